@@ -7,6 +7,7 @@ find_package(PkgConfig REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(hwy REQUIRED)
+pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
 find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
@@ -39,7 +40,7 @@ target_link_libraries(bary_select PUBLIC bary::learners)
 
 bary_add_library(io io io/codecs)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB
-                      JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Stb)
+                      JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 
 add_library(bary_bary INTERFACE)
 add_library(bary::bary ALIAS bary_bary)

@@ -7,6 +7,15 @@ target_link_libraries(bary_test_support PUBLIC bary::bary Boost::headers doctest
 # Tests spend their time in the library; optimising them only slows the build.
 target_compile_options(bary_test_support PUBLIC -O1)
 
+find_package(ZLIB REQUIRED)
+add_library(fuzz_replay_internals STATIC fuzz/targets.cpp fuzz/formats.cpp fuzz/models.cpp)
+target_link_libraries(fuzz_replay_internals PUBLIC bary::bary PRIVATE ZLIB::ZLIB)
+target_compile_definitions(fuzz_replay_internals PUBLIC BARY_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(fuzz_replay_internals PUBLIC -O1)
+# Only fuzz/run.sh builds this, with clang.
+add_executable(bary_fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(bary_fuzzer PRIVATE fuzz_replay_internals -fsanitize=fuzzer)
+
 # Each FOLDER/NAME_test.cpp is the program and the test FOLDER_NAME.
 add_custom_target(bary_unit_tests)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)

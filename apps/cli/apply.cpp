@@ -45,11 +45,18 @@ struct Predictor {
     return data.blame([&] { return model.space().write(data.inputs, outputs); });
   }
 
+  std::string for_spreadsheets(std::string csv) const {
+    return context.arguments.has("no-formulas") ? io::without_formulas(csv) : std::move(csv);
+  }
+
   std::string text_of(const io::Examples& piece) {
     std::vector<Assessment> assessed;
     const auto predictions = predict(piece, assessed, context.monitor);
-    return answers.asked() ? answers.format(piece, assessed, predictions)
-                           : io::format_predictions(piece, predictions);
+    if (answers.asked()) return for_spreadsheets(answers.format(piece, assessed, predictions));
+    if (context.arguments.has("no-formulas") && io::has_tokens(piece.schema.form) &&
+        piece.schema.group.empty())
+      throw UsageError("--no-formulas applies to CSV, and sentences are written in their own format");
+    return for_spreadsheets(io::format_predictions(piece, predictions));
   }
 
   // One at a time, so that memory does not grow with the folder.
@@ -66,7 +73,8 @@ struct Predictor {
       const auto pictures = predict(one, assessed, context.monitor.muted());
       format.extension = lower_case(paths[i].extension().string());
       replace_file(paths[i], io::encode_picture(pictures[0].numbers(), format, io::meaning_of(schema.form)));
-      if (answers.asked()) print(answers.format(std::move(one), assessed, {Cells{paths[i].string()}}));
+      if (answers.asked())
+        print(for_spreadsheets(answers.format(std::move(one), assessed, {Cells{paths[i].string()}})));
     }
     context.monitor.progress("predicting", 1, 1);
     context.monitor.note(concat("wrote ", paths[0].string(),
@@ -141,9 +149,9 @@ void run_decode(const Context& context) {
   const io::Table table =
       io::read_table(context.arguments.operands().front(), {.header = false, .spaces_may_be_text = true});
   const auto weights = given_weights(context.arguments, table.size());
-  const Problem problem = Problem::pose(std::move(space), {.targets = table.cells(indices(table.width())),
-                                                           .inputs = std::vector<Cells>(table.size()),
-                                                           .locate = table.locator()});
+  const Problem problem = Problem::pose(space, {.targets = table.cells(indices(table.width())),
+                                                .inputs = std::vector<Cells>(table.size()),
+                                                .locate = table.locator()});
   const Decoded result = sdk::Bound(problem.space, problem.outputs).decode(weights);
   print(io::csv_line(io::texts_of(problem.space.write({}, {&result.output, 1}).front())));
   context.monitor.note(concat("objective ", result.objective, " (", name_of(result.verdict), ")"));

@@ -37,6 +37,7 @@ std::vector<Command> commands() {
                  draw,
                  {"output,o", "PATH", "the file, by default standard output; for pictures, a folder"},
                  {"keep", "COLS", "copy these columns into the predictions", true},
+                 {"no-formulas", "", "put ' before text that a spreadsheet would run, such as =A1"},
                  {"recommend", "N", "with ratings: the best N unseen items of each user listed"},
                  history,
                  device_option()}),

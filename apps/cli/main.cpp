@@ -1,5 +1,4 @@
-#include <sys/auxv.h>
-#include <unistd.h>
+#include <csignal>
 
 #include <bary/algebra/blas.hpp>
 #include <bary/model/file.hpp>
@@ -62,19 +61,11 @@ int status_of(std::vector<std::string> words) {
   }
 }
 
-// An idle OpenMP thread spins for milliseconds, which on a busy machine keeps the others from working: short
-// loops then run a hundred times slower. Only the environment at start-up changes that, so start again.
-void restart_with_short_spins(char** words) {
-  if (std::getenv("GOMP_SPINCOUNT") != nullptr || std::getenv("OMP_WAIT_POLICY") != nullptr) return;
-  if (setenv("GOMP_SPINCOUNT", "1000", 0) != 0) return;
-  execv(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), words);  // NOLINT(performance-no-int-to-ptr)
-}
-
 }  // namespace
 }  // namespace bary::cli
 
 int main(int count, char** words) {
-  bary::cli::restart_with_short_spins(words);
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   const int status = bary::cli::status_of({words + 1, words + count});
   status == 0 ? bary::cli::job().finish() : bary::cli::job().abort(status);
   return status;

@@ -159,6 +159,8 @@ TrainOptions Context::train_options() const {
     options.learner = arguments.text("learner");
     options.learner_options.clear();
   }
+  if (arguments.has("lambda"))
+    options.learner_options.erase("C");  // of the other model, which would outrank it
   for (const auto& [key, value] : arguments.pairs("learner-set")) options.learner_options[key] = value;
   if (!options.learner.empty()) find_learner(options.learner).complete(options.learner_options);
   const auto take = [](auto& field, const auto& given) {

@@ -1,5 +1,5 @@
-// The examples of one call, as _values.py lays them out. They borrow Python's arrays, so they end with the
-// call.
+// The examples of one call, as _inputs.py and _targets.py lay them out. They borrow Python's arrays, so they
+// end with the call.
 #pragma once
 
 #include <bary/io/examples.hpp>

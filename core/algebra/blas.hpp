@@ -63,4 +63,8 @@ void multiply_triangle(View<T> rows, In<T> upper, Op op);
 // The library's version, and the processor that it took this one for.
 std::string describe_blas();
 
+// OpenBLAS maps a buffer of this many bytes for each thread that calls it, and if that fails tries for ever.
+// Where the address space is limited, `use_threads` has it map them while there is room.
+inline constexpr std::size_t kBlasBuffer = std::size_t{128} << 20;
+
 }  // namespace bary

@@ -6,8 +6,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <bary/algebra/blas.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/sdk/host.hpp>
+
+extern "C" {
+__attribute__((weak)) void* blas_memory_alloc(int position);
+__attribute__((weak)) void blas_memory_free(void* buffer);
+}
 
 namespace bary {
 namespace {
@@ -41,6 +47,23 @@ double cgroup_limit(std::string_view controller, Limit limit) {
   return tightest;
 }
 
+rlim_t address_space() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur;
+}
+
+// OpenBLAS keeps a freed buffer for the next caller.
+void map_blas_buffers(std::size_t count) {
+  const double mapped = number_in("/proc/self/statm") * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (count == 0 || blas_memory_alloc == nullptr ||
+      mapped + kBlasBuffer > static_cast<double>(address_space()))
+    return;
+  void* const buffer = blas_memory_alloc(0);
+  map_blas_buffers(count - 1);
+  blas_memory_free(buffer);
+}
+
 }  // namespace
 
 std::size_t available_threads() {
@@ -54,6 +77,7 @@ std::size_t available_threads() {
 
 void use_threads(std::size_t count) {
   omp_set_num_threads(static_cast<int>(std::clamp<std::size_t>(count, 1, omp_get_num_procs())));
+  if (address_space() != RLIM_INFINITY) map_blas_buffers(threads_in_use());
 }
 
 std::size_t threads_in_use() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
@@ -83,10 +107,11 @@ std::size_t available_memory() {
   const double limit = cgroup_limit("memory", [](const fs::path& group) {
     return std::fmax(number_in(group / "memory.max"), number_in(group / "memory.limit_in_bytes"));
   });
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
   const auto physical = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return static_cast<std::size_t>(std::min({limit, physical, static_cast<double>(address_space.rlim_cur)}));
+  // The buffers of BLAS take address space, though hardly any memory.
+  const auto addresses = static_cast<double>(address_space());
+  const double free = std::max(addresses - 2.0 * kBlasBuffer * omp_get_max_threads(), addresses / 4);
+  return static_cast<std::size_t>(std::min({limit, physical, free}));
 }
 
 std::size_t resident_memory() {

@@ -1,9 +1,11 @@
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <random>
 #include <system_error>
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <bary/data/files.hpp>
@@ -35,18 +37,30 @@ fs::path resolved(const fs::path& path) {
   return unknown ? path : real;
 }
 
+std::string link_to(int descriptor) { return concat("/proc/self/fd/", descriptor); }
+
+// Negative if the file could not be given a name later.
+int open_unnamed(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (descriptor < 0 || access(link_to(descriptor).c_str(), F_OK) == 0) return descriptor;
+  close(descriptor);
+  return -1;
+}
+
 }  // namespace
 
-std::string read_bytes(const fs::path& path) {
+std::string read_bytes(const fs::path& path, std::string_view magic) {
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
   std::FILE* const file = path == "-" ? stdin : opened.get();
   if (file == nullptr) throw failure("read", path);
   std::string bytes;
   std::error_code unknown;
-  if (const auto size = fs::file_size(path, unknown); !unknown) bytes.reserve(size);
+  const auto size = fs::file_size(path, unknown);
   std::array<char, 1 << 16> chunk{};
   while (const std::size_t got = std::fread(chunk.data(), 1, chunk.size(), file)) {
     bytes.append(chunk.data(), got);
+    if (!bytes.starts_with(magic)) break;
+    if (!unknown && size > bytes.capacity()) bytes.reserve(size);
   }
   if (std::ferror(file) != 0) throw failure("read", path);
   return bytes;
@@ -65,32 +79,41 @@ void require_writable(const fs::path& path) {
 }
 
 Replacement::Replacement(fs::path path) : path_(std::move(path)) {
-  static std::atomic<unsigned> serial = 0;
   require_writable(path_);
-  if (!is_stream(path_))
-    temporary_ = resolved(path_).parent_path() / concat(".bary-", getpid(), "-", serial++, ".tmp");
-  file_ = temporary_.empty() ? std::fopen(path_.c_str(), "wbe") : std::fopen(temporary_.c_str(), "wbxe");
-  if (file_ == nullptr) throw failure("write", path_);
-  std::error_code absent;
-  if (const auto old = fs::status(path_, absent); !absent && !temporary_.empty())
-    fs::permissions(temporary_, old.permissions(), absent);
+  if (is_stream(path_)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    const fs::path folder = resolved(path_).parent_path();
+    temporary_ = folder / concat(".bary-", getpid(), "-", std::random_device()(), ".tmp");
+    descriptor_ = open_unnamed(folder);
+    named_ = descriptor_ < 0;
+    if (named_) descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ < 0) throw failure("write", path_);
+  if (struct stat old{}; !temporary_.empty() && stat(path_.c_str(), &old) == 0)
+    fchmod(descriptor_, old.st_mode & 0777);
 }
 
 Replacement::~Replacement() {
-  std::fclose(file_);
-  if (!temporary_.empty()) std::remove(temporary_.c_str());
+  close(descriptor_);
+  if (named_) unlink(temporary_.c_str());
 }
 
 void Replacement::append(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size() || std::fflush(file_) != 0)
-    throw failure("write", path_);
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) throw failure("write", path_);
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
 }
 
 void Replacement::finish() {
   if (temporary_.empty()) return;
-  if (fsync(fileno(file_)) != 0 || std::rename(temporary_.c_str(), resolved(path_).c_str()) != 0)
-    throw failure("write", path_);
-  temporary_.clear();
+  if (fsync(descriptor_) != 0) throw failure("write", path_);
+  named_ = named_ || linkat(AT_FDCWD, link_to(descriptor_).c_str(), AT_FDCWD, temporary_.c_str(),
+                            AT_SYMLINK_FOLLOW) == 0;
+  if (!named_ || std::rename(temporary_.c_str(), resolved(path_).c_str()) != 0) throw failure("write", path_);
+  named_ = false;
 }
 
 void replace_file(const fs::path& path, std::string_view bytes) {

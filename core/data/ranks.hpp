@@ -1,5 +1,5 @@
 // A set of feature indices that numbers its members in order, in constant time: a bit for each index, and a
-// count for each word of bits.
+// count for each word of bits. Members that lie very far apart are found by bisection instead.
 #pragma once
 
 #include <algorithm>
@@ -13,8 +13,17 @@ namespace bary {
 class Ranks {
  public:
   // In any order, with repeats.
-  explicit Ranks(std::span<const std::uint32_t> indices)
-      : bits_(indices.empty() ? 0 : *std::max_element(indices.begin(), indices.end()) / 64 + 1) {
+  explicit Ranks(std::span<const std::uint32_t> indices) {
+    constexpr std::size_t kFewWords = 1 << 20;
+    const std::size_t words =
+        indices.empty() ? 0 : *std::max_element(indices.begin(), indices.end()) / 64 + 1;
+    if (words > kFewWords + indices.size()) {
+      members_.assign(indices.begin(), indices.end());
+      std::sort(members_.begin(), members_.end());
+      members_.erase(std::unique(members_.begin(), members_.end()), members_.end());
+      return;
+    }
+    bits_.resize(words);
     for (const std::uint32_t index : indices) bits_[index / 64] |= std::uint64_t{1} << index % 64;
     before_.reserve(bits_.size());
     for (std::size_t word = 0; word < bits_.size(); ++word) {
@@ -26,10 +35,12 @@ class Ranks {
 
   const std::vector<std::uint32_t>& members() const { return members_; }
   bool contains(std::size_t index) const {
+    if (bits_.empty()) return std::binary_search(members_.begin(), members_.end(), index);
     return index / 64 < bits_.size() && (bits_[index / 64] >> index % 64 & 1) != 0;
   }
   // Of a member.
   std::uint32_t rank(std::size_t index) const {
+    if (bits_.empty()) return std::lower_bound(members_.begin(), members_.end(), index) - members_.begin();
     return before_[index / 64] + std::popcount(bits_[index / 64] & ((std::uint64_t{1} << index % 64) - 1));
   }
 

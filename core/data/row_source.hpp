@@ -9,6 +9,7 @@
 namespace bary {
 
 // Orders the rows of all files at random, wherever and in whatever batches they are read.
+// Model files depend on it: one that decodes from weights draws its centres again when it is opened.
 std::uint64_t draw_key(std::uint64_t seed, std::size_t file, std::size_t row);
 
 // The `wanted` rows of one file that have the least keys, in that order.

@@ -2,12 +2,17 @@
 #include <numeric>
 
 #include <bary/data/scaling.hpp>
+#include <bary/sdk/error.hpp>
+#include <bary/sdk/text.hpp>
 
 namespace bary {
 
 // Dense columns are summed about their first value, which a large offset would otherwise drown.
 ColumnMoments ColumnMoments::of(const Rows& rows) {
+  constexpr std::size_t kWidest = 1 << 26;
   const std::size_t width = rows.width();
+  if (width > kWidest)
+    throw UsageError(concat("at most ", kWidest, " features can be scaled; use --scale none"));
   ColumnMoments moments{static_cast<double>(rows.size()), std::vector<double>(width),
                         std::vector<double>(width), rows.sparse()};
   if (rows.size() == 0) return moments;

@@ -56,7 +56,7 @@ Paths list_pictures(const fs::path& path) {
     if (!hidden && is_picture_extension(entry.path()) && !entry.is_directory()) files.push_back(entry.path());
   }
   if (files.empty())
-    throw InputError(concat(path.string(), " holds no PNG, JPEG, TIFF, BMP, PGM, PPM or .npy picture"));
+    throw InputError(concat(path.string(), " holds no PNG, JPEG, TIFF, BMP, Netpbm or .npy picture"));
   std::sort(files.begin(), files.end());
   by_stem(files);
   return files;

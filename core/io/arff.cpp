@@ -44,6 +44,7 @@ class Scanner {
     const bool blanks = several && rest_.substr(0, rest_.find('%')).find(',') == std::string_view::npos;
     std::vector<Value> values;
     while (!done() && !at('{') && !at('}')) {
+      if (values.size() > kMostColumns) throw InputError(too_many_columns());
       values.push_back(value(blanks ? " \t,{}%" : ",{}%"));
       if (take(',') && done()) values.emplace_back();
     }
@@ -144,6 +145,7 @@ class Header {
     const std::string spelled = line.word();
     const std::string keyword = lower_case(spelled);
     if (keyword == "@attribute") {
+      if (attributes_.size() == kMostColumns) throw InputError(too_many_columns());
       attributes_.push_back(Attribute::parse(line));
       if (attributes_.back().omitted != "0") never_zero_.push_back(attributes_.size() - 1);
     } else if (keyword == "@data") {

@@ -1,6 +1,8 @@
 #include <cstring>
 #include <numeric>
 
+#include <boost/locale/encoding_utf.hpp>
+
 #include <bary/algebra/machine.hpp>
 #include <bary/io/arrays.hpp>
 
@@ -51,7 +53,9 @@ Rows convert_as(const ArrayLayout& layout, std::string_view data, std::size_t fi
         std::array<char, sizeof(Item)> bytes{};
         std::memcpy(bytes.data(), row + (by_columns ? offsets[j] : j) * sizeof(Item), sizeof(Item));
         if (reversed) std::reverse(bytes.begin(), bytes.end());
-        out[j] = static_cast<T>(std::bit_cast<Item>(bytes));
+        Item item{};
+        std::memcpy(&item, bytes.data(), sizeof item);
+        out[j] = static_cast<T>(item);
       }
     }
   });
@@ -62,18 +66,20 @@ using Convert = Rows (*)(const ArrayLayout&, std::string_view, std::size_t, std:
 
 // Null for an unknown type.
 Convert converter_for(const ArrayLayout& layout) {
-  constexpr std::array<std::pair<std::string_view, Convert>, 12> kTypes{{{"b1", convert_as<std::uint8_t>},
-                                                                         {"u1", convert_as<std::uint8_t>},
-                                                                         {"u2", convert_as<std::uint16_t>},
-                                                                         {"u4", convert_as<std::uint32_t>},
-                                                                         {"u8", convert_as<std::uint64_t>},
-                                                                         {"i1", convert_as<std::int8_t>},
-                                                                         {"i2", convert_as<std::int16_t>},
-                                                                         {"i4", convert_as<std::int32_t>},
-                                                                         {"i8", convert_as<std::int64_t>},
-                                                                         {"f2", convert_as<Half>},
-                                                                         {"f4", convert_as<float>},
-                                                                         {"f8", convert_as<double>}}};
+  constexpr std::array<std::pair<std::string_view, Convert>, 13> kTypes{
+      {{"b1", convert_as<std::uint8_t>},
+       {"u1", convert_as<std::uint8_t>},
+       {"u2", convert_as<std::uint16_t>},
+       {"u4", convert_as<std::uint32_t>},
+       {"u8", convert_as<std::uint64_t>},
+       {"i1", convert_as<std::int8_t>},
+       {"i2", convert_as<std::int16_t>},
+       {"i4", convert_as<std::int32_t>},
+       {"i8", convert_as<std::int64_t>},
+       {"f2", convert_as<Half>},
+       {"f4", convert_as<float>},
+       {"f8", convert_as<double>},
+       {sizeof(long double) == 16 ? "f16" : "", convert_as<long double>}}};
   for (const auto& [name, routine] : kTypes) {
     if (name == concat(layout.kind, layout.item_size)) return routine;
   }
@@ -91,15 +97,9 @@ ArrayLayout checked(const Source& source, ArrayLayout layout) {
   if (bytes_of(layout) == 0) throw source.error("the array is empty");
   if (!(bytes_of(layout) < 0x1p53))
     throw source.error(concat("its header promises ", bytes_of(layout), " bytes of data"));
-  if (converter_for(layout) != nullptr) return layout;
+  if (layout.holds_text() || converter_for(layout) != nullptr) return layout;
   throw source.error(
       concat("the type ", layout.kind, layout.item_size, " is not read; save the array as float64"));
-}
-
-StoredArray read_whole(const Source& source, const ArrayLayout& layout) {
-  const auto data = std::string_view(source.bytes).substr(layout.offset);
-  layout.require_size(source, data.size());
-  return {layout.shape, layout.convert(data, 0, layout.rows())};
 }
 
 // The text after 'key': in a Python dictionary, up to and without the first of `ends`.
@@ -136,9 +136,30 @@ Rows ArrayLayout::convert(std::string_view data, std::size_t first, std::size_t 
   return converter_for(*this)(*this, data, first, count);
 }
 
+std::vector<std::string> ArrayLayout::texts(std::string_view data, std::size_t first,
+                                            std::size_t count) const {
+  const auto offsets = column_offsets(shape, column_major);
+  const std::size_t unit = kind == 'U' ? 4 : 1;
+  std::vector<std::string> cells;
+  for (std::size_t i = first; i < first + count; ++i) {
+    for (const std::size_t offset : offsets) {
+      const std::size_t start = (offset + i * (column_major ? 1 : offsets.size())) * item_size;
+      std::u32string codes;
+      for (std::size_t at = start; at < start + item_size; at += unit)
+        codes += static_cast<char32_t>(unsigned_at(data, at, unit, big_endian));
+      codes.resize(std::min(codes.size(), codes.find(U'\0')));
+      const std::string text = unit == 1 ? std::string(data.substr(start, codes.size()))
+                                         : boost::locale::conv::utf_to_utf<char>(codes);
+      cells.emplace_back(trim(text));
+    }
+  }
+  return cells;
+}
+
 std::optional<Rows::Storage> ArrayLayout::view(std::string_view data, std::size_t count) const {
   const bool aligned = reinterpret_cast<std::uintptr_t>(data.data()) % item_size == 0;
-  if (kind != 'f' || item_size < 4 || big_endian || column_major || !aligned) return std::nullopt;
+  if (kind != 'f' || (item_size != 4 && item_size != 8) || big_endian || column_major || !aligned)
+    return std::nullopt;
   if (item_size == 4) return View<const float>{reinterpret_cast<const float*>(data.data()), count, columns()};
   return View<const double>{reinterpret_cast<const double*>(data.data()), count, columns()};
 }
@@ -159,8 +180,12 @@ ArrayLayout npy_layout(const Source& source, std::string_view bytes) {
 
   const std::string_view type = field(header, "descr", "'\"");  // as '<f8
   const double size = type.size() > 3 ? parse_number(type.substr(3)) : kNaN;
-  if (!(size >= 1 && size <= 16) || std::string_view("buif").find(type[2]) == std::string::npos) {
-    throw source.error("the array does not hold plain real numbers; save it as float64, or as CSV");
+  if (type.starts_with('[')) throw source.error("the array has named fields; save a plain one, or CSV");
+  if (type.size() > 2 && type[2] == 'O')
+    throw source.error(
+        "the array holds pickled objects, which are never loaded; save it with astype(float) or astype(str)");
+  if (!(size >= 1 && size <= 1 << 24) || std::string_view("buifSU").find(type[2]) == std::string::npos) {
+    throw source.error("the array holds neither real numbers nor text; save it as float64, or as CSV");
   }
   const std::string_view extents = field(header, "shape", ")");
   if (!extents.starts_with('(')) throw source.error("its header has no shape");
@@ -171,8 +196,8 @@ ArrayLayout npy_layout(const Source& source, std::string_view bytes) {
     shape.push_back(static_cast<std::size_t>(value));
   }
   const bool column_major = field(header, "fortran_order", ",}").starts_with("True");
-  return checked(
-      source, {shape, type[2], static_cast<std::size_t>(size), type[1] == '>', column_major, start + length});
+  return checked(source, {shape, type[2], static_cast<std::size_t>(size) * (type[2] == 'U' ? 4 : 1),
+                          type[1] == '>', column_major, start + length});
 }
 
 ArrayLayout idx_layout(const Source& source, std::string_view bytes) {
@@ -188,6 +213,12 @@ ArrayLayout idx_layout(const Source& source, std::string_view bytes) {
   return checked(source, {shape, kKinds[type], kSizes.at(type), true, false, start});
 }
 
-StoredArray read_npy(const Source& source) { return read_whole(source, npy_layout(source, source.bytes)); }
+StoredArray read_npy(const Source& source) {
+  const ArrayLayout layout = npy_layout(source, source.bytes);
+  if (layout.holds_text()) throw source.error("the array holds text, and numbers are expected");
+  const auto data = std::string_view(source.bytes).substr(layout.offset);
+  layout.require_size(source, data.size());
+  return {layout.shape, layout.convert(data, 0, layout.rows())};
+}
 
 }  // namespace bary::io

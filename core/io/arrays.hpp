@@ -11,7 +11,7 @@ namespace bary::io {
 // How a file holds its array. Every dimension but the first is flattened.
 struct ArrayLayout {
   std::vector<std::size_t> shape;
-  char kind = 'f';  // NumPy's: b, u, i or f
+  char kind = 'f';  // NumPy's: b, u, i or f, or for text S or U
   std::size_t item_size = 0;
   bool big_endian = false;
   bool column_major = false;
@@ -20,10 +20,13 @@ struct ArrayLayout {
   std::size_t rows() const { return shape[0]; }
   std::size_t columns() const;
   std::size_t row_bytes() const { return columns() * item_size; }
+  bool holds_text() const { return kind == 'S' || kind == 'U'; }
   void require_size(const Source& source, std::size_t data_bytes) const;
 
   // Those rows of the data, in single precision where that loses nothing.
   Rows convert(std::string_view data, std::size_t first, std::size_t count) const;
+  // Likewise, cell by cell, if it holds text.
+  std::vector<std::string> texts(std::string_view data, std::size_t first, std::size_t count) const;
   // The rows at the start of the data, if they need no conversion.
   std::optional<Rows::Storage> view(std::string_view data, std::size_t count) const;
 };

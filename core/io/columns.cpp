@@ -1,11 +1,12 @@
+#include <bary/io/charset.hpp>
 #include <bary/io/columns.hpp>
 
 namespace bary::io {
 namespace {
 
 std::string loosely(std::string_view name) {
-  std::string key = lower_case(name);
-  std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '\n'; });
+  std::string key = fold_case(name);
+  std::erase_if(key, [](char c) { return std::string_view(" _-.\t\n").find(c) != std::string_view::npos; });
   return key;
 }
 
@@ -15,24 +16,26 @@ std::optional<std::size_t> count_within(std::string_view text, std::size_t large
   return valid ? std::optional(static_cast<std::size_t>(number)) : std::nullopt;
 }
 
-std::optional<std::size_t> one_column(const Table& table, std::string_view word) {
-  if (const auto named = find_column(table.names, word)) return named;
+std::optional<std::size_t> one_column(const Table& table, const Names& names, std::string_view word) {
+  if (const auto named = names.find(word)) return named;
   if (word == "last") return table.width() - 1;
   const auto position = count_within(word, table.width());
   return position ? std::optional(*position - 1) : std::nullopt;
 }
 
 // The first and the last column of one item of a list.
-std::optional<std::pair<std::size_t, std::size_t>> span_of(const Table& table, std::string_view item) {
-  if (const auto only = one_column(table, item)) return std::pair(*only, *only);
+std::optional<std::pair<std::size_t, std::size_t>> span_of(const Table& table, const Names& names,
+                                                           std::string_view item) {
+  const bool range = item.find("..") != std::string_view::npos && !names.has_exactly(std::string(item));
+  if (const auto only = one_column(table, names, item); only && !range) return std::pair(*only, *only);
   if (item.starts_with("last:")) {
     const auto count = count_within(item.substr(5), table.width());
     return count ? std::optional(std::pair(table.width() - *count, table.width() - 1)) : std::nullopt;
   }
   const std::size_t dots = item.find("..");
   if (dots == std::string_view::npos) return std::nullopt;
-  const auto first = one_column(table, trim(item.substr(0, dots)));
-  const auto last = one_column(table, trim(item.substr(dots + 2)));
+  const auto first = one_column(table, names, trim(item.substr(0, dots)));
+  const auto last = one_column(table, names, trim(item.substr(dots + 2)));
   return first && last && *first <= *last ? std::optional(std::pair(*first, *last)) : std::nullopt;
 }
 
@@ -49,32 +52,39 @@ std::string describe_columns(const Table& table) {
 
 }  // namespace
 
-std::optional<std::size_t> find_column(const std::vector<std::string>& names, std::string_view name,
-                                       std::size_t skip) {
+Names::Names(const std::vector<std::string>& names) {
   for (std::size_t j = 0; j < names.size(); ++j) {
-    if (names[j] == name && skip-- == 0) return j;
+    auto& equal = exact_[names[j]];
+    repeats_.push_back(equal.size());
+    equal.push_back(j);
+    if (std::string key = loosely(names[j]); !key.empty()) loose_[std::move(key)].push_back(j);
   }
-  const std::string key = loosely(name);
-  std::vector<std::size_t> alike;
-  for (std::size_t j = 0; j < names.size(); ++j) {
-    if (names[j] != name && loosely(names[j]) == key) alike.push_back(j);
-  }
-  return alike.size() == 1 && skip == 0 && !key.empty() ? std::optional(alike[0]) : std::nullopt;
+}
+
+std::optional<std::size_t> Names::find(std::string_view name, std::size_t skip) const {
+  if (const auto equal = exact_.find(std::string(name)); equal != exact_.end())
+    return skip < equal->second.size() ? std::optional(equal->second[skip]) : std::nullopt;
+  const auto alike = loose_.find(loosely(name));
+  return alike != loose_.end() && alike->second.size() == 1 && skip == 0 ? std::optional(alike->second[0])
+                                                                         : std::nullopt;
 }
 
 std::vector<std::size_t> select_columns(const Table& table, std::string_view list, std::string_view option) {
   if (list.empty()) return {};
   if (table.format == Format::libsvm) throw UsageError(concat(option, " does not apply to a LIBSVM file"));
-  if (const auto whole = find_column(table.names, list)) return {*whole};
+  const Names names(table.names);
+  if (const auto whole = names.find(list); whole && list.find(',') != std::string_view::npos) return {*whole};
   std::vector<std::size_t> columns;
+  std::vector<bool> listed(table.width());
   for (const auto item : split(list, ",")) {
-    const auto span = span_of(table, item);
+    const auto span = span_of(table, names, item);
     if (!span) {
       throw UsageError(
           concat(option, ": ", table.source, " has no column ", quote(item), "; ", describe_columns(table)));
     }
     for (std::size_t j = span->first; j <= span->second; ++j) {
-      if (std::find(columns.begin(), columns.end(), j) == columns.end()) columns.push_back(j);
+      if (!listed[j]) columns.push_back(j);
+      listed[j] = true;
     }
   }
   return columns;

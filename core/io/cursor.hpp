@@ -1,6 +1,7 @@
 // The cells of a table, one row at a time. Its text is fetched only if it is asked for.
 #pragma once
 
+#include <bary/io/numerals.hpp>
 #include <bary/io/table.hpp>
 
 namespace bary::io {
@@ -38,6 +39,10 @@ class RowCursor {
 
 inline InputError not_a_number(std::string_view place, std::string_view column, std::string_view word,
                                std::string_view way_out) {
+  if (!std::isnan(read_numeral(word, Mark::point))) {
+    return InputError(concat(place, ": in ", column, ", the comma of ", quote(word),
+                             " may mark thousands or decimals; write the numbers without one"));
+  }
   return InputError(concat(place, ": ", column, " holds numbers, but ", quote(word),
                            " is not a plain, finite one; ", way_out));
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include <bary/algebra/machine.hpp>
+#include <bary/io/charset.hpp>
 #include <bary/io/encoding.hpp>
 
 #include "cursor.hpp"
@@ -11,6 +12,18 @@ namespace bary::io {
 namespace {
 
 using Unknown = std::map<std::size_t, std::size_t>;  // cells, by column
+
+// Failing the word itself, the category that differs from it in case, as a spreadsheet turns true into TRUE.
+std::optional<std::size_t> find_category(const std::vector<std::string>& categories,
+                                         const std::string& word) {
+  auto found = std::lower_bound(categories.begin(), categories.end(), word);
+  if (found == categories.end() || *found != word) {
+    found = std::ranges::find_if(categories, [&, folded = fold_case(word)](const std::string& known) {
+      return known.size() == word.size() && fold_case(known) == folded;
+    });
+  }
+  return found == categories.end() ? std::nullopt : std::optional<std::size_t>(found - categories.begin());
+}
 
 struct Encoder {
   const Table& table;
@@ -37,9 +50,8 @@ struct Encoder {
       if (categories.empty() && !word.empty())
         throw not_a_number(table.place(i), table.title(positions[k]), word,
                            "correct it, or leave the cell empty");
-      const auto found = std::lower_bound(categories.begin(), categories.end(), word);
-      const bool known = found != categories.end() && *found == word;
-      put(first + (known ? found - categories.begin() : 0), known ? 1 : encodings[k].fill);
+      const auto known = find_category(categories, word);
+      put(first + known.value_or(0), known ? 1 : encodings[k].fill);
       if (!known) ++unknown[k];
     }
   }

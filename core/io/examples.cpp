@@ -78,6 +78,7 @@ Examples read_training(const std::filesystem::path& path, ReadOptions options, c
   options.form = form_of(table, options);
   if (options.form == Form::ratings) return read_training_ratings(table, options, monitor);
   ColumnRoles roles = assign_roles(table, options);
+  doubt_default_target(table, roles.schema, options, monitor);
   if (!roles.schema.index_base)
     roles.schema.features = learn_encodings(table, roles.inputs, roles.categorical, monitor);
   require_features(table, roles.schema);

@@ -10,6 +10,7 @@
 
 #include <bary/algebra/machine.hpp>
 #include <bary/io/input.hpp>
+#include <bary/io/limits.hpp>
 #include <bary/sdk/error.hpp>
 #include <bary/sdk/text.hpp>
 
@@ -66,20 +67,35 @@ Input::Input(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.string()),
       extension_(lower_case(
           (lower_case(path.extension().string()) == ".gz" ? path.stem() : path).extension().string())),
-      descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) throw unreadable(name_);
+      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  constexpr std::size_t kMagic = 8;
+  if (file_.number < 0) throw unreadable(name_);
   struct stat status {};
-  if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
+  if (fstat(file_.number, &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
+  while (ahead_.size() < kGzip.size() && !ended_) advance(ahead_, 1);
+  if (ahead_ == kGzip) {
+    gzip_ = std::make_unique<Gzip>();
+    gzip_->packed = std::exchange(ahead_, "");
+  }
+  // A short line from a pipe is answered without waiting for the next.
+  while (ahead_.size() < kMagic && !ended_ &&
+         (gzip_ || ahead_.find('\n') == std::string::npos || is_ready(0)))
+    advance(ahead_, kMagic);
+  magic_ = ahead_.substr(0, kMagic);
 }
 
-Input::~Input() { close(descriptor_); }
+Input::~Input() = default;
+
+Input::Descriptor::~Descriptor() {
+  if (number >= 0) close(number);
+}
 
 double Input::share_read() const {
   return size_ == 0 ? 0 : static_cast<double>(consumed_) / static_cast<double>(size_);
 }
 
 bool Input::is_ready(int milliseconds) const {
-  pollfd request{descriptor_, POLLIN, 0};
+  pollfd request{file_.number, POLLIN, 0};
   return size_ > 0 || poll(&request, 1, milliseconds) != 0;
 }
 
@@ -87,48 +103,51 @@ std::size_t Input::read_raw(std::string& bytes, std::size_t most) {
   const std::size_t before = bytes.size();
   bytes.resize(before + most);
   ssize_t got = 0;
-  while ((got = ::read(descriptor_, &bytes[before], most)) < 0 && errno == EINTR) continue;
+  while ((got = ::read(file_.number, &bytes[before], most)) < 0 && errno == EINTR) continue;
   if (got < 0) throw unreadable(name_);
   bytes.resize(before + got);
   consumed_ += got;
   return got;
 }
 
-void Input::read(std::string& bytes, std::size_t wanted) {
+void Input::advance(std::string& bytes, std::size_t most) {
+  if (!gzip_) {
+    ended_ = read_raw(bytes, most) == 0;
+    return;
+  }
+  const bool dry = gzip_->needs_more() && read_raw(gzip_->packed, kStep / 4) == 0;
+  if (!dry && gzip_->needs_more()) return;
+  ended_ = gzip_->has_ended();
+  if (!ended_ && (dry || !gzip_->unpack(bytes)))
+    throw InputError(name_ + ": the gzip data is truncated or damaged");
+}
+
+void Input::read(std::string& bytes, std::size_t wanted, const Watch& watch) {
   const std::size_t before = bytes.size();
   // The first piece decides the format, so it waits a moment for more.
-  const int patience = wanted == kWholeFile ? -1 : consumed_ == 0 ? 50 : 0;
-  if (consumed_ == 0) {
-    while (bytes.size() - before < kGzip.size() && read_raw(bytes, 1) > 0) continue;
-    if (std::string_view(bytes).substr(before) == kGzip) {
-      gzip_ = std::make_unique<Gzip>();
-      gzip_->packed = kGzip;
-      bytes.resize(before);
-    }
-  }
-  if (!gzip_ && size_ > consumed_) bytes.reserve(bytes.size() + std::min(wanted, size_ - consumed_) + kStep);
-  const std::size_t limit = gzip_ && wanted == kWholeFile ? available_memory() / 2 : SIZE_MAX;
-  while (!ended_ && bytes.size() - before < wanted) {
+  const int patience = wanted == kWholeFile ? -1 : ahead_.empty() ? 0 : 50;
+  const std::size_t limit = wanted == kWholeFile ? available_memory() / kMemoryPerUnpackedByte : SIZE_MAX;
+  const std::size_t left = gzip_ || size_ < consumed_ ? 0 : size_ - consumed_;
+  const auto require_room = [&](std::size_t size) {
+    if (size <= limit) return;
+    throw InputError(concat(name_, ": it ", gzip_ ? "unpacks to" : "holds", " more than ", spell_bytes(limit),
+                            ", a quarter of the memory, which is the limit for what is read whole"));
+  };
+  require_room(left);
+  bytes += std::exchange(ahead_, "");
+  if (left > 0) bytes.reserve(bytes.size() + std::min(wanted, left) + kStep);
+  for (std::size_t seen = before;; advance(bytes, std::min(kStep, wanted))) {
+    if (watch) watch(std::string_view(bytes).substr(std::exchange(seen, bytes.size())));
+    require_room(bytes.size());
     const bool waits = !gzip_ || gzip_->needs_more();
-    if (waits && bytes.size() > before && !is_ready(patience)) return;
-    if (!gzip_) {
-      ended_ = read_raw(bytes, std::min(kStep, wanted)) == 0;
-      continue;
-    }
-    const bool dry = waits && read_raw(gzip_->packed, kStep / 4) == 0;
-    if (!dry && gzip_->needs_more()) continue;
-    ended_ = gzip_->has_ended();
-    if (!ended_ && (dry || !gzip_->unpack(bytes)))
-      throw InputError(name_ + ": the gzip data is truncated or damaged");
-    if (bytes.size() > limit)
-      throw InputError(
-          concat(name_, ": it unpacks to more than ", spell_bytes(limit), ", half of the memory"));
+    if (ended_ || bytes.size() - before >= wanted || (waits && bytes.size() > before && !is_ready(patience)))
+      return;
   }
 }
 
 std::shared_ptr<const std::string_view> Input::map() const {
   void* const start =
-      gzip_ || size_ == 0 ? MAP_FAILED : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+      gzip_ || size_ == 0 ? MAP_FAILED : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file_.number, 0);
   if (start == MAP_FAILED) return nullptr;
   return {new std::string_view(static_cast<const char*>(start), size_),
           [start](const std::string_view* bytes) {

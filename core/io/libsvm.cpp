@@ -6,8 +6,6 @@
 namespace bary::io {
 namespace {
 
-constexpr std::size_t kLargestIndex = (std::size_t{1} << 31) - 1;
-
 std::vector<std::string_view> tokens_of(std::string_view line) {
   return split(line.substr(0, line.find('#')), " \t");
 }
@@ -28,13 +26,20 @@ std::optional<Entry> to_entry(std::string_view token) {
   return index && !std::isnan(value) ? std::optional(Entry(*index, value)) : std::nullopt;
 }
 
+// The files of extreme classification begin with their numbers of rows, features and labels.
+bool is_size_line(std::span<const std::string_view> tokens) {
+  return tokens.size() == 3 &&
+         std::ranges::all_of(tokens, [](auto token) { return to_index(token).has_value(); });
+}
+
 }  // namespace
 
 bool looks_like_libsvm(std::string_view text) {
   std::size_t entries = 0;
   std::size_t others = 0;
-  for_each_line(text.substr(0, 1 << 16), [&](std::string_view line, std::size_t /*number*/) {
+  for_each_line(text.substr(0, 1 << 16), [&](std::string_view line, std::size_t number) {
     const auto tokens = tokens_of(line);
+    if (number == 1 && is_size_line(tokens)) return;
     for (std::size_t k = 0; k < tokens.size(); ++k) {
       const bool entry = to_entry(tokens[k]) || tokens[k].starts_with("qid:");
       entries += entry;
@@ -50,7 +55,7 @@ Table read_libsvm(const Source& source, std::string_view text) {
   std::vector<Entry> entries;
   for_each_line(text, [&](std::string_view line, std::size_t number) {
     const auto tokens = tokens_of(line);
-    if (tokens.empty()) return;
+    if (tokens.empty() || (source.lines_before + number == 1 && is_size_line(tokens))) return;
     auto token = tokens.begin();
     Cells& label = table.labels.emplace_back();
     if (token->find(':') == std::string_view::npos) label.add(*token++);

@@ -35,6 +35,9 @@ class Scanner {
  private:
   void open() {
     if (atoms_.size() > 1) throw stray(atoms_[1]);
+    if (depth_ == kDeepestTree)
+      throw file_.error(tree_line_, concat("this tree is deeper than the limit, ", kDeepestTree,
+                                           "; does it lack closing brackets?"));
     if (depth_++ == 0) {
       tree_start_ = at_;
       tree_line_ = line_;

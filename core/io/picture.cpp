@@ -9,8 +9,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array kExtensions{".png"sv, ".jpg"sv, ".jpeg"sv, ".tif"sv, ".tiff"sv,
-                                 ".bmp"sv, ".pgm"sv, ".ppm"sv,  ".pnm"sv, ".npy"sv};
+constexpr std::array kExtensions{".png"sv, ".jpg"sv, ".jpeg"sv, ".tif"sv, ".tiff"sv, ".bmp"sv,
+                                 ".pbm"sv, ".pgm"sv, ".ppm"sv,  ".pnm"sv, ".npy"sv};
 
 Raster read_array(const Source& source) {
   const auto [shape, rows] = read_npy(source);
@@ -28,12 +28,14 @@ Raster read_array(const Source& source) {
 // The content decides, since extensions lie.
 std::pair<Raster, std::string_view> decode(const Source& source) {
   using Read = Raster (*)(std::string_view);
-  constexpr std::array<std::tuple<std::string_view, std::string_view, Read>, 9> kFormats{
+  constexpr std::array<std::tuple<std::string_view, std::string_view, Read>, 11> kFormats{
       {{"\x89PNG", ".png", read_png},
        {"\xff\xd8", ".jpg", read_jpeg},
        {"II", ".tif", read_tiff},
        {"MM", ".tif", read_tiff},
        {"BM", ".bmp", read_bmp},
+       {"P1", ".pbm", read_pnm},
+       {"P4", ".pbm", read_pnm},
        {"P2", ".pgm", read_pnm},
        {"P5", ".pgm", read_pnm},
        {"P3", ".ppm", read_pnm},
@@ -46,21 +48,22 @@ std::pair<Raster, std::string_view> decode(const Source& source) {
       throw source.error(fault.what());
     }
   }
-  throw source.error("this is not a PNG, JPEG, TIFF, BMP, PGM, PPM or .npy picture");
+  throw source.error("this is not a PNG, JPEG, TIFF, BMP, Netpbm or .npy picture");
 }
 
-Array colours_of(const Raster& raster) {
+// A gap stays one.
+Array colours_of(const Array& indices, std::string_view palette) {
   const auto entry = [&](std::size_t k) {
-    return k < raster.palette.size() ? static_cast<unsigned char>(raster.palette[k]) : 0;
+    return k < palette.size() ? static_cast<unsigned char>(palette[k]) : 0;
   };
   bool grey = true;
-  for (std::size_t k = 0; k < raster.palette.size(); ++k) grey = grey && entry(k) == entry(k - k % 3);
-  const Shape shape = raster.samples.shape();
+  for (std::size_t k = 0; k < palette.size(); ++k) grey = grey && entry(k) == entry(k - k % 3);
+  const Shape shape = indices.shape();
   const std::size_t channels = grey ? 1 : 3;
-  Array pixels = Array::filled({shape.rows, shape.columns, channels});
+  Array pixels = Array::filled(admitted({shape.rows, shape.columns, channels}));
   for (std::size_t k = 0; k < pixels.size(); ++k) {
-    pixels[k] =
-        entry(3 * static_cast<std::size_t>(raster.samples[k / channels * shape.channels]) + k % channels);
+    const double index = indices[k / channels * shape.channels];
+    pixels[k] = index >= 0 ? entry(3 * static_cast<std::size_t>(index) + k % channels) : kNaN;
   }
   return pixels;
 }
@@ -104,16 +107,6 @@ std::string write_npy(const Packed& picture) {
 
 }  // namespace
 
-Raster Raster::of_size(std::size_t rows, std::size_t columns, std::size_t channels, double white) {
-  constexpr double kMostSamples = 1 << 30;
-  const double samples = 1.0 * rows * columns * channels;
-  if (samples == 0 || samples > kMostSamples) {
-    throw InputError(concat("a picture of ", Shape{rows, columns, channels}.text(),
-                            " is empty, or above the limit of 2^30 samples"));
-  }
-  return {Array::filled({rows, columns, channels}), white};
-}
-
 bool is_picture_extension(const std::filesystem::path& path) {
   return std::count(kExtensions.begin(), kExtensions.end(), lower_case(path.extension().string())) > 0;
 }
@@ -125,9 +118,11 @@ Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool ga
       static_cast<std::uint8_t>(raster.white == 0    ? 4
                                 : raster.white > 255 ? 2
                                                      : 1)};
-  if (meaning == Meaning::light && !raster.palette.empty()) return {colours_of(raster), format};
-  format.palette = raster.palette;
+  raster.turn_upright();
   Array pixels = raster.alpha ? without_alpha(raster.samples, gaps) : std::move(raster.samples);
+  if (meaning == Meaning::light && !raster.palette.empty())
+    return {colours_of(pixels, raster.palette), format};
+  format.palette = raster.palette;
   if (meaning == Meaning::light && raster.white != 0) {
     for (double& value : pixels) value = value * 255 / raster.white;
   }
@@ -149,6 +144,8 @@ std::string encode_picture(ArrayView pixels, const PictureFormat& format, Meanin
   if (tiff) return write_tiff(packed);
   if (jpeg) return write_jpeg(packed);
   if (extension == ".bmp") return write_bmp(packed);
+  if (extension == ".pbm" && channels == 1 && each == 1)
+    return write_pbm(packed, meaning == Meaning::light ? 128 : 1);
   return extension == ".png" ? write_png(packed, channels == 1 && each == 1 ? format.palette : "")
                              : write_pnm(packed);
 }

@@ -1,4 +1,4 @@
-// One picture in a file: PNG, JPEG, TIFF, BMP, PGM, PPM or .npy.
+// One picture in a file: PNG, JPEG, TIFF, BMP, Netpbm or .npy.
 #pragma once
 
 #include <bary/io/source.hpp>

@@ -16,8 +16,8 @@ using Columns = std::vector<std::size_t>;
 
 std::optional<std::size_t> column_named(const Table& table, Role role) {
   const std::string name(kRoleNames.at(role));
-  const auto found = find_column(table.names, name);
-  return found ? found : find_column(table.names, name + "id");
+  const Names names(table.names);
+  return names.has(name) ? names.find(name) : names.find(name + "id");
 }
 
 InputError too_narrow(const Table& table, std::size_t roles) {
@@ -65,7 +65,7 @@ Columns find_columns(const Table& table, const Schema& schema, std::size_t roles
   if (!named && table.width() == schema.width) return trained;
   Columns columns;
   for (std::size_t role = 0; role < roles; ++role) {
-    auto found = named ? find_column(table.names, schema.names[trained[role]]) : std::nullopt;
+    auto found = named ? Names(table.names).find(schema.names[trained[role]]) : std::nullopt;
     if (!found) found = column_named(table, static_cast<Role>(role));
     columns.push_back(found.value_or(role));
   }

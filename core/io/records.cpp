@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <bary/io/limits.hpp>
 #include <bary/io/records.hpp>
 #include <bary/sdk/text.hpp>
 
@@ -7,11 +8,18 @@ namespace bary::io {
 namespace {
 
 std::string_view trim_cell(std::string_view cell) {
-  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
-  if (cell.empty() || (cell.front() > ' ' && cell.back() > ' ')) return cell;
-  cell = trim(cell);
-  while (cell.starts_with(kNoBreakSpace)) cell = trim(cell.substr(2));
-  while (cell.ends_with(kNoBreakSpace)) cell = trim(cell.substr(0, cell.size() - 2));
+  // No-break, narrow, ideographic and of zero width.
+  constexpr std::array<std::string_view, 4> kSpaces{"\u00a0", "\u202f", "\u3000", "\u200b"};
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  if (cell.empty() || (is_visible(cell.front()) && is_visible(cell.back()))) return cell;
+  for (std::size_t before = 0; before != cell.size();) {
+    before = cell.size();
+    cell = trim(cell);
+    for (const std::string_view space : kSpaces) {
+      if (cell.starts_with(space)) cell.remove_prefix(space.size());
+      if (cell.ends_with(space)) cell.remove_suffix(space.size());
+    }
+  }
   return cell;
 }
 
@@ -46,6 +54,7 @@ bool RecordReader::next(std::vector<std::string>& cells) {
   for (bool more = true; more; more = at_ < text_.size() && text_[at_++] != '\n') {
     while (at_blank()) ++at_;
     if (delimiter_ == kBlanks && at_cell_end()) continue;
+    if (count > kMostColumns) --count;
     std::string& cell = count < cells.size() ? cells[count] : cells.emplace_back();
     ++count;
     cell.clear();
@@ -66,13 +75,24 @@ std::string csv_line(const std::vector<std::string>& cells) {
   std::vector<std::string> spelled;
   for (const std::string& cell : cells) {
     const bool plain =
-        cell.find_first_of(",\"\r\n") == std::string::npos && (cells.size() > 1 || !cell.empty());
+        cell.find_first_of(",;\t\"\r\n") == std::string::npos && (cells.size() > 1 || !cell.empty());
     std::string& text = spelled.emplace_back(plain ? cell : "\"");
     if (plain) continue;
     for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
     text += '"';
   }
   return join(spelled, ",") + "\n";
+}
+
+std::string without_formulas(std::string_view csv) {
+  std::string text;
+  RecordReader reader(csv, ',');
+  for (std::vector<std::string> cells; reader.next(cells); text += csv_line(cells)) {
+    for (std::string& cell : cells) {
+      if (cell.find_first_of("=+-@") == 0 && std::isnan(parse_number(cell))) cell.insert(0, 1, '\'');
+    }
+  }
+  return text;
 }
 
 }  // namespace bary::io

@@ -16,7 +16,7 @@ class RecordReader {
   RecordReader(std::string_view text, char delimiter, std::size_t offset = 0)
       : text_(text), delimiter_(delimiter), at_(offset) {}
 
-  // False at the end of the text.
+  // False at the end of the text. Of too many cells, it keeps one more than kMostColumns.
   bool next(std::vector<std::string>& cells);
 
   // Of the record that `next` gave last.
@@ -36,7 +36,10 @@ class RecordReader {
   bool unclosed_ = false;
 };
 
-// One line of CSV, quoted where it must be.
+// One line of CSV, quoted so that no usual delimiter splits a cell.
 std::string csv_line(const std::vector<std::string>& cells);
+
+// With an apostrophe before each cell that a spreadsheet would take for a formula.
+std::string without_formulas(std::string_view csv);
 
 }  // namespace bary::io

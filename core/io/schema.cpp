@@ -12,8 +12,8 @@ constexpr std::uint32_t kVersion = 1;
 std::vector<std::size_t> columns_held(const Schema& schema, const Table& table) {
   std::vector<std::size_t> held = indices(schema.width);
   if (held.size() == table.width()) return held;
-  std::erase_if(
-      held, [&](std::size_t j) { return std::count(schema.targets.begin(), schema.targets.end(), j) > 0; });
+  const std::set<std::size_t> targets(schema.targets.begin(), schema.targets.end());
+  std::erase_if(held, [&](std::size_t j) { return targets.contains(j); });
   if (held.size() == table.width()) return held;
   held.clear();
   for (const ColumnEncoding& feature : schema.features) held.push_back(feature.position);
@@ -45,7 +45,8 @@ std::string Schema::save() const {
 
 Schema Schema::load(std::string_view bytes) {
   ByteReader reader(bytes);
-  ByteReader::require(reader.read<std::uint32_t>() == kVersion);
+  if (reader.read<std::uint32_t>() > kVersion)
+    throw Error("a later release describes its columns; upgrade bary");
   Schema schema;
   bool sparse = false;
   std::size_t base = 0;
@@ -67,20 +68,24 @@ Schema Schema::load(std::string_view bytes) {
   for (const auto* columns : {&schema.targets, &schema.kept, &schema.group}) {
     for (const std::size_t j : *columns) ByteReader::require(j < schema.width);
   }
-  ByteReader::require(base <= schema.width && schema.width <= UINT32_MAX &&
+  ByteReader::require(base <= schema.width && schema.width <= (sparse ? kLargestIndex + 1 : kMostColumns) &&
                       (schema.names.empty() || schema.names.size() == schema.width));
   return schema;
 }
 
 std::vector<std::size_t> Schema::locate(const Table& table, std::span<const std::size_t> columns) const {
   const bool by_name = !names.empty() && !table.names.empty();
+  if (by_name && names == table.names) return {columns.begin(), columns.end()};
   const auto held = by_name ? std::vector<std::size_t>() : columns_held(*this, table);
+  const Names trained(by_name ? names : std::vector<std::string>());
+  const Names given(by_name ? table.names : std::vector<std::string>());
   std::vector<std::size_t> positions;
   for (const std::size_t j : columns) {
     std::optional<std::size_t> found;
-    if (by_name && names == table.names) return {columns.begin(), columns.end()};
     if (by_name) {
-      found = find_column(table.names, names[j], std::count(names.data(), &names[j], names[j]));
+      found = given.find(names[j], trained.repeats_before(j));
+      // x11 does not stand in for x1_1 if training had both.
+      if (found && table.names[*found] != names[j] && trained.has_exactly(table.names[*found])) found.reset();
     } else if (const auto at = std::lower_bound(held.begin(), held.end(), j); at != held.end() && *at == j) {
       found = at - held.begin();
     }

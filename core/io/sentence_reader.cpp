@@ -31,7 +31,7 @@ Format detect(std::string_view text, const std::string& extension, Form form, co
 
 bool repeats_header(std::string_view text, const Schema& schema) {
   const auto cells = split(text.substr(0, text.find('\n')), " \t");
-  const auto is_name = [&](std::string_view cell) { return find_column(schema.names, cell).has_value(); };
+  const auto is_name = [names = Names(schema.names)](std::string_view cell) { return names.has(cell); };
   return schema.format == Format::conll && !cells.empty() && std::all_of(cells.begin(), cells.end(), is_name);
 }
 
@@ -52,7 +52,7 @@ std::size_t complete_length(std::string_view text, Format format) {
 SentenceReader::SentenceReader(const std::filesystem::path& path, const Schema* predict,
                                const ReadOptions& options, std::size_t piece_bytes, Monitor monitor)
     : input_(path),
-      text_(input_, "", piece_bytes),
+      text_(input_, piece_bytes),
       predict_(predict),
       options_(options),
       monitor_(std::move(monitor)) {

@@ -1,4 +1,4 @@
-// The contents of an input file, whatever it was packed or encoded in.
+// An input file, or a piece of one, and how its faults are reported.
 #pragma once
 
 #include <filesystem>
@@ -17,10 +17,6 @@ struct Source {
 
   // "-" is standard input.
   static Source read(const std::filesystem::path& path);
-
-  // The bytes as UTF-8 without a byte-order mark and with "\n" line ends, from UTF-8, UTF-16 or Windows-1252.
-  // Throws if they are not text.
-  std::string take_text();
 
   InputError error(std::string_view cause) const { return InputError(concat(name, ": ", cause)); }
   InputError error(std::size_t line, std::string_view cause) const {
@@ -41,7 +37,7 @@ void for_each_line(std::string_view text, Visit&& visit) {
 // NaN unless the whole text is a finite number.
 double to_number(std::string_view text);
 
-// In quotes for a message, and cut short if it is long.
+// In quotes for a message, without control characters, and cut short if it is long.
 std::string quote(std::string_view text);
 
 }  // namespace bary::io

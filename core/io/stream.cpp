@@ -132,6 +132,7 @@ class ShardReader {
     // The rows, whether the index 0 occurs, and each process's width.
     std::vector<double> totals(2 + team_.size);
     over_tables([&](const Table& piece) {
+      if (totals[0] == 0 && team_.rank == 0) doubt_default_target(piece, schema, options_, monitor_);
       totals[0] += static_cast<double>(piece.size());
       if (!schema.index_base) return survey.count(piece, schema.locate(piece, roles_.inputs));
       totals[1] += uses_index_zero(piece.numbers) ? 1 : 0;

@@ -29,13 +29,15 @@ class Survey {
     bool forced = false;
     std::size_t numbers = 0;
     double sum = 0;
-    bool counts_up = true;  // whole numbers, each above the last of its piece
+    bool whole = true;
+    bool named_key = false;  // as customer_id is
     std::size_t words = 0;
     std::string first_word{};
     std::string first_place{};
-    std::map<std::string, std::size_t> values{};  // only of columns that have words
+    std::map<std::string, std::size_t> values{};  // only if they are tallied
 
     void add_counts(const Column& later);
+    bool is_tallied() const { return words > 0 || forced || (named_key && whole); }
   };
 
  private:
@@ -43,6 +45,9 @@ class Survey {
   std::size_t rows_ = 0;
   bool counted_ = false;
 };
+
+// Whether the first rows show dates in that column, or keys that never repeat.
+bool identifies_rows(const Table& table, std::size_t column);
 
 // Of a whole table.
 std::vector<ColumnEncoding> learn_encodings(const Table& table, std::span<const std::size_t> columns,

@@ -1,5 +1,4 @@
 #include <bary/algebra/machine.hpp>
-#include <bary/sdk/missing.hpp>
 
 #include "cursor.hpp"
 
@@ -31,7 +30,5 @@ std::function<std::string(std::size_t)> Table::locator() const {
 std::string Table::title(std::size_t column) const {
   return "column " + (names.empty() || names[column].empty() ? concat(column + 1) : quote(names[column]));
 }
-
-bool is_missing(std::string_view cell) { return sdk::is_missing(cell); }
 
 }  // namespace bary::io

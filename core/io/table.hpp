@@ -6,7 +6,9 @@
 
 #include <bary/data/monitor.hpp>
 #include <bary/data/rows.hpp>
+#include <bary/io/limits.hpp>
 #include <bary/io/source.hpp>
+#include <bary/sdk/missing.hpp>
 #include <bary/sdk/values.hpp>
 
 namespace bary::io {
@@ -80,7 +82,10 @@ struct TableOptions {
 Table read_table(const std::filesystem::path& path, const TableOptions& options = {},
                  const Monitor& monitor = {});
 
-// Whether a cell says that its value is unknown, as "NA" does.
-bool is_missing(std::string_view cell);
+inline std::string too_many_columns() {
+  return concat("there are more columns than the limit, ", kMostColumns, "; LIBSVM rows may be wider");
+}
+
+using sdk::is_missing;
 
 }  // namespace bary::io

@@ -2,6 +2,7 @@
 
 #include <bary/io/columns.hpp>
 #include <bary/io/ratings.hpp>
+#include <bary/io/survey.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary::io {
@@ -82,6 +83,16 @@ ColumnRoles assign_roles(const Table& table, const ReadOptions& options) {
   return roles;
 }
 
+void doubt_default_target(const Table& table, const Schema& schema, const ReadOptions& options,
+                          const Monitor& monitor) {
+  if (!options.target.empty() || schema.targets.empty()) return;
+  const std::size_t target = schema.locate(table, schema.targets)[0];
+  if (!identifies_rows(table, target)) return;
+  monitor.warn(
+      concat(table.source, ": ", table.title(target),
+             " is the target because it comes last, but it holds dates or identifiers; see --target"));
+}
+
 void require_features(const Table& table, const Schema& schema) {
   if (!schema.features.empty() || schema.index_base) return;
   throw InputError(concat(table.source, ": of its ", table.width(),
@@ -92,9 +103,11 @@ Form form_of(const Table& table, const ReadOptions& options) {
   const auto takes = [&](Form form) { return std::ranges::count(options.other_forms, form) > 0; };
   const bool joined = !options.group.empty() || !table.query_ids.empty();
   const bool rated = options.format == Format::ratings || (!joined && looks_like_ratings(table));
+  // Any table would pass for ratings, so it must say that it holds them.
+  const Form otherwise = options.form == Form::ratings && takes(Form::table) ? Form::table : options.form;
   const Form form = rated && takes(Form::ratings)    ? Form::ratings
                     : joined && takes(Form::queries) ? Form::queries
-                                                     : options.form;
+                                                     : otherwise;
   require_options_apply(form, options);
   return form;
 }

@@ -14,6 +14,8 @@ struct ColumnRoles {
 };
 
 ColumnRoles assign_roles(const Table& table, const ReadOptions& options);
+void doubt_default_target(const Table& table, const Schema& schema, const ReadOptions& options,
+                          const Monitor& monitor);
 void require_features(const Table& table, const Schema& schema);
 bool uses_index_zero(const Rows& sparse);
 

@@ -21,15 +21,13 @@ namespace {
 // A mapped file gives views of its own pages where it can, which are released with the rows.
 class ArrayPieces final : public TableReader::Pieces {
  public:
-  ArrayPieces(Input& input, std::string head, Format format, std::size_t piece_bytes)
-      : input_(input),
-        source_{input.name(), input.extension(), std::move(head)},
-        format_(format),
-        mapped_(input.map()) {
+  ArrayPieces(Input& input, Format format, std::size_t piece_bytes)
+      : input_(input), source_{input.name(), input.extension(), ""}, format_(format), mapped_(input.map()) {
     constexpr std::size_t kLongestHeader = 1 << 17;
     if (!mapped_) fill(kLongestHeader);
     const std::string_view bytes = mapped_ ? *mapped_ : source_.bytes;
     layout_ = format == Format::npy ? npy_layout(source_, bytes) : idx_layout(source_, bytes);
+    if (layout_.columns() > kMostColumns) throw source_.error(too_many_columns());
     const bool whole = piece_bytes == kWholeFile || (layout_.column_major && !mapped_);
     step_ = whole ? layout_.rows()
                   : piece_bytes / (layout_.columns() * std::max<std::size_t>(layout_.item_size, 4)) + 1;
@@ -40,7 +38,7 @@ class ArrayPieces final : public TableReader::Pieces {
   Table next() override {
     const std::size_t count = std::min(step_, layout_.rows() - done_);
     Table table{source_.name, format_};
-    if (count > 0) table.numbers = mapped_ ? from_map(count) : from_input(count);
+    if (count > 0) mapped_ ? from_map(count, table) : from_input(count, table);
     done_ += count;
     return table;
   }
@@ -56,25 +54,41 @@ class ArrayPieces final : public TableReader::Pieces {
                   size == kWholeFile ? size : std::min<std::size_t>(size - source_.bytes.size(), 1 << 26));
   }
 
-  Rows from_map(std::size_t count) const {
+  void from_map(std::size_t count, Table& table) const {
     const std::string_view data = mapped_->substr(layout_.offset);
     const std::string_view used =
         layout_.column_major ? data : data.substr(done_ * layout_.row_bytes(), count * layout_.row_bytes());
     const std::shared_ptr<const void> pages(
         used.data(), [used, mapped = mapped_](const void* /*start*/) { release_pages(used); });
-    const auto view = layout_.view(used, count);
-    return view ? Rows(*view, pages) : layout_.convert(data, done_, count);
+    if (const auto view = layout_.view(used, count)) {
+      table.numbers = Rows(*view, pages);
+    } else {
+      convert(data, done_, count, table);
+    }
   }
 
-  Rows from_input(std::size_t count) {
+  void from_input(std::size_t count, Table& table) {
     const std::size_t size = count * layout_.row_bytes();
     const bool last = done_ + count == layout_.rows();
     fill(last ? kWholeFile : size);
     if (last || source_.bytes.size() < size)
       layout_.require_size(source_, done_ * layout_.row_bytes() + source_.bytes.size());
-    Rows rows = layout_.convert(source_.bytes, 0, count);
+    convert(source_.bytes, 0, count, table);
     source_.bytes = source_.bytes.substr(size);
-    return rows;
+  }
+
+  void convert(std::string_view data, std::size_t first, std::size_t count, Table& table) const {
+    if (!layout_.holds_text()) {
+      table.numbers = layout_.convert(data, first, count);
+      return;
+    }
+    const auto texts = std::make_shared<const std::vector<std::string>>(layout_.texts(data, first, count));
+    Matrix<double> numbers(count, layout_.columns());
+    std::ranges::transform(*texts, numbers.span().begin(), to_number);
+    table.numbers = std::move(numbers);
+    table.spellings = [texts, width = layout_.columns()](std::size_t row, std::vector<std::string>& cells) {
+      cells.assign(&(*texts)[row * width], &(*texts)[row * width] + width);
+    };
   }
 
   Input& input_;
@@ -88,10 +102,8 @@ class ArrayPieces final : public TableReader::Pieces {
 
 class LinePieces final : public TableReader::Pieces {
  public:
-  LinePieces(Input& input, std::string head, TableOptions options, std::size_t piece_bytes, Monitor monitor)
-      : text_(input, std::move(head), piece_bytes),
-        options_(std::move(options)),
-        monitor_(std::move(monitor)) {}
+  LinePieces(Input& input, TableOptions options, std::size_t piece_bytes, Monitor monitor)
+      : text_(input, piece_bytes), options_(std::move(options)), monitor_(std::move(monitor)) {}
 
   Table next() override {
     while (text_.extend()) {
@@ -112,9 +124,12 @@ class LinePieces final : public TableReader::Pieces {
   Format detect(const std::string& extension) const {
     if (options_.format != Format::automatic) return options_.format;
     if (extension == ".arff" || looks_like_arff(text_.text())) return Format::arff;
+    if (extension == ".libsvm" || extension == ".svm") return Format::libsvm;
+    if (!looks_like_libsvm(text_.text())) return Format::csv;
+    // A time of day in a table passes for an entry of LIBSVM.
     const bool named_table = extension == ".csv" || extension == ".tsv";
-    const bool named_libsvm = extension == ".libsvm" || extension == ".svm";
-    return named_libsvm || (!named_table && looks_like_libsvm(text_.text())) ? Format::libsvm : Format::csv;
+    return named_table && text_.text().find_first_of(",;|\t") != std::string_view::npos ? Format::csv
+                                                                                        : Format::libsvm;
   }
 
   std::string take_all() { return text_.take(text_.text().size()); }
@@ -158,21 +173,14 @@ class LinePieces final : public TableReader::Pieces {
 TableReader::TableReader(const std::filesystem::path& path, TableOptions options, std::size_t piece_bytes,
                          Monitor monitor)
     : input_(path) {
-  // Enough to know an array, which is then mapped. A pipe gives its first piece.
-  constexpr std::size_t kMagic = 8;
-  std::string head;
-  input_.read(head, input_.is_file() ? kMagic : piece_bytes);
   const auto is = [&](Format format, bool looks_like_it) {
     return options.format == format || (options.format == Format::automatic && looks_like_it);
   };
-  const bool npy = is(Format::npy, looks_like_npy(head) || input_.extension() == ".npy");
-  if (npy || is(Format::idx, looks_like_idx(head))) {
-    pieces_ =
-        std::make_unique<ArrayPieces>(input_, std::move(head), npy ? Format::npy : Format::idx, piece_bytes);
+  const bool npy = is(Format::npy, looks_like_npy(input_.magic()) || input_.extension() == ".npy");
+  if (npy || is(Format::idx, looks_like_idx(input_.magic()))) {
+    pieces_ = std::make_unique<ArrayPieces>(input_, npy ? Format::npy : Format::idx, piece_bytes);
   } else {
-    if (input_.is_file()) input_.read(head, piece_bytes);
-    pieces_ = std::make_unique<LinePieces>(input_, std::move(head), std::move(options), piece_bytes,
-                                           std::move(monitor));
+    pieces_ = std::make_unique<LinePieces>(input_, std::move(options), piece_bytes, std::move(monitor));
   }
 }
 

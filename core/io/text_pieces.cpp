@@ -1,27 +1,54 @@
 #include <algorithm>
 #include <utility>
 
+#include <bary/algebra/machine.hpp>
+#include <bary/io/limits.hpp>
 #include <bary/io/text_pieces.hpp>
 
 namespace bary::io {
 
+TextPieces::TextPieces(Input& input, std::size_t piece_bytes)
+    : input_(input), charset_(input.magic()), piece_bytes_(piece_bytes) {
+  if (is_foreign(input.magic())) throw source().error(why_not_text(input.magic()));
+}
+
+InputError TextPieces::fault_at(std::string_view rest, std::string_view cause) const {
+  const auto lines = std::ranges::count(text_, '\n') + std::count(raw_.data(), rest.data(), '\n');
+  return source().error(lines + 1, cause);
+}
+
+void TextPieces::inspect(std::string_view arrived) {
+  if (const std::size_t zero = arrived.find('\0'); zero != std::string_view::npos && charset_.unit() == 1)
+    throw fault_at(arrived.substr(zero), why_not_text(input_.magic()));
+  const std::size_t end = arrived.find_last_of("\r\n");
+  open_line_ = end == std::string_view::npos ? open_line_ + arrived.size() : arrived.size() - end - 1;
+  if (open_line_ > kLongestLine)
+    throw fault_at(arrived, concat("this line is longer than the limit, ", spell_bytes(kLongestLine)));
+}
+
 bool TextPieces::extend() {
-  if (begun_ && is_last()) return false;
-  const bool first = !std::exchange(begun_, true);
-  if (first && raw_.empty()) input_.read(raw_, piece_bytes_);
-  // Only UTF-16 has zeros or these marks, and its lines do not end at a byte.
-  const bool wide = first && raw_.find_first_of(std::string_view("\0\xff\xfe", 3)) < 2;
-  if (wide || !first) input_.read(raw_, wide ? kWholeFile : piece_bytes_);
-  while (!input_.ended() && raw_.find('\n') == std::string::npos) input_.read(raw_, piece_bytes_);
-  const std::size_t length = input_.ended() ? raw_.size() : raw_.rfind('\n') + 1;
-  Source lines = source();
-  lines.bytes = std::exchange(raw_, raw_.substr(length));
-  lines.bytes.resize(length);
-  if (text_.empty()) {
-    text_ = lines.take_text();
-  } else {
-    text_ += lines.take_text();
+  if (std::exchange(begun_, true) && is_last()) return false;
+  if (text_.size() > kLongestLine) {
+    throw source().error(1, concat("nothing ends within the limit of ", spell_bytes(kLongestLine),
+                                   " from here; is a quote or a bracket left open?"));
   }
+  // What was not taken is parsed again, so once it is long it must double.
+  constexpr std::size_t kLong = 1 << 20;
+  const std::size_t least = text_.size() > kLong ? std::min(text_.size(), kLongestLine - text_.size()) : 0;
+  std::size_t length = 0;
+  do {
+    const std::size_t checked = raw_.size() / charset_.unit() * charset_.unit();
+    input_.read(raw_, piece_bytes_, [this](std::string_view arrived) { inspect(arrived); });
+    const std::size_t lines = charset_.whole_lines(std::string_view(raw_).substr(checked));
+    if (lines > 0) length = checked + lines;
+  } while (!input_.ended() && length <= least);
+  if (input_.ended()) length = raw_.size();
+
+  std::string bytes = std::exchange(raw_, raw_.substr(length));
+  bytes.resize(length);
+  auto lines = charset_.decode(std::move(bytes));
+  if (!lines) throw source().error(why_not_text(input_.magic()));
+  text_ = text_.empty() ? std::move(*lines) : std::move(text_) + *lines;
   return true;
 }
 

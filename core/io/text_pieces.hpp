@@ -1,6 +1,7 @@
-// The text of an input, a run of whole lines at a time, as Source::take_text would give it.
+// The text of an input in UTF-8, a run of whole lines at a time.
 #pragma once
 
+#include <bary/io/charset.hpp>
 #include <bary/io/input.hpp>
 #include <bary/io/source.hpp>
 
@@ -8,9 +9,7 @@ namespace bary::io {
 
 class TextPieces {
  public:
-  // `head` is the first piece, if that has been read already.
-  TextPieces(Input& input, std::string head, std::size_t piece_bytes)
-      : input_(input), raw_(std::move(head)), piece_bytes_(piece_bytes) {}
+  TextPieces(Input& input, std::size_t piece_bytes);
 
   // Adds lines to the text. False if there are no more.
   bool extend();
@@ -23,9 +22,16 @@ class TextPieces {
   std::string take(std::size_t length);
 
  private:
+  // Refuses what is not text as soon as it arrives, so that an endless file is not read first.
+  void inspect(std::string_view arrived);
+  // `rest` ends `raw_`, and the fault lies where it begins.
+  InputError fault_at(std::string_view rest, std::string_view cause) const;
+
   Input& input_;
-  std::string raw_;
+  Charset charset_;
   std::size_t piece_bytes_;
+  std::string raw_;
+  std::size_t open_line_ = 0;  // bytes since the last line end
   bool begun_ = false;
   std::string text_;
   std::size_t lines_before_ = 0;

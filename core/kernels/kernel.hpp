@@ -26,7 +26,9 @@ struct Kernel {
   unsigned degree = 3;
   double coef0 = 1;
 
-  bool is_distance() const { return family <= Family::matern; }
+  bool is_distance() const {
+    return family == Family::gaussian || family == Family::laplacian || family == Family::matern;
+  }
   bool has_gamma() const { return is_distance() || family == Family::polynomial; }
 
   // Throws UsageError.

@@ -9,7 +9,7 @@ namespace {
 
 // Every row up to about 8,000; beyond, as many as keep the map's nM² near 2.5e12, and as fit.
 std::size_t centres_for(std::size_t n, const RidgeOptions& options) {
-  const double memory = options.memory != 0 ? options.memory : 0.75 * available_memory();
+  const auto memory = static_cast<double>(host_memory(options));
   const auto bytes = [n](double m) { return 4 * m * n + 12 * m * m; };
   auto fitting =
       static_cast<std::size_t>(std::min<double>(n, std::clamp(std::sqrt(2.5e12 / n), 500.0, 8000.0)));
@@ -30,7 +30,11 @@ Design::Design(const Rows& rows, const RidgeOptions& options, const Monitor& mon
   options_.centers = linear ? kAllCenters : centres_for(rows.size(), options);
   basis_ = Basis::make(options.kernel, options.scale, rows,
                        rows.select(Random(options.seed).subset(rows.size(), linear ? 0 : options_.centers)));
-  linear&& rows.density() < kDensest ? keep_sparse(rows) : map_densely(rows, monitor);
+  if (linear && rows.density() < kDensest) {
+    keep_sparse(rows);
+  } else {
+    map_densely(rows, monitor);
+  }
   for (std::size_t i = 0; i < rows.size(); ++i) {
     double sum = sparse() ? 0 : bary::dot(dense_.row(i), dense_.row(i).data());
     for (const Entry& entry : sparse() ? entries(i) : std::span<const Entry>())

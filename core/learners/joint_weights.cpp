@@ -126,9 +126,23 @@ std::vector<double> JointWeights::at_each(std::span<const Term> places, Layer la
   return scores;
 }
 
-double JointWeights::inner(const Term& a, const Term& b) const {
-  if (a.column != b.column || (a.part == kShared) != (b.part == kShared)) return 0;
-  return a.part == kShared ? eta_ * eta_ : design_.inner(a.part, b.part);
+// Pair by pair is quadratic in an example's length, so the terms of a long one are summed first.
+std::vector<double> JointWeights::inners(std::span<const Term> terms, std::span<const Term> places) const {
+  constexpr std::size_t kFewPairs = 1 << 16;
+  if (terms.size() * places.size() > kFewPairs + design_.width()) {
+    JointWeights sum(design_, widths_, eta_);
+    for (const Term& term : terms) sum.add(term, 1);
+    return sum.at_each(places, kIterate);
+  }
+  std::vector<double> products(places.size());
+  for (const Term& term : terms) {
+    for (std::size_t p = 0; p < places.size(); ++p) {
+      const Term& place = places[p];
+      if (term.column != place.column || (term.part == kShared) != (place.part == kShared)) continue;
+      products[p] += term.value * (term.part == kShared ? eta_ * eta_ : design_.inner(term.part, place.part));
+    }
+  }
+  return products;
 }
 
 void JointWeights::add(const Term& term, double step, Layer layer) {

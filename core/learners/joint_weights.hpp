@@ -14,12 +14,13 @@ class JointWeights {
  public:
   JointWeights(const Design& design, Widths widths, double eta);
 
-  // The weights' product with the unit term at that place, and the product of two such terms.
+  // The weights' product with the unit term at that place.
   double at(const Term& place, Layer layer) const;
-  double inner(const Term& a, const Term& b) const;
   double at(std::span<const Term> terms, Layer layer) const;
   // For each of the places, which are sorted by row.
   std::vector<double> at_each(std::span<const Term> places, Layer layer) const;
+  // The same for the sum of the terms, in place of the weights.
+  std::vector<double> inners(std::span<const Term> terms, std::span<const Term> places) const;
   void add(const Term& term, double step, Layer layer = kIterate);
 
   // What the space's search takes.

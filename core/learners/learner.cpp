@@ -166,8 +166,8 @@ ModelRecord Lesson::record(std::string_view learner, Link link) const {
   return record;
 }
 
-const Observed& Lesson::targets() const {
-  if (embedding->columns == 0) *embedding = embed_observed(space, parts.outputs);
+const Observed& Lesson::targets(bool zeros) const {
+  if (embedding->columns == 0) *embedding = embed_observed(space, parts.outputs, zeros);
   return *embedding;
 }
 
@@ -179,11 +179,6 @@ Parts Learner::parts_of(const Problem& problem, std::size_t most, std::uint64_t 
   Parts parts = Parts::of(problem, most, seed);
   const bool too_many = most == 0 && tuning.lazy() && sdk::has_parts(space) && parts.size() > kMostKept;
   return too_many ? Parts::of(problem, kMostKept, seed) : parts;
-}
-
-bool Learner::has_option(std::string_view option) const {
-  return std::any_of(options.begin(), options.end(),
-                     [&](const bary_option& own) { return own.name == option; });
 }
 
 Options Learner::complete(const Options& given) const {
@@ -211,9 +206,13 @@ const Learner& find_learner(std::string_view name) {
       concat("there is no learner '", name, "'; there are ", names_of([](const Learner&) { return true; })));
 }
 
-const Learner& learner_for(const Space& space, std::string_view name) {
+std::string_view learner_name(const Space& space, std::string_view name) {
   const char* hint = space.traits().learner;
-  const Learner& learner = find_learner(!name.empty() ? name : hint != nullptr ? hint : "ridge");
+  return !name.empty() ? name : hint != nullptr ? hint : "ridge";
+}
+
+const Learner& learner_for(const Space& space, std::string_view name) {
+  const Learner& learner = find_learner(learner_name(space, name));
   if (learner.suits(space)) return learner;
   throw UsageError(concat("the learner ", learner.name, " needs ", learner.needs, ", which the space '",
                           space.name(), "' lacks with these options; it works with ",

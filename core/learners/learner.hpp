@@ -17,8 +17,8 @@ struct Lesson {
   // Filled at its first use. Lessons on the same parts may share it.
   std::shared_ptr<Observed> embedding = std::make_shared<Observed>();
 
-  // The rows [φ(y), 1, c′(y)] of the parts.
-  const Observed& targets() const;
+  // The rows [φ(y), 1, c′(y)] of the parts. A learner always asks with zeros, or always without.
+  const Observed& targets(bool zeros = true) const;
   // NaN if it is unset.
   double number(const std::string& name) const {
     return options.contains(name) ? parse_number(options.at(name)) : kNaN;
@@ -69,7 +69,6 @@ struct Learner {
 
   // What it learns from: `most` parts or so; with 0, as many as suit it.
   Parts parts_of(const Problem& problem, std::size_t most, std::uint64_t seed) const;
-  bool has_option(std::string_view option) const;
   // Checks the names and the values, and adds the defaults. Throws UsageError.
   Options complete(const Options& given) const;
 };
@@ -79,7 +78,10 @@ std::span<const Learner> learners();
 // Throws UsageError if there is none of that name.
 const Learner& find_learner(std::string_view name);
 
-// With no name: the one that the space hints, or else ridge. Throws UsageError, which names the learners that
+// That name; without one, the learner that the frozen space hints, or else ridge.
+std::string_view learner_name(const Space& space, std::string_view name);
+
+// The learner of that learner_name. Throws UsageError, which names the learners that
 // would work, unless it suits the frozen space.
 const Learner& learner_for(const Space& space, std::string_view name);
 

@@ -3,17 +3,6 @@
 namespace bary {
 namespace {
 
-SparseMatrix without_zeros(const SparseMatrix& matrix) {
-  SparseMatrix kept(matrix.columns);
-  for (std::size_t i = 0; i + 1 < matrix.starts.size(); ++i) {
-    for (auto k = matrix.starts[i]; k < matrix.starts[i + 1]; ++k) {
-      if (matrix.values[k] != 0) kept.add(matrix.indices[k], matrix.values[k]);
-    }
-    kept.end_row();
-  }
-  return kept;
-}
-
 // A trial spares the dearest decoders, where a surrogate can stand in for them.
 bool folds(const Lesson& lesson) {
   constexpr double kDear = 1e5;
@@ -33,11 +22,9 @@ Model keep(const Lesson& lesson, std::string_view learner, Neighbours model) {
   const Layout layout = lesson.space.layout().value_or(Layout());
   if (record.link == Link::weights) {
     record.outputs = lesson.parts.outputs;
-  } else if (layout.gaps) {
-    model.targets = lesson.targets();
-    model.priors = priors_of(layout);
   } else {
-    model.targets = without_zeros(lesson.targets());
+    model.targets = lesson.targets(layout.gaps);
+    if (layout.gaps) model.priors = priors_of(layout);
   }
   record.options = options;
   record.options.memory = 0;

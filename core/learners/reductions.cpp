@@ -19,13 +19,23 @@ SparseMatrix by_feature(const std::vector<BinaryFit>& fits, std::size_t features
   return weights;
 }
 
+// A weight is held by its fit, by feature and in the model.
+void require_room(std::size_t classifiers, const Design& design, const RidgeOptions& options) {
+  const double bytes = (design.sparse() ? 4.0 : 24.0) * classifiers * design.width() + 100.0 * classifiers;
+  if (bytes <= static_cast<double>(host_memory(options))) return;
+  throw Error(concat(classifiers, " classifiers of ", design.width(), " features need ", spell_bytes(bytes),
+                     ", which is more than the memory; use the learner ssvm or knn"));
+}
+
 Model fit_contests(const Lesson& lesson, std::string_view learner, Link link) {
   const std::string loss = lesson.options.at("loss");
   const auto fit = loss == "hinge" ? fit_hinge : loss == "logistic" ? fit_logistic : fit_binary_perceptron;
   const double tolerance = lesson.rough ? 0.05 : lesson.number("tolerance");
   const Design design(lesson.parts.rows, lesson.fit.ridge, lesson.monitor);
   const Matrix<double> indicators = embed(lesson.space, lesson.parts.outputs);
-  const auto contests = contests_of(link, lesson.space.layout().value_or(Layout()));
+  const Layout layout = lesson.space.layout().value_or(Layout());
+  require_room(count_contests(link, layout), design, lesson.fit.ridge);
+  const auto contests = contests_of(link, layout);
 
   std::vector<BinaryFit> fits(contests.size());
   std::atomic<std::size_t> done = 0;

@@ -29,12 +29,7 @@ void WorkingSet::add(Plane plane, const JointWeights& weights) {
   }
   Member& fresh = members_.emplace_back(Member{std::move(plane)});
   index_places();
-  std::vector<double> products(places_.size());
-  for (const Term& term : fresh.plane.terms) {
-    for (std::size_t p = 0; p < places_.size(); ++p) {
-      if (places_[p].column == term.column) products[p] += term.value * weights.inner(term, places_[p]);
-    }
-  }
+  const std::vector<double> products = weights.inners(fresh.plane.terms, places_);
   for (Member& member : members_) {
     double sum = 0;
     for (std::size_t t = 0; t < member.places.size(); ++t)

@@ -35,7 +35,8 @@ void require_sound(const bary_plugin* plugin) {
     throw Error(concat("it was built for the plugin interface ", plugin->major, ".", plugin->minor,
                        ", and this bary has ", BARY_INTERFACE_MAJOR, ".", BARY_INTERFACE_MINOR));
   }
-  if (plugin->size < sizeof(bary_plugin)) throw Error("its descriptor is too short");
+  constexpr std::size_t kFirstSize = offsetof(bary_plugin, capability) + sizeof plugin->capability;  // of 1.0
+  if (plugin->size < kFirstSize) throw Error("its descriptor is too short");
   if (!plugin->name || !plugin->version || !plugin->summary) {
     throw Error("its descriptor lacks a name, a version or a summary");
   }

@@ -127,22 +127,31 @@ Space::Space(const std::shared_ptr<Hosts>& hosts)
   hosts->require_roles_taken();
 }
 
+Space Space::reopened(SpaceSettings settings) const {
+  Space space(name(), std::move(settings), hosts_->find, hosts_->context);
+  space.hosts_->said = hosts_->said;
+  return space;
+}
+
+Space Space::fresh() const { return reopened(settings()); }
+
 Space Space::with(const Options& options) const {
   SpaceSettings changed = settings();
   for (const auto& [key, value] : options) changed[key] = {value, ""};
-  Space space(name(), std::move(changed), hosts_->find, hosts_->context);
-  space.hosts_->said = hosts_->said;
+  Space space = reopened(std::move(changed));
   space.merge(save());
   space.freeze();
   return space;
 }
 
-Space Space::fresh() const {
+Space Space::muted() const {
   return {name(), settings(), hosts_->find, {hosts_->context.monitor.muted(), hosts_->context.seed}};
 }
 
 const SpaceSettings& Space::settings() const { return hosts_->settings; }
 
-SpaceRecord Space::record() const { return {name(), plugin().version, settings(), save()}; }
+SpaceRecord Space::record() const {
+  return {name(), plugin().version, settings(), save(), hosts_->context.seed};
+}
 
 }  // namespace bary

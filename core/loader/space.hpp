@@ -13,6 +13,7 @@ struct SpaceRecord {
   std::string version;
   SpaceSettings settings;
   sdk::State state;
+  std::uint64_t seed = 0;
 };
 
 // What the host lends a space for as long as it lives.
@@ -31,8 +32,10 @@ class Space : public sdk::Instance {
   // This frozen space with other values for options that list candidates.
   Space with(const Options& options) const;
 
-  // One with these settings that has observed nothing, for a part of the data. It shows no messages.
+  // One with these settings that has observed nothing.
   Space fresh() const;
+  // Likewise, for a part of the data. It shows no messages.
+  Space muted() const;
 
   const SpaceSettings& settings() const;
   SpaceRecord record() const;
@@ -40,6 +43,7 @@ class Space : public sdk::Instance {
  private:
   class Hosts;
   explicit Space(const std::shared_ptr<Hosts>& hosts);
+  Space reopened(SpaceSettings settings) const;
 
   std::shared_ptr<Hosts> hosts_;
 };

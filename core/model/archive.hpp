@@ -45,7 +45,8 @@ class Archive {
   void choice(Enum& value, Enum last) {
     auto code = static_cast<std::uint8_t>(value);
     bytes_(code);
-    ByteReader::require(code <= static_cast<std::uint8_t>(last));
+    if (code > static_cast<std::uint8_t>(last))
+      throw Error("it uses a method of a later release; upgrade bary");
     if constexpr (kLoading) value = static_cast<Enum>(code);
   }
 

@@ -43,8 +43,30 @@ std::string_view unseal(std::string_view bytes) {
   return payload;
 }
 
+// A space trusts the outputs that it is given, so those from a file must be ones that it can write and read.
+// One that comes back within rounding is kept as it was saved.
+void vet(std::vector<Array>& outputs, const Space& space) {
+  const auto near = [](double a, double b) {
+    return std::isnan(b) ? std::isnan(a)
+                         : std::abs(a - b) <= (b == std::floor(b) ? 0 : 1e-9 * (1 + std::abs(b)));
+  };
+  std::vector<Array> again;
+  try {
+    again = space.read({}, space.write({}, outputs));
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& cause) {
+    throw Error(concat("an output that the model holds is damaged: ", cause.what()));
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].shape() != again[i].shape() || !std::ranges::equal(outputs[i], again[i], near))
+      outputs[i] = std::move(again[i]);
+  }
+}
+
 Model restore(ModelRecord record, const Registry& registry, const Monitor& monitor) {
-  Space space = registry.restore(record.space, {monitor, record.options.seed});
+  Space space = registry.restore(record.space, {monitor, record.space.seed});
+  if (!sdk::has_parts(space)) vet(record.outputs, space);
   return {std::move(space), std::move(record)};
 }
 
@@ -61,7 +83,7 @@ void save_model(const Model& model, const std::filesystem::path& path) {
 }
 
 ModelRecord load_record(const std::filesystem::path& path) {
-  const std::string bytes = read_bytes(path);
+  const std::string bytes = read_bytes(path, kMagic);
   try {
     return from_bytes<ModelRecord>(unseal(bytes));
   } catch (const Error& cause) {

@@ -6,7 +6,7 @@
 namespace bary {
 namespace {
 
-bool is_pairwise(Link link, const Layout& layout) { return link >= Link::votes && layout.group > 1; }
+bool is_pairwise(Link link, const Layout& layout) { return has_duels(link) && layout.group > 1; }
 
 // For a against b.
 double duel(std::span<const double> scores, std::size_t a, std::size_t b) {
@@ -34,6 +34,11 @@ std::size_t by_tournament(std::span<const double> scores, std::size_t count) {
 }
 
 }  // namespace
+
+std::size_t count_contests(Link link, const Layout& layout) {
+  if (layout.group == 0) return 0;
+  return is_pairwise(link, layout) ? layout.width * (layout.group - 1) / 2 : layout.width;
+}
 
 std::vector<Contest> contests_of(Link link, const Layout& layout) {
   std::vector<Contest> contests;

@@ -5,6 +5,7 @@
 
 namespace bary {
 
+// Model files store the position, so a new one goes last.
 enum class Link {
   weights,    // α(x) itself
   folded,     // Σ αᵢ [φ(yᵢ), 1, c′(yᵢ)] itself
@@ -18,12 +19,12 @@ enum class Link {
   tournament      // likewise, in rounds that each halve the field
 };
 
+inline bool has_weights(Link link) { return link == Link::weights || link == Link::folded; }
 inline bool takes_scores(Link link) { return link == Link::scores || link == Link::marginals; }
+inline bool has_contests(Link link) { return !has_weights(link) && !takes_scores(link); }
+inline bool has_duels(Link link) { return link == Link::votes || link == Link::tournament; }
 // Whether its objective says nothing of the loss to expect.
-inline bool is_margin(Link link) {
-  return link == Link::scores || link == Link::largest || link >= Link::votes;
-}
-inline bool has_contests(Link link) { return link >= Link::softmax; }
+inline bool is_margin(Link link) { return link == Link::scores || link == Link::largest || has_duels(link); }
 
 // A binary classifier between two columns of φ, or between one and all the others.
 struct Contest {
@@ -32,6 +33,7 @@ struct Contest {
   std::size_t negative;
 };
 
+std::size_t count_contests(Link link, const Layout& layout);
 // In the order of the model's columns.
 std::vector<Contest> contests_of(Link link, const Layout& layout);
 

@@ -142,8 +142,7 @@ Model::Model(Space space, ModelRecord record)
     : space_(std::move(space)), record_(std::move(record)), engine_(std::make_shared<Engine>()) {
   if (record_.link == Link::weights) return;
   const Layout layout = space_.layout().value_or(Layout());
-  const std::size_t expected =
-      has_contests(record_.link) ? contests_of(record_.link, layout).size() : width();
+  const std::size_t expected = has_contests(record_.link) ? count_contests(record_.link, layout) : width();
   const std::size_t shared =
       takes_scores(record_.link) ? sdk::score_widths(space_).value_or(Widths()).shared : 0;
   if (expected == 0 || columns_of(record_) != expected || record_.shared.size() != shared) {
@@ -194,7 +193,8 @@ void Model::in_batches(const Dataset& data, const Monitor& monitor,
   if (sdk::has_parts(space_) && data.inputs.size() != data.size()) {
     throw InputError(concat("the space '", space_.name(), "' takes inputs, not rows of features"));
   }
-  const std::size_t most = std::clamp<std::size_t>(kBatchValues / width(), 16, 8192);
+  const std::size_t most =
+      std::clamp<std::size_t>(kBatchValues / std::max(width(), columns_of(record_)), 16, 8192);
   for (std::size_t first = 0; first < data.size();) {
     monitor.progress("predicting", first, data.size());
     std::size_t count = 0;
@@ -275,7 +275,7 @@ Evaluation Model::evaluate(const Dataset& data, const Monitor& monitor) const {
 }
 
 std::string Model::why_no_weights() const {
-  if (record_.link > Link::folded || record_.convergence)
+  if (!has_weights(record_.link) || record_.convergence)
     return concat("the learner ", record_.learner, " gives scores, not weights");
   if (record_.neighbours ? !record_.neighbours->priors.empty()
                          : record_.expansion && record_.expansion->readout)

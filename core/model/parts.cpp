@@ -68,7 +68,7 @@ Parts Parts::of(const Problem& problem, std::size_t most, std::uint64_t seed) {
   auto tickets = draw(problem, most != 0 ? most : space.folds() ? kMostFolded : kMostWeighted, seed);
   // An embedding with gaps is stored by what is observed, which is in memory already.
   if (most == 0 && !space.layout().value_or(Layout()).gaps)
-    keep_best(tickets, affordable(problem, tickets.front()));
+    keep_best(tickets, affordable(problem, *std::min_element(tickets.begin(), tickets.end())));
 
   std::vector<std::vector<std::size_t>> chosen(problem.size());
   for (const Ticket& ticket : tickets) chosen[ticket.example].push_back(ticket.part);

@@ -12,8 +12,8 @@ struct Problem {
   Dataset data;
   std::vector<Array> outputs;
 
-  // `space` has observed nothing; it now observes `data`.
-  static Problem pose(Space space, Dataset data);
+  // With a space of these settings that has observed `data`. The given one stays as it is.
+  static Problem pose(const Space& settings, Dataset data);
 
   std::size_t size() const { return outputs.size(); }
   Problem select(std::span<const std::size_t> chosen) const {
@@ -30,7 +30,7 @@ std::vector<Array> read_outputs(const Space& space, const Dataset& data);
 // One row [φ(y), 1, c′(y)] for each output.
 Matrix<double> embed(const Space& space, std::span<const Array> outputs);
 // The entries of those rows that are observed.
-Observed embed_observed(const Space& space, std::span<const Array> outputs);
+Observed embed_observed(const Space& space, std::span<const Array> outputs, bool zeros = true);
 // For each of their columns; see bary_layout.
 std::vector<double> priors_of(const Layout& layout);
 

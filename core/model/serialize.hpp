@@ -21,7 +21,7 @@ void serialize(A& archive, Setting& setting, unsigned /*version*/) {
 
 template <class A>
 void serialize(A& archive, SpaceRecord& space, unsigned /*version*/) {
-  archive(space.name, space.version, space.settings, space.state);
+  archive(space.name, space.version, space.settings, space.state, space.seed);
 }
 
 template <class A>

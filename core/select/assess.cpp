@@ -38,6 +38,16 @@ std::vector<Assessment> Assessor::assess(const Dataset& data) const {
   const bool radii = questions_.coverage && listed == 0;
   const std::size_t wanted = std::max(questions_.top, listed);
 
+  // The lists of all outputs, from which sets are cut, are held for a few examples at a time.
+  if (const std::size_t most = (std::size_t{1} << 20) / (wanted + 1) + 1; data.size() > most) {
+    std::vector<Assessment> assessed;
+    for (std::size_t first = 0; first < data.size(); first += most) {
+      std::ranges::move(assess(data.select(indices(std::min(most, data.size() - first), first))),
+                        std::back_inserter(assessed));
+    }
+    return assessed;
+  }
+
   auto decoded = model_.decode(data, monitor_);
   const auto risks = questions_.risk || radii ? expected_losses(data, decoded) : std::vector<double>();
   auto lists = wanted > 0 ? best_outputs(model_, data, decoded, wanted, monitor_)
@@ -61,6 +71,7 @@ std::vector<Assessment> Assessor::assess(const Dataset& data) const {
       if (k == 0 || misfits[k] <= misfit_bound_) one.set.push_back(one.top[k].output);
     }
     one.top.resize(std::min(one.top.size(), questions_.top));
+    one.top.shrink_to_fit();
   }
   return assessed;
 }

@@ -75,7 +75,7 @@ Sides hold_out_ratings(const Problem& problem, std::span<const std::size_t> fold
   training.locate = [whole = Dataset{.locate = all.locate}, users = training.origins](std::size_t i) {
     return whole.where(users[i]);
   };
-  Problem learned = Problem::pose(problem.space.fresh(), std::move(training));
+  Problem learned = Problem::pose(problem.space.muted(), std::move(training));
   auto truths = read_outputs(learned.space, held_out);
   Problem judged{learned.space, std::move(held_out), std::move(truths)};
   return {std::move(learned), std::move(judged)};

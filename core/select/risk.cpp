@@ -73,8 +73,7 @@ std::vector<double> doubts_of(const Model& model, const Dataset& data, std::span
     const auto sharp = hinges(model, queries, own, sharpness);
     const auto blunt = hinges(model, queries, own, sharpness / 4);
     for (std::size_t i = 0; i < own.size(); ++i) {
-      const bool unscored = own[i].objective == 0 && own[i].verdict == Verdict::heuristic;
-      doubts.push_back(unscored ? kInfinity : sharp[i] + 0.05 * blunt[i]);
+      doubts.push_back(own[i].verdict == Verdict::fallback ? kInfinity : sharp[i] + 0.05 * blunt[i]);
     }
   });
   return doubts;
@@ -136,6 +135,7 @@ RiskCurve fit_risk(std::span<const Audit> audits, const Monitor& monitor) {
 }
 
 double score_unit(const Model& model, const Dataset& data) {
+  // Only a learner with a dual, and so a gap, has a margin of 1.
   const auto& state = model.record().convergence;
   if (model.record().link != Link::scores || !state || !std::isnan(state->gap)) return 1;
   const Dataset sample = data.select(Random(0).subset(data.size(), 200));

@@ -29,9 +29,8 @@ struct Census {
 
 // Why every row must be in memory; empty if they need not be.
 std::string obstacle(const Space& space, const TrainOptions& options, bool frozen) {
-  const char* hint = frozen ? space.traits().learner : nullptr;
-  const std::string learner = !options.learner.empty() ? options.learner : hint != nullptr ? hint : "ridge";
-  if (learner != "ridge") return "the learner " + learner;
+  const std::string_view learner = frozen ? learner_name(space, options.learner) : options.learner;
+  if (!learner.empty() && learner != "ridge") return concat("the learner ", learner);
   if (options.kernel == Family::precomputed) return "a precomputed kernel";
   if (!options.lambdas.empty()) return "a path of lambda";
   if (options.keep_rows) return "keeping the rows";
@@ -91,7 +90,7 @@ class Trainer {
   // Freezes the space.
   Reservoir::Sample take_census() {
     Reservoir sample = reservoir();
-    Space own = team().size > 1 ? space_.fresh() : space_;
+    Space own = team().size > 1 ? space_.muted() : space_;
     stream_.replay(true, [&](const Batch& batch) {
       const Dataset& data = batch.data;
       observe(own, data);
@@ -219,9 +218,9 @@ class Trainer {
 
 }  // namespace
 
-std::optional<Model> train(Space space, const Stream& stream, const TrainOptions& options,
+std::optional<Model> train(const Space& space, const Stream& stream, const TrainOptions& options,
                            const Monitor& monitor) {
-  return Trainer(std::move(space), stream, options, monitor).run();
+  return Trainer(space.fresh(), stream, options, monitor).run();
 }
 
 }  // namespace bary

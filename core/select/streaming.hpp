@@ -11,7 +11,7 @@ namespace bary {
 
 // Every process calls this, and the leader gets the model. `space` has observed nothing. Only ridge on a
 // space that folds can stream; anything else is trained in memory if the rows fit, and is refused otherwise.
-std::optional<Model> train(Space space, const Stream& stream, const TrainOptions& options = {},
+std::optional<Model> train(const Space& space, const Stream& stream, const TrainOptions& options = {},
                            const Monitor& monitor = {});
 
 }  // namespace bary

@@ -38,8 +38,8 @@ Model tune_and_fit(const Problem& problem, const TrainOptions& options, const Mo
 
 }  // namespace
 
-Model train(Space space, Dataset data, const TrainOptions& options, const Monitor& monitor) {
-  return train(Problem::pose(std::move(space), std::move(data)), options, monitor);
+Model train(const Space& space, Dataset data, const TrainOptions& options, const Monitor& monitor) {
+  return train(Problem::pose(space, std::move(data)), options, monitor);
 }
 
 Model train(const Problem& problem, const TrainOptions& options, const Monitor& monitor) {

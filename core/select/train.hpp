@@ -6,8 +6,8 @@
 
 namespace bary {
 
-// `space` has observed nothing.
-Model train(Space space, Dataset data, const TrainOptions& options = {}, const Monitor& monitor = {});
+// `space` gives its settings and stays as it is, so it may serve again.
+Model train(const Space& space, Dataset data, const TrainOptions& options = {}, const Monitor& monitor = {});
 Model train(const Problem& problem, const TrainOptions& options = {}, const Monitor& monitor = {});
 
 struct CrossValidation {

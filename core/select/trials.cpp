@@ -138,7 +138,9 @@ double Trials::constant_loss(const Options& space_options) const {
                            fold.sides.training.outputs};
     const Space& space = training.space;
     if (sdk::has_parts(space) && !sdk::has_part_outputs(space)) return kNaN;
-    const Parts few = Parts::of(training, space.folds() ? 2000 : 300, options_.fixed.seed);
+    const std::size_t width = space.layout().value_or(Layout()).folded_width();
+    const std::size_t most = space.folds() ? std::clamp<std::size_t>(10'000'000 / width, 100, 2000) : 300;
+    const Parts few = Parts::of(training, most, options_.fixed.seed);
     sum += total_loss(audit(Model::fit(space, training.data, few, {flat}), fold.sides.held_out));
   }
   return sum / static_cast<double>(examples());

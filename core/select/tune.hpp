@@ -21,7 +21,8 @@ struct TrainOptions {
   std::optional<double> calibrate{};    // the share that is set aside, for Questions::coverage
   bool audit = true;  // even if nothing is left to tune, hold examples out to learn the loss to expect
 
-  // The rest, which is never tuned: the intercept, ν, centres, precision, memory and the seed.
+  // The rest, which is never tuned: the intercept, ν, centres, precision, memory and the seed. Its kernel's
+  // family and γ, its scale and its λ are not read.
   RidgeOptions fixed{};
   bool keep_rows = false;  // all of them, for `Model::weights` and for reasons
   std::size_t parts = 0;   // see Parts::of

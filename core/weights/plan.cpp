@@ -59,6 +59,14 @@ double bytes_for(const Plan& plan, const RowSource& source) {
   return centres + (16 + item) * size * size + block;
 }
 
+// Of the rows that are in memory, with their targets as cells, outputs and embeddings. They are there
+// whatever the plan, so they take at most half from it.
+double held_bytes(const RowSource& source, const RidgeOptions& options) {
+  if (!options.device.is_host()) return 0;
+  const double each = 200 + 8 * (source.entries + static_cast<double>(source.means.size()));
+  return std::min(each * static_cast<double>(source.all.size()), solver_memory(options) / 2);
+}
+
 // The same in every process of a team, and in every run.
 double room_for_strips(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
   return solver_memory(options) - bytes_for(plan, source);
@@ -174,7 +182,7 @@ double solver_memory(const RidgeOptions& options) {
 }
 
 bool fits_in_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
-  return bytes_for(plan, source) <= solver_memory(options);
+  return bytes_for(plan, source) + held_bytes(source, options) <= solver_memory(options);
 }
 
 double strip_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
@@ -216,8 +224,9 @@ Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
   const std::string way_out = centers > 1 ? concat("--centers ", centers, " fits") : "raise --memory";
   if (planner.fits(wanted))
     throw Error(concat("the ", wanted.text(), ", needs more rows in memory than streaming holds; ", way_out));
-  throw Error(concat("the ", wanted.text(), ", needs ", spell_bytes(bytes_for(wanted, source)),
-                     " and may use ", spell_bytes(solver_memory(options)), "; ", way_out));
+  throw Error(concat("the ", wanted.text(), ", needs ",
+                     spell_bytes(bytes_for(wanted, source) + held_bytes(source, options)), " and may use ",
+                     spell_bytes(solver_memory(options)), "; ", way_out));
 }
 
 }  // namespace bary

@@ -62,7 +62,13 @@ void Ridge::prepare() {
 void Ridge::refit(double lambda) {
   options_.lambda = lambda;
   std::optional<RidgeSolution> solution;
-  while (!(solution = system_->solve(lambda * static_cast<double>(source_.size)))) {
+  // Centres that repeat have features of rounding noise, which no pivot shows and only a penalty keeps out.
+  const auto least = [&] {
+    if (lambda > 0 || plan_.solver != Solver::nystrom) return 0.0;
+    return plan_.precision == Precision::single ? kCentreJitter<float> : kCentreJitter<double>;
+  };
+  const auto n = static_cast<double>(source_.size);
+  while (!(solution = system_->solve((lambda + least()) * n))) {
     const auto next = next_resort();
     if (!next) throw unsolvable();
     options_ = *next;
@@ -71,7 +77,7 @@ void Ridge::refit(double lambda) {
   }
   monitor_.progress("fitting", 1, 1);
   outcome_ = plan_;
-  outcome_.jitter = solution->jitter;
+  outcome_.jitter = solution->jitter + least() * n;
   outcome_.iterations = solution->iterations;
   expansion_.coefficients = std::move(solution->coefficients);
   expansion_.precision = plan_.precision;

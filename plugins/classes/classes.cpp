@@ -79,7 +79,9 @@ class Classes {
                               "' is not a number, so loss=ordinal needs the labels from lowest to ",
                               "highest, as in order=low,mid,high"));
     }
+    warn_of_merged(label, trim(target.text(0)));
     seen_.insert(require_in_tree(label));
+    sdk::Labels::require_few(seen_.size());
     ++rows_;
   }
   void save(ByteWriter& state) const { state(rows_, seen_); }
@@ -98,6 +100,7 @@ class Classes {
       all.insert(seen_.begin(), seen_.end());
       labels_ = sdk::Labels::sorted(all);
     }
+    if (!declared()) labels_.warn_of_doubts(host_);
     if (paths_) tree_ = Taxonomy::of_paths({labels_.names().begin(), labels_.names().end()});
     for (const std::string& label : labels_.names()) {
       if (loss_ == Loss::tree) nodes_.push_back(tree_.place_of(label).node);
@@ -124,7 +127,10 @@ class Classes {
     });
     return {static_cast<double>(above - names.begin()) - 0.5};
   }
-  Cells write(ArrayView output) const { return {is_class(output[0]) ? labels_.name(index(output[0])) : "?"}; }
+  Cells write(ArrayView output) const {
+    ByteReader::require(output.size() == 1 && !(output[0] >= labels_.size()));
+    return {is_class(output[0]) ? labels_.name(index(output[0])) : "?"};
+  }
 
   double loss(ArrayView z, ArrayView y) const {
     if (loss_ == Loss::zero_one) return is_hit(z[0], y[0]) ? 0 : 1;
@@ -258,6 +264,15 @@ class Classes {
     return label;
   }
 
+  // 1.1 and 1.10 may be two sections of a code.
+  void warn_of_merged(const std::string& label, std::string_view spelling) {
+    if (label.find('.') == std::string::npos || !sdk::Labels::is_number(label)) return;
+    const std::string& first = spellings_.emplace(label, spelling).first->second;
+    if (first == spelling) return;
+    host_.warn(concat("the labels '", first, "' and '", spelling,
+                      "' are the same number, and count as one; a letter in front tells them apart"));
+  }
+
   // Adds the next best classes, by the objective of each.
   template <class Better>
   static Decoded with_runners_up(Decoded best, std::span<const double> objectives, std::size_t wanted,
@@ -353,6 +368,7 @@ class Classes {
   std::vector<bool> trained_;
 
   std::set<std::string> seen_;
+  std::map<std::string, std::string> spellings_;  // the first of each fraction
   std::size_t rows_ = 0;
 };
 

@@ -36,6 +36,8 @@ Options::Options(const sdk::Settings& settings)
   if (quantiles && ground && !ground->is_line()) {
     throw InputError("only bins on a line have quantiles; leave the option out, as this loss folds anyway");
   }
+  if (verify && !uses_sinkhorn())
+    settings.host().warn("verify does nothing without loss=sinkhorn or loss=entropic");
   if (terms == 1) throw InputError("the option terms must be 2 or more, or 0 for all");
 }
 

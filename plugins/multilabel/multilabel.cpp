@@ -40,6 +40,7 @@ class Multilabel {
   void merge(ByteReader& state) { notation_.merge(state); }
   void freeze() {
     notation_.freeze();
+    notation_.names().warn_of_doubts(host_);
     loss_.labels = notation_.labels();
     if (loss_.k > labels())
       throw InputError(concat("k is ", loss_.k, ", but there are only ", labels(), " labels; lower it"));
@@ -54,7 +55,10 @@ class Multilabel {
       host_.note("some labels were not seen in training; they count as missed");
     return output_of(set);
   }
-  Cells write(ArrayView output) const { return notation_.write(set_of(output)); }
+  Cells write(ArrayView output) const {
+    for (const double label : output) ByteReader::require(label >= 0 && label < 0x1p53);
+    return notation_.write(set_of(output));
+  }
   double loss(ArrayView z, ArrayView y) const { return loss_(Overlap::of(z, y)); }
 
   // hamming, precision: a bit for each label.

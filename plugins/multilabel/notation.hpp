@@ -26,6 +26,7 @@ class Notation {
   // Reads as the given bits, before anything is observed.
   Cells spell(const std::vector<double>& bits) const;
 
+  const sdk::Labels& names() const { return labels_; }
   std::size_t labels() const { return labels_.size(); }
   const std::set<std::size_t>& sizes() const { return seen_.sizes; }
   // Ascending.

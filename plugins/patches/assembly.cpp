@@ -172,7 +172,9 @@ std::vector<Phase> bind_phases(const Estimator& estimator, std::span<const Array
     }
     if (outputs.empty())
       throw InputError("too few output pixels are marked for patches of this size; set cover=1");
-    phase.bound.emplace(estimator.pixels.space(), std::move(outputs), kCandidates);
+    const sdk::Instance& space = estimator.pixels.space();
+    space.read({}, space.write({}, outputs));  // they may come from a model file
+    phase.bound.emplace(space, std::move(outputs), kCandidates);
   }
   return phases;
 }

@@ -1,5 +1,6 @@
 #include "factors.hpp"
 
+#include <bary/sdk/bytes.hpp>
 #include <bary/sdk/structure.hpp>
 
 namespace bary::product {
@@ -124,6 +125,10 @@ Array join_pieces(std::span<const Array> pieces) {
 std::vector<Array> pieces_of(ArrayView output) {
   std::vector<Array> pieces;
   for (const double* at = output.begin(); at < output.end(); at += kShapeSize + pieces.back().size()) {
+    const auto left = static_cast<double>(output.end() - at) - kShapeSize;
+    ByteReader::require(left >= 0 &&
+                        std::all_of(at, at + kShapeSize, [](double n) { return n >= 0 && n < 0x1p20; }) &&
+                        at[0] * at[1] * at[2] <= left);
     const auto length = [at](int axis) { return static_cast<std::size_t>(at[axis]); };
     pieces.emplace_back(ArrayView(at + kShapeSize, {length(0), length(1), length(2)}));
   }

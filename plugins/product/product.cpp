@@ -73,6 +73,7 @@ class Product {
   // A space that writes fewer cells than it read leaves the rest empty.
   Cells write(ArrayView output) const {
     const std::vector<Array> pieces = pieces_of(output);
+    ByteReader::require(pieces.size() == factors_.size());
     std::vector<std::string> texts(width_);
     for (std::size_t k = 0; k < factors_.size(); ++k) {
       const Factor& factor = factors_[k];

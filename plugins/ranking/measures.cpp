@@ -38,8 +38,6 @@ std::vector<double> leads(Numbers scores) {
   return lead;
 }
 
-double dot(Numbers a, Numbers b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
-
 double Measure::discount(std::size_t place, std::size_t count) const {
   if (kind == Loss::pairwise) return (count - 1.0) / 2 - place;
   if (place >= k) return 0;

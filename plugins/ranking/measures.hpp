@@ -2,6 +2,8 @@
 // their places equally often, so no measure depends on the order of the list.
 #pragma once
 
+#include <bary/sdk/descent.hpp>
+
 #include "options.hpp"
 
 namespace bary::ranking {
@@ -25,7 +27,7 @@ void for_each_tie(Numbers scores, Visit visit) {
 // Σ_pairs sign(sₐ − s_b) (xₐ − x_b) = Σₐ leadₐ xₐ, which spares every sum over pairs.
 std::vector<double> leads(Numbers scores);
 
-double dot(Numbers a, Numbers b);
+using sdk::dot;
 
 // One of the losses from `pairwise` on.
 struct Measure {

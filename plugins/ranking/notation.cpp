@@ -7,10 +7,7 @@
 namespace bary::ranking {
 namespace {
 
-bool is_missing(std::string_view cell) {
-  const std::string text = lower_case(trim(cell));
-  return text.empty() || text == "?" || text == "na" || text == "nan";
-}
+bool is_missing(std::string_view cell) { return sdk::is_missing(trim(cell)); }
 
 Tiers parse_text(std::string_view text) {
   if (trim(text).empty()) return {};

@@ -65,6 +65,7 @@ class Orders : public OneForm {
                               " items, and each pair of them is learned; keep at most ", kMostItems));
     }
     items_ = sdk::Labels::sorted(seen_);
+    items_.warn_of_doubts(host_);
   }
 
   Array read(CellsView target) const {
@@ -81,6 +82,7 @@ class Orders : public OneForm {
     return ranks;
   }
   Cells write(ArrayView ranks) const {
+    ByteReader::require(ranks.size() == items_.size());
     Tiers tiers;
     for (std::size_t item = 0; item < ranks.size(); ++item) {
       if (!std::isnan(ranks[item])) tiers[ranks[item]].push_back(items_.name(item));

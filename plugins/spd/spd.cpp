@@ -89,6 +89,7 @@ class Spd {
   }
   Cells write(ArrayView output) const {
     const std::size_t side = side_of(output.size());
+    ByteReader::require(side * side == output.size());
     Cells cells;
     for_each_stored(side, [&](std::size_t i, std::size_t j) { cells.add(output[i * side + j]); });
     return cells;

@@ -83,7 +83,10 @@ class Sphere {
   }
 
   Array read(CellsView target) const { return places_ ? from_place(target) : from_vector(target); }
-  Cells write(ArrayView output) const { return places_ ? Cells(to_place(output)) : Cells(output); }
+  Cells write(ArrayView output) const {
+    ByteReader::require(!places_ || output.size() == 3);
+    return places_ ? Cells(to_place(output)) : Cells(output);
+  }
 
   double loss(ArrayView z, ArrayView y) const {
     const double angle = sdk::angle_between(z.span(), y.span());

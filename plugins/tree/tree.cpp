@@ -66,10 +66,10 @@ class Tree {
   Decoded search(const sdk::Query& query, const Goal& goal) const {
     const Spans spans{words_in(query.input())};
     if (too_long(query.input())) {
-      if (goal.mode != Mode::plain) return {Array(goal.truth), 0, Verdict::heuristic};
+      if (goal.mode != Mode::plain) return {Array(goal.truth), 0, Verdict::fallback};
       host_.warn(
           concat("a sentence of ", spans.words, " words gets a flat tree; the limit is longest=", longest_));
-      return {to_output(grammar_.flat_tree(spans.words)), 0, Verdict::heuristic};
+      return {to_output(grammar_.flat_tree(spans.words)), 0, Verdict::fallback};
     }
     const Scores scores{grammar_, spans, query.pull(indices(spans.parts())), goal.shared};
     const Brackets truth = brackets_of(goal.truth);

@@ -32,7 +32,14 @@ TEST_CASE("sparse weights, common and rare, equal their expansion in the rows") 
   const auto blocks = weights.blocks(0, kRows, kIterate);
   CHECK(gap(Matrix<double>(View<const double>{blocks.data(), kRows, kColumns}), expected) < 1e-3);
   CHECK(weights.at(Term{4, 7, 1}, kIterate) == doctest::Approx(expected(4, 7)).epsilon(1e-3));
-  CHECK(weights.inner({3, 2, 1}, {5, 2, 1}) == doctest::Approx(gram(3, 5)).epsilon(1e-4));
+  for (const std::size_t count : {1, 500}) {  // pair by pair, and summed first
+    const std::vector<Term> terms(count, {3, 2, 1.0 / count});
+    std::vector<Term> places(count, {5, 2, 1});
+    places.push_back({5, 3, 1});
+    const auto products = weights.inners(terms, places);
+    CHECK(products.front() == doctest::Approx(gram(3, 5)).epsilon(1e-3));
+    CHECK(products.back() == 0);
+  }
 
   ModelRecord record;
   weights.store(kIterate, record);

@@ -1,3 +1,5 @@
+#include <future>
+
 #include <bary/model/file.hpp>
 #include <bary/model/serialize.hpp>
 #include <bary/space.hpp>
@@ -60,6 +62,30 @@ TEST_CASE("a saved model predicts as it did, whatever its solver, rows and decod
       }
     }
   }
+}
+
+TEST_CASE("a model that has just been opened predicts on many threads at once") {
+  const Registry registry;
+  const Dataset data = angles(random_matrix(30, 5, 1));
+  for (const char* loss : {"arc", "chordal"}) {
+    const Model model = fit(registry, "circle", {{"loss", loss}}, data);
+    const Model loaded = decode_model(encode_model(model), registry);
+    std::vector<std::future<std::vector<Cells>>> answers(4);
+    for (auto& answer : answers)
+      answer = std::async(std::launch::async, [&] { return loaded.predict(data); });
+    for (auto& answer : answers) CHECK(answer.get() == model.predict(data));
+  }
+}
+
+TEST_CASE("one space serves two trainings, and the first model stays as it was") {
+  const Space space = Registry().open("classes");
+  const Rows rows = random_matrix(2, 5, 1);
+  const Dataset first{.features = rows, .targets = {{"m"}, {"n"}}};
+  const Dataset second{.features = rows, .targets = {{"a"}, {"b"}}};
+  const Model one = Model::fit(Problem::pose(space, first), {});
+  const Model two = Model::fit(Problem::pose(space, second), {});
+  CHECK(one.predict(first) == first.targets);
+  CHECK(two.predict(second) == second.targets);
 }
 
 TEST_CASE("a file that is cut short, altered or newer is refused") {

@@ -143,7 +143,7 @@ TEST_CASE("conjugate gradients reach the direct solution, with blocks kept or co
     CHECK(kept.plan().iterations > loose.plan().iterations);
     const double tolerance = precision == Precision::single ? 5e-3 : 1e-3;
     CHECK(gap(predictions(kept, queries), predictions(direct, queries)) < tolerance);
-    options.memory = 8 << 20;
+    options.memory = precision == Precision::single ? 7 << 20 : 10 << 20;
     CHECK(gap(predictions(Ridge(rows, targets, options), queries), predictions(direct, queries)) < tolerance);
   }
 }

@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 class Bary:
-    path = ROOT / "build/bin/bary"
+    path = Path(os.environ.get("BARY_PROGRAM", ROOT / "build/bin/bary"))
 
     def run(self, *words, status=0, stdin=None, environment=None, before=()):
         """Words with spaces are split, unless they are paths."""

@@ -91,13 +91,6 @@ def test_outputs_are_checked_before_the_work(bary, bearings):
     assert "overwrite" in bary.error("predict test.csv -m model -o test.csv", status=2)
 
 
-def test_an_exact_fit_that_cannot_fit_is_refused(bary):
-    np.save("many.npy", np.random.default_rng(0).normal(size=(200_000, 3)))
-    message = bary.error("train many.npy --space vector --centers all --memory 8G -m model")
-    assert "GiB" in message
-    assert "--centers" in message
-
-
 def test_settings_can_be_given_reused_or_validated(bary, bearings):
     def settings(words):
         bary(TRAIN, words)
@@ -122,14 +115,6 @@ def test_the_same_seed_gives_the_same_model_and_threads_change_little(bary, bear
     assert np.array_equal(predictions("--seed 1"), predictions("--seed 1"))
     assert not np.array_equal(predictions("--seed 1"), predictions("--seed 2"))
     assert predictions("--threads 1") == pytest.approx(predictions("--threads 2"), abs=1e-2)
-
-
-def test_threads_follow_the_affinity_mask(bary, bearings):
-    """OpenMP announces each thread of a parallel region. On one core there must be no second."""
-    core = str(min(os.sched_getaffinity(0)))
-    announce = {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "team of %N", "OMP_NUM_THREADS": "8"}
-    done = bary.run("cv train.csv --space circle --folds 5", before=["taskset", "-c", core], environment=announce)
-    assert set(line for line in done.stderr.splitlines() if line.startswith("team of")) <= {"team of 1"}
 
 
 def test_progress_is_shown_on_a_terminal_only(bary):

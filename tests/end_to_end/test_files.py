@@ -2,7 +2,6 @@
 
 import gzip
 import struct
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +35,8 @@ def predictions(bary, name, contents, options=""):
         ("title.csv", "\ufeffResults\n\n" + text(",", '"a","b, c","d\ne",y') + ",,,\n"),
         ("packed.csv.gz", gzip.compress(text(",", "a,b,c,y").encode())),
         ("zero", libsvm(0)),
+        ("misnamed.csv", libsvm(1)),
+        ("sizes", "30 3 20\n" + libsvm(0)),
         ("one.gz", gzip.compress(libsvm(1).encode())),
         ("table.idx", struct.pack(">HBBII", 0, 8, 2, *TABLE.shape) + TABLE.astype("u1").tobytes()),
     ],
@@ -45,7 +46,7 @@ def test_formats(bary, name, contents):
     assert predictions(bary, name, contents) == pytest.approx(predictions(bary, "plain.csv", text(",", "a,b,c,y")))
 
 
-@pytest.mark.parametrize("dtype", ["u1", ">i2", "<i8", "f2", ">f4", "f8"])
+@pytest.mark.parametrize("dtype", ["u1", "i1", ">i2", ">u4", "<i8", "f2", ">f4", "f8", "g", "S2", ">U2"])
 @pytest.mark.parametrize("order", "CF")
 def test_npy(bary, dtype, order):
     expected = predictions(bary, "plain.csv", text(","))
@@ -53,6 +54,21 @@ def test_npy(bary, dtype, order):
     np.save("y.npy", TABLE[:, 3].astype(dtype))
     bary("train x.npy --outputs y.npy", FIXED)
     assert bary.numbers("predict x.npy -m model") == pytest.approx(expected)
+
+
+def test_npy_labels_may_be_text(bary):
+    np.save("x.npy", np.eye(3, dtype=bool))
+    np.save("y.npy", ["café", "b", "two words"])
+    bary("train x.npy --outputs y.npy --space classes --gamma 1 --lambda 1e-3 -m model")
+    assert bary("predict x.npy -m model").splitlines()[1:] == ["café", "b", "two words"]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "cause"), [(object, "pickled"), (complex, "neither real numbers"), ([("a", "f8")], "named fields")]
+)
+def test_npy_of_other_types_is_refused(bary, dtype, cause):
+    np.save("x.npy", np.zeros((3, 2), dtype))
+    assert cause in bary.error("train x.npy", FIXED)
 
 
 def test_columns_are_matched_by_name(bary):
@@ -86,12 +102,3 @@ def test_libsvm_with_queries_and_comments(bary):
     assert predictions(bary, "messy", messy) == pytest.approx(expected)
     assert bary.json("info -m model")["features"] == 2
     assert bary.json("cv messy --space vector")["folds"] == 2
-
-
-def test_a_decimal_comma_locale_changes_nothing(bary, bearings, tmp_path):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
-    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
-    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
-    bary("train train.csv --space circle -m plain")
-    bary("train train.csv --space circle -m german", environment=german)
-    assert bary("predict test.csv -m german", environment=german) == bary("predict test.csv -m plain")

@@ -207,6 +207,7 @@ def test_ratings_in_other_layouts(bary, tastes):
         ("1 1:2\n0 1:3\n", "--set loss=ndcg", 1, "a:1: the row names no query"),
         ("1 qid:1 1:2\ngood qid:1 1:3\n", "", 1, "a:2: the grade 'good' is not a number"),
         ("1 qid:1 1:2\n0 qid:1 1:3\n", "--set loss=hamming", 2, "not for the form 'queries'"),
+        ("x,y,z,order\n1,2,3,a>b\n2,1,4,b>a\n", "--set prior=3", 2, "prior is for the form 'ratings'"),
         ("1 qid:1 1:2\n0 qid:1 1:3\n", "--users a", 2, "--users is for ratings"),
     ],
 )

@@ -141,7 +141,7 @@ TEST_CASE("a sentence beyond the limit has one part and a flat tree") {
   const Sample example = parsed("(ROOT (NP (NP (T a) (T b)) (T c)))");
   const Scored scored(space, example.input);
   CHECK(scored.blocks.size() == scored.widths.block);
-  CHECK(scored.search().verdict == Verdict::heuristic);
+  CHECK(scored.search().verdict == Verdict::fallback);
   CHECK(text_of(space, example.input, scored.search().output) == "(ROOT (S (T a) (T b) (T c)))");
   CHECK(scored.search(Mode::margin, output_of(space, example)).output == output_of(space, example));
   CHECK_FAILS_WITH(parser({"(S (T a))"}, {{"longest", "100000"}}), "at most");

@@ -66,7 +66,7 @@ static bary_status write_words(const bary_space* space, const bary_cells* inputs
   for (size_t i = 0; i < count && status == BARY_OK; ++i) {
     char text[4 * kMostLetters + 1] = "";
     char* end = text;
-    for (size_t k = 0; k < length_of(&outputs[i]); ++k) {
+    for (size_t k = 0; k < length_of(&outputs[i]) && k < kMostLetters; ++k) {
       const uint32_t bytes = (uint32_t)outputs[i].numbers[k];
       for (int shift = 24; shift >= 0; shift -= 8) {
         if (bytes >> shift != 0) *end++ = (char)(bytes >> shift & 0xff);

@@ -108,7 +108,7 @@ class Estimator(BaseEstimator):
             options.setdefault("form", "queries")
         engine.open(name, options, self.random_state or 0)
         form = engine.form()
-        style = Style.of(y, form, takes_orders=name == "ranking" and form == "table" and "encoding" not in options)
+        style = _style_of(y, engine, name, options)
         data = _with_targets(X, y, form, style)
         if groups is not None:
             data.groups = np.unique(groups, return_inverse=True)[1].tolist()
@@ -167,13 +167,7 @@ class Estimator(BaseEstimator):
         engine = self._engine()
         style = self._style
         if style.dtype == "":
-            style = Style.of(
-                y,
-                engine.form(),
-                takes_orders=self.settings_["space"] == "ranking"
-                and engine.form() == "table"
-                and "encoding" not in self.settings_["options"],
-            )
+            style = _style_of(y, engine, self.settings_["space"], self.settings_["options"])
         loss, metrics = engine.evaluate(self._checked(_with_targets(X, y, engine.form(), style)))
         return {"loss": loss, **dict(metrics)}
 
@@ -233,6 +227,7 @@ class Estimator(BaseEstimator):
         state = dict(super().__getstate__())
         if "_fitted" in state:
             state["_fitted"] = self._fitted.dump()
+            del state["_style"]  # the model has it, so that a pickle names no private class
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -246,6 +241,12 @@ class Estimator(BaseEstimator):
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
+
+
+def _style_of(y: Any, engine: Engine, space: str, options: dict[str, Any]) -> Style:
+    form = engine.form()
+    takes_orders = form == "table" and "order" in engine.choices(space, "encoding") and "encoding" not in options
+    return Style.of(y, form, takes_orders=takes_orders)
 
 
 def _with_targets(X: Any, y: Any, form: str, style: Style) -> Data:

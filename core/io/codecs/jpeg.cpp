@@ -23,7 +23,7 @@ struct Session : Codec {
     this->err = jpeg_std_error(&errors);
     errors.error_exit = fail;
     errors.emit_message = [](j_common_ptr codec, int /*level*/) {
-      if (codec->err->msg_code == JWRN_JPEG_EOF) fail(codec);
+      if (codec->err->msg_code == JWRN_JPEG_EOF || codec->err->msg_code == JWRN_HIT_MARKER) fail(codec);
     };
   }
   Session(const Session&) = delete;
@@ -39,16 +39,23 @@ Raster read_jpeg(std::string_view bytes) {
   jpeg_create_decompress(&codec);
   jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   jpeg_read_header(&codec, TRUE);
-  const std::size_t channels = codec.num_components == 1 ? 1 : 3;
-  codec.out_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
-  Raster raster = Raster::of_size(codec.image_height, codec.image_width, channels, 255);
+  const Shape shape = admitted({codec.image_height, codec.image_width, codec.num_components == 1 ? 1U : 3U});
+  const bool inks = codec.num_components == 4;
+  codec.out_color_space = inks ? JCS_CMYK : shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_start_decompress(&codec);
-  std::vector<JSAMPLE> line(codec.output_width * channels);
-  for (double* out = raster.samples.data(); codec.output_scanline < codec.output_height;) {
+  // It grows as lines arrive, so that a header alone claims no memory.
+  Packed packed{shape, 1, ""};
+  std::vector<JSAMPLE> line(shape.columns * codec.output_components);
+  while (codec.output_scanline < codec.output_height) {
     JSAMPROW row = line.data();
     jpeg_read_scanlines(&codec, &row, 1);
-    out = std::copy(line.begin(), line.end(), out);
+    // Adobe stores what each ink leaves white.
+    for (std::size_t k = 0; k < packed.line() && inks; ++k)
+      line[k] = (line[k / 3 * 4 + k % 3] * line[k / 3 * 4 + 3] + 127) / 255;
+    packed.bytes.append(reinterpret_cast<const char*>(row), packed.line());
   }
+  Raster raster = Raster::unpack(packed, 255);
+  raster.orientation = exif_orientation(bytes);
   return raster;
 }
 

@@ -29,6 +29,28 @@ std::vector<png_bytep> lines_of(Packed& picture) {
   return lines;
 }
 
+// A tRNS chunk gives the alpha of each index, or the one colour that is transparent.
+void add_transparency(png_structp png, png_infop info, Raster& raster) {
+  png_bytep alphas = nullptr;
+  int count = 0;
+  png_color_16p key = nullptr;
+  if (raster.alpha || png_get_tRNS(png, info, &alphas, &count, &key) == 0) return;
+  const bool indexed = !raster.palette.empty();
+  const bool grey = raster.samples.shape().channels == 1;
+  raster.add_alpha([&](const double* pixel) {
+    if (indexed) return pixel[0] < count && alphas[static_cast<int>(pixel[0])] == 0;
+    return grey ? pixel[0] == key->gray
+                : pixel[0] == key->red && pixel[1] == key->green && pixel[2] == key->blue;
+  });
+}
+
+int orientation_of(png_structp png, png_infop info) {
+  png_uint_32 size = 0;
+  png_bytep exif = nullptr;
+  if (png_get_eXIf_1(png, info, &size, &exif) == 0) return 1;
+  return exif_orientation(std::string("Exif\0\0", 6).append(reinterpret_cast<const char*>(exif), size));
+}
+
 }  // namespace
 
 Raster read_png(std::string_view bytes) {
@@ -46,8 +68,14 @@ Raster read_png(std::string_view bytes) {
   png_set_interlace_handling(png);
   png_read_update_info(png, info);
 
-  Raster raster = Raster::of_size(png_get_image_height(png, info), png_get_image_width(png, info),
-                                  png_get_channels(png, info), (1 << bits) - 1);
+  Packed packed{admitted({png_get_image_height(png, info), png_get_image_width(png, info),
+                          png_get_channels(png, info)}),
+                bits == 16 ? 2U : 1U, ""};
+  constexpr std::size_t kBestRatio = 1032;  // of deflate
+  if (packed.shape.size() * bits / 8 > kBestRatio * bytes.size()) fail(png, "it is truncated");
+  packed.bytes.resize(packed.line() * packed.shape.rows);
+  png_read_image(png, lines_of(packed).data());
+  Raster raster = Raster::unpack(packed, (1 << bits) - 1);
   raster.alpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) != 0;
   png_colorp colours = nullptr;
   int count = 0;
@@ -55,13 +83,8 @@ Raster read_png(std::string_view bytes) {
       png_get_PLTE(png, info, &colours, &count) != 0) {
     raster.palette.assign(reinterpret_cast<const char*>(colours), 3 * count);
   }
-  Packed packed{raster.samples.shape(), bits == 16 ? 2U : 1U, ""};
-  packed.bytes.resize(packed.line() * packed.shape.rows);
-  png_read_image(png, lines_of(packed).data());
-  const auto* in = reinterpret_cast<const unsigned char*>(packed.bytes.data());
-  for (std::size_t k = 0; k < raster.samples.size(); ++k) {
-    raster.samples[k] = bits == 16 ? 256 * in[2 * k] + in[2 * k + 1] : in[k];
-  }
+  add_transparency(png, info, raster);
+  raster.orientation = orientation_of(png, info);
   return raster;
 }
 

@@ -1,10 +1,11 @@
-
 #include <memory>
 #include <mutex>
 #include <sstream>
 
 #include <tiffio.h>
 #include <tiffio.hxx>
+
+#include <bary/io/limits.hpp>
 
 #include "codecs.hpp"
 
@@ -51,7 +52,7 @@ void read_blocks(TIFF* tiff, Array& samples) {
       std::min<std::size_t>(field<std::uint32_t>(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP),
                             shape.rows),
       tiled ? field<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH) : shape.columns, shape.channels / planes};
-  require(block.size() > 0 && block.columns <= shape.columns + (1 << 16));
+  require(block.size() > 0 && block.columns <= shape.columns + (1 << 12));
   std::vector<T> values(block.size());
   const auto size = static_cast<tmsize_t>(values.size() * sizeof(T));
   for (std::size_t plane = 0; plane < planes; ++plane) {
@@ -76,7 +77,8 @@ void read_blocks(TIFF* tiff, Array& samples) {
 Raster read_rendered(TIFF* tiff, std::uint32_t rows, std::uint32_t columns, std::size_t channels) {
   Raster raster = Raster::of_size(rows, columns, channels, 255);
   std::vector<std::uint32_t> pixels(std::size_t{rows} * columns);
-  require(TIFFReadRGBAImageOriented(tiff, columns, rows, pixels.data(), ORIENTATION_TOPLEFT, 1) != 0);
+  require(TIFFReadRGBAImageOriented(tiff, columns, rows, pixels.data(), field(tiff, TIFFTAG_ORIENTATION),
+                                    1) != 0);
   for (std::size_t k = 0; k < raster.samples.size(); ++k)
     raster.samples[k] = pixels[k / channels] >> 8 * (k % channels) & 255;
   return raster;
@@ -94,20 +96,40 @@ std::string palette_of(TIFF* tiff) {
   return palette;
 }
 
-}  // namespace
+// Later pages may be smaller copies of the first.
+void require_one_page(TIFF* tiff) {
+  const auto size = [&] {
+    return std::pair(field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH),
+                     field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH));
+  };
+  const auto first = size();
+  if (TIFFReadDirectory(tiff) == 0 || size() != first ||
+      field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) == FILETYPE_MASK)
+    return;
+  throw InputError("this TIFF is a stack of pages; save each as a file, or all as the channels of one");
+}
 
-Raster read_tiff(std::string_view bytes) {
-  const Silence silence;
-  std::istringstream stream{std::string(bytes)};
-  const Tiff owner(TIFFStreamOpen("", &stream), TIFFClose);
-  TIFF* const tiff = owner.get();
-  require(tiff != nullptr);
+// The last block shows whether the file holds what it promises, before the picture gets its memory.
+void require_last_block(TIFF* tiff) {
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
+  require(size > 0 && static_cast<std::size_t>(size) <= 2 * kMostSamples);
+  const auto block = std::make_unique_for_overwrite<char[]>(size);  // NOLINT(modernize-avoid-c-arrays)
+  require(0 < (tiled ? TIFFReadEncodedTile(tiff, TIFFNumberOfTiles(tiff) - 1, block.get(), size)
+                     : TIFFReadEncodedStrip(tiff, TIFFNumberOfStrips(tiff) - 1, block.get(), size)));
+}
+
+Raster read_page(TIFF* tiff) {
   const auto rows = field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH);
   const auto columns = field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH);
+  constexpr std::size_t kSmall = 1 << 20;
+  if (admitted({rows, columns, field(tiff, TIFFTAG_SAMPLESPERPIXEL)}).size() > kSmall)
+    require_last_block(tiff);
   const int bits = field(tiff, TIFFTAG_BITSPERSAMPLE);
   const int meaning = field(tiff, TIFFTAG_PHOTOMETRIC);
-  const bool indexed = meaning == PHOTOMETRIC_PALETTE && bits == 8;
-  if (bits < 8 || !(indexed || meaning == PHOTOMETRIC_MINISBLACK || meaning == PHOTOMETRIC_RGB)) {
+  const bool indexed =
+      meaning == PHOTOMETRIC_PALETTE && bits == 8 && field(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_UINT;
+  if (bits < 8 || !(indexed || meaning <= PHOTOMETRIC_RGB)) {
     return read_rendered(tiff, rows, columns, meaning <= PHOTOMETRIC_MINISBLACK ? 1 : 3);
   }
 
@@ -118,10 +140,11 @@ Raster read_tiff(std::string_view bytes) {
   raster.alpha = raster.white > 0 && channels == (meaning == PHOTOMETRIC_RGB ? 4 : 2);
   if (indexed) raster.palette = palette_of(tiff);
   using Read = void (*)(TIFF*, Array&);
-  constexpr std::array<std::tuple<int, int, Read>, 7> kTypes{
+  constexpr std::array<std::tuple<int, int, Read>, 8> kTypes{
       {{SAMPLEFORMAT_UINT, 8, read_blocks<std::uint8_t>},
        {SAMPLEFORMAT_UINT, 16, read_blocks<std::uint16_t>},
        {SAMPLEFORMAT_UINT, 32, read_blocks<std::uint32_t>},
+       {SAMPLEFORMAT_INT, 8, read_blocks<std::int8_t>},
        {SAMPLEFORMAT_INT, 16, read_blocks<std::int16_t>},
        {SAMPLEFORMAT_INT, 32, read_blocks<std::int32_t>},
        {SAMPLEFORMAT_IEEEFP, 32, read_blocks<float>},
@@ -129,10 +152,26 @@ Raster read_tiff(std::string_view bytes) {
   for (const auto& [its_kind, its_bits, read] : kTypes) {
     if (its_kind != kind || its_bits != bits) continue;
     read(tiff, raster.samples);
+    for (std::size_t k = 0;
+         k < raster.samples.size() && meaning == PHOTOMETRIC_MINISWHITE && raster.white > 0; k += channels)
+      raster.samples[k] = raster.white - raster.samples[k];
     return raster;
   }
   throw InputError(
       concat("TIFF samples of this type and ", bits, " bits are not read; save 8 or 16 bits, or floats"));
+}
+
+}  // namespace
+
+Raster read_tiff(std::string_view bytes) {
+  const Silence silence;
+  std::istringstream stream{std::string(bytes)};
+  const Tiff tiff(TIFFStreamOpen("", &stream), TIFFClose);
+  require(tiff != nullptr);
+  Raster raster = read_page(tiff.get());
+  raster.orientation = field(tiff.get(), TIFFTAG_ORIENTATION);
+  require_one_page(tiff.get());
+  return raster;
 }
 
 std::string write_tiff(Packed& picture) {

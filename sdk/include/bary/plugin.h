@@ -15,8 +15,8 @@
  * Errors.   A call that does not return BARY_OK fills `error`. A status from a sink or from `pull` is
  *           returned as it is. No exception or longjmp may cross this boundary.
  * Versions. A host accepts plugins of its own major version, and of its own or an older minor version.
- *           A minor version adds capabilities, and appends fields to bary_plugin, bary_host, bary_traits
- *           and bary_layout. Every other struct is frozen.
+ *           A minor version adds capabilities, appends fields to bary_plugin and bary_host, and names
+ *           reserved fields. Every other struct keeps its size, since a space calls those that it opens.
  */
 #ifndef BARY_PLUGIN_H
 #define BARY_PLUGIN_H
@@ -72,7 +72,8 @@ typedef enum bary_verdict {
   BARY_EXACT = 0,     /* a global minimum */
   BARY_CONVERGED = 1, /* a local one */
   BARY_ITERATION_LIMIT = 2,
-  BARY_HEURISTIC = 3
+  BARY_HEURISTIC = 3,
+  BARY_FALLBACK = 4 /* no search was made, so the objective means nothing */
 } bary_verdict;
 
 typedef struct bary_decoded {
@@ -81,7 +82,7 @@ typedef struct bary_decoded {
   bary_verdict verdict;
 } bary_decoded;
 
-/* ---- Sinks: `put` is called once for each item of a batch, from any thread ---- */
+/* ---- Sinks: `put` is called for each item of a batch, from any thread ---- */
 
 typedef struct bary_array_sink {
   void* context;
@@ -93,6 +94,7 @@ typedef struct bary_cells_sink {
   bary_status (*put)(void* context, size_t item, const bary_cells* value);
 } bary_cells_sink;
 
+/* Takes the outputs of one item in order, if several are wanted. */
 typedef struct bary_decoded_sink {
   void* context;
   bary_status (*put)(void* context, size_t item, const bary_decoded* value);
@@ -123,8 +125,9 @@ typedef enum bary_option_type {
 typedef struct bary_option {
   const char* name;
   bary_option_type type;
-  const char* fallback; /* the default; "" leaves the option unset */
-  const char* values;   /* the choices, as "a|b|c"; of a file, words that name none; otherwise "" */
+  /* The default, which a model stores. "" leaves the option unset; what that means must never change. */
+  const char* fallback;
+  const char* values; /* the choices, as "a|b|c"; of a file, words that name none; otherwise "" */
   const char* help;
   /* Values for tuning to try if the user gives none, as "a|b|c" with numbers ascending; or "". They change
    * nothing that is observed, read or written, nor the loss. One that the space refuses is passed over. */
@@ -193,6 +196,7 @@ typedef struct bary_traits {
   bary_form form;
   const char* learner; /* to use unless the user names one */
   int one_part;        /* with the parts table: every example has part 0 alone, so the host may batch them */
+  uint64_t reserved[8];
 } bary_traits;
 
 struct bary_plugin {
@@ -223,7 +227,7 @@ struct bary_plugin {
                        bary_error* error);
   bary_status (*freeze)(bary_space* space, bary_error* error);
 
-  /* Law: reading what was written gives an output at the same loss from every other. */
+  /* Law: reading what was written changes no loss. `write` may get any array from a model file: check it. */
   bary_status (*read)(const bary_space* space, const bary_cells* inputs, const bary_cells* targets,
                       size_t count, const bary_array_sink* outputs, bary_error* error);
   bary_status (*write)(const bary_space* space, const bary_cells* inputs, const bary_array* outputs,
@@ -281,6 +285,7 @@ typedef struct bary_layout {
    * observe it, so the embedding is a surrogate. */
   int gaps;
   double prior; /* with gaps: a column's intercept is its mean over those rows and this many zeros */
+  uint64_t reserved[8];
 } bary_layout;
 typedef struct bary_embedding {
   void (*layout)(const bary_space* space, bary_layout* layout);
@@ -300,7 +305,8 @@ typedef struct bary_embedding {
 #define BARY_PARTS "parts/1"
 typedef struct bary_part_sink {
   void* context;
-  /* If the host must sample, it prefers parts in proportion to `priorities`, which are positive or NULL. */
+  /* Appends. If the host must sample, it prefers parts in proportion to `priorities`, which are positive or
+   * NULL. */
   bary_status (*put)(void* context, const size_t* parts, const double* priorities, size_t count);
 } bary_part_sink;
 /* Dense if `starts` is NULL. Otherwise row i is the entries starts[i] .. starts[i + 1], by ascending index.
@@ -341,7 +347,7 @@ typedef struct bary_term {
 } bary_term;
 typedef struct bary_term_sink {
   void* context;
-  bary_status (*put)(void* context, const bary_term* terms, size_t count);
+  bary_status (*put)(void* context, const bary_term* terms, size_t count); /* appends */
 } bary_term_sink;
 /* What a search maximises over z, and reports as its objective. */
 typedef enum bary_mode {

@@ -28,9 +28,8 @@
 //                Decoded search(const sdk::Query&, const Goal&) const;
 //   Marginals    double expect(const sdk::Query&, std::span<const double> shared, Moments) const;  // log Z
 //                Decoded least_risk(const sdk::Query&, std::span<const double> shared) const;
-//   Runners-up   std::size_t listed_outputs() const;   // how many there are, or 0 if they are too many.
-//   Every
-//                                                      // decoder then gives Query::wanted() outputs
+//   Runners-up   std::size_t listed_outputs() const;   // how many there are, or 0 if they are too many;
+//                                                      // decoders then give Query::wanted() outputs
 //   Balls        Metrics ball(ArrayView centre, double radius) const;
 //   Metrics      std::size_t counters() const;
 //                void count(ArrayView z, ArrayView y, std::span<double> totals) const;

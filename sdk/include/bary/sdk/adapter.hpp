@@ -85,9 +85,14 @@ struct Basics {
   }
   static void traits(const bary_space* space, bary_traits* raw) {
     const Traits traits = self<S>(space).traits();
-    *raw = {
-        traits.scale,   traits.decode_cost, traits.ragged, traits.linear, static_cast<bary_form>(traits.form),
-        traits.learner, traits.one_part};
+    *raw = {traits.scale,
+            traits.decode_cost,
+            traits.ragged,
+            traits.linear,
+            static_cast<bary_form>(traits.form),
+            traits.learner,
+            traits.one_part,
+            {}};
   }
 };
 

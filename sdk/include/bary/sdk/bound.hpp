@@ -28,8 +28,6 @@ class Bound {
   // The plugin's cache points into the outputs, which a move leaves in place and a copy would not.
   Bound(Bound&&) = default;
 
-  const std::vector<Array>& outputs() const { return outputs_; }
-
   std::vector<Decoded> decode(const Queries& weights) const {
     if (weights.width != outputs_.size()) {
       throw InputError(concat("there are ", weights.width, " weights for ", outputs_.size(), " outputs"));

@@ -24,7 +24,7 @@ inline Decoded checked(const bary_plugin& plugin, const bary_decoded& result) {
   if (output.size() > 0 && output.data() == nullptr) throw plugin_fault(plugin, "returned a null output");
   require_finite(plugin, output.span(), "a prediction");
   require_finite(plugin, {&result.objective, 1}, "an objective");
-  return {Array(output), result.objective, static_cast<Verdict>(std::min(result.verdict, BARY_HEURISTIC))};
+  return {Array(output), result.objective, static_cast<Verdict>(std::min(result.verdict, BARY_FALLBACK))};
 }
 
 // The items of a batch that one call handles.

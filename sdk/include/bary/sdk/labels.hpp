@@ -6,22 +6,38 @@
 #include <optional>
 #include <set>
 
-#include <bary/sdk/text.hpp>
+#include <bary/sdk/host.hpp>
+#include <bary/sdk/missing.hpp>
 
 namespace bary::sdk {
 
-// "6.0000" becomes "6". Long identifiers stay as they are, since a double would merge them.
+// "6.0000" becomes "6". Codes stay as they are: "02134", and those so long that a double would merge them.
 inline std::string canonical_label(std::string_view text) {
   text = trim(text);
   const double number = parse_number(text);
-  return std::abs(number) < 1e15 ? spell(number) : std::string(text);
+  const bool padded = text.starts_with('0') && text.find_first_not_of("0123456789") == std::string_view::npos;
+  return !padded && std::abs(number) < 1e15 ? spell(number) : std::string(text);
+}
+
+// Says so if two of the words differ only in case; empty otherwise. Single letters may well mean to.
+inline std::string differing_in_case(const std::vector<std::string>& words) {
+  std::map<std::string, std::string_view> seen;
+  for (const std::string& word : words) {
+    const auto [first, fresh] = seen.emplace(lower_case(word), word);
+    if (fresh || word.size() == 1) continue;
+    return concat("'", first->second, "' and '", word, "' differ only in case, and count as two");
+  }
+  return "";
 }
 
 // Different canonical labels, numbered from 0.
 class Labels {
  public:
+  static constexpr std::size_t kMost = 100'000;
+
   Labels() = default;
   explicit Labels(std::vector<std::string> names) : names_(std::move(names)) {
+    require_few(names_.size());
     for (std::size_t i = 0; i < names_.size(); ++i) positions_.emplace(names_[i], i);
   }
 
@@ -33,6 +49,21 @@ class Labels {
                        [](const auto& a, const auto& b) { return parse_number(a) < parse_number(b); });
     }
     return Labels(std::move(names));
+  }
+
+  static void require_few(std::size_t count) {
+    if (count > kMost)
+      throw InputError(concat("there are more labels than the limit, ", kMost,
+                              "; is the target an identifier or a measurement?"));
+  }
+
+  // Of labels that are probably slips of whoever made the file.
+  void warn_of_doubts(const Host& host) const {
+    if (const std::string doubt = differing_in_case(names_); !doubt.empty()) host.warn("the labels " + doubt);
+    for (const std::string& name : names_) {
+      if (!is_missing(name) || name == "-" || lower_case(name) == "none") continue;
+      host.warn(concat("'", name, "' counts as a label; if it means unknown, remove those rows"));
+    }
   }
 
   static bool is_number(std::string_view label) { return !std::isnan(parse_number(label)); }

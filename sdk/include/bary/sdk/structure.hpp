@@ -18,8 +18,12 @@ inline PartList list_parts(const Instance& space, CellsView input, ArrayView out
   space.once([&](Call& call) {
     const auto sink =
         call.sink<bary_part_sink>([&](const std::size_t* parts, const double* priorities, std::size_t count) {
-          list.parts.assign(parts, parts + count);
-          if (priorities != nullptr) list.priorities.assign(priorities, priorities + count);
+          list.parts.insert(list.parts.end(), parts, parts + count);
+          if (priorities != nullptr) {
+            list.priorities.resize(list.parts.size() - count, 1);
+            list.priorities.insert(list.priorities.end(), priorities, priorities + count);
+          }
+          if (!list.priorities.empty()) list.priorities.resize(list.parts.size(), 1);
         });
     return table.list(space.handle(), &input.raw(), &output.raw(), &sink, call.error());
   });
@@ -81,7 +85,7 @@ inline std::vector<Term> joint_terms(const Instance& space, CellsView input, Arr
   std::vector<Term> terms;
   space.once([&](Call& call) {
     const auto sink = call.sink<bary_term_sink>(
-        [&](const Term* first, std::size_t count) { terms.assign(first, first + count); });
+        [&](const Term* first, std::size_t count) { terms.insert(terms.end(), first, first + count); });
     return table.joint(space.handle(), &input.raw(), &output.raw(), &sink, call.error());
   });
   Widths widths;

@@ -182,11 +182,13 @@ enum class Verdict {
   exact = BARY_EXACT,
   converged = BARY_CONVERGED,
   iteration_limit = BARY_ITERATION_LIMIT,
-  heuristic = BARY_HEURISTIC
+  heuristic = BARY_HEURISTIC,
+  fallback = BARY_FALLBACK
 };
 
 inline std::string_view name_of(Verdict verdict) {
-  constexpr std::array<std::string_view, 4> kNames{"exact", "converged", "iteration limit", "heuristic"};
+  constexpr std::array<std::string_view, 5> kNames{"exact", "converged", "iteration limit", "heuristic",
+                                                   "fallback"};
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
@@ -196,14 +198,6 @@ struct Decoded {
   Verdict verdict = Verdict::exact;
   std::vector<Decoded> runners_up{};  // in order, if the query wants more than one output
 };
-
-// The first of the outputs, with the others as its runners-up.
-inline Decoded best_of(std::vector<Decoded> ordered) {
-  Decoded best = std::move(ordered.at(0));
-  best.runners_up.assign(std::make_move_iterator(ordered.begin() + 1),
-                         std::make_move_iterator(ordered.end()));
-  return best;
-}
 
 // Σ αᵢ [φ(yᵢ), 1, c′(yᵢ)], by its three pieces.
 struct Folded {

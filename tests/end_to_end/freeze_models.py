@@ -1,0 +1,86 @@
+"""Writes the model fixtures of a new format version: `python3 freeze_models.py tests/frozen/vN/models`.
+
+Each folder has the examples `data.*`, models trained on others like them, and what each model then said.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from conftest import Bary
+from test_frozen_models import answers
+from test_learner_table import DATA, TABLE, lines, text
+
+FAMILIES = ["ridge", "knn", "low-rank", "logistic", "ssvm", "one-vs-all"]
+OPTION_FILES = {
+    "costs.csv": ",a,b,c\na,0,1,2\nb,1,0,1\nc,4,1,0\n",
+    "tree.txt": "all ab\nall c\nab a\nab b\n",
+    "attributes.csv": "a,1,0\nb,0,1\nc,1,1\n",
+}
+
+
+def sparse(count, seed):
+    points = np.random.default_rng(seed).random((count, 2)).round(3)
+    return lines(f"{int(u > v)} 1:{u} {2 + k % 3}:{v}" for k, (u, v) in enumerate(points))
+
+
+def mixed(count, seed):
+    sizes = np.random.default_rng(seed).integers(1, 9, count)
+    rows = (
+        f"{k},{['red', 'blue'][k % 2]},{size if k % 7 else ''},{size + 5 * (k % 2)}" for k, size in enumerate(sizes)
+    )
+    return lines(["id,colour,size,price", *rows])
+
+
+def cases():
+    """The folder, what writes its data, and for each model the words that train it."""
+    covered = set()
+    for row, cells in TABLE.items():
+        space, *options = row.split()
+        words = " ".join(["--space", space, *(f"--set {option}" for option in options if "=" in option)])
+        kind = row if "form=" in row else space
+        learners = [name for name in (cells if row == "classes" else FAMILIES) if cells[name] != "–"]
+        new = [name for name in learners if name == "ridge" or (kind, name) not in covered]
+        covered |= {(kind, name) for name in new}
+        folder = "-".join([space, *(option.split("=")[-1] for option in options)])
+        yield folder, DATA.get(row) or DATA[space], {name: f"{words} --learner {name}" for name in new}
+    further = {
+        "nystrom": "--centers 10 --precision single --keep-rows",
+        "linear": "--kernel linear",
+        "calibrated": "--calibrate 0.3 --kernel matern",
+        "costs": "--set costs=costs.csv",
+        "taxonomy": "--set taxonomy=tree.txt",
+        "attributes": "--set features=attributes.csv",
+    }
+    yield "classes-options", DATA["classes"], {name: f"--space classes {words}" for name, words in further.items()}
+    yield "classes-sparse", text(".libsvm", sparse), {"ridge": "--space classes"}
+    yield "vector-columns", text(".csv", mixed), {"ridge": "--space vector"}
+
+
+def freeze(bary, folder, write, models):
+    random = np.random.default_rng(0)
+    (train, words), (test, _) = write("train", random), write("test", random)
+    folder.mkdir(parents=True)
+    if Path("test").is_dir():
+        shutil.copy("test/0.npy", folder / "data.npy")
+        shutil.copy("test-out/0.npy", folder / "truth.npy")
+        words += " --parts 40"
+    else:
+        shutil.copy(test, folder / f"data{Path(test).suffix}")
+    for name, contents in OPTION_FILES.items():
+        Path(name).write_text(contents)
+    for name, own in models.items():
+        model = folder / f"{name}.bary"
+        bary("train", train, words, own, "--threads 1 -m", model)
+        model.with_suffix(".txt").write_text(answers(bary, model))
+
+
+if __name__ == "__main__":
+    root = Path(sys.argv[1]).resolve()
+    for name, write, models in cases():
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)
+            freeze(Bary(), root / name, write, models)
