@@ -35,8 +35,18 @@ def mixed(count, seed):
     return lines(["id,colour,size,price", *rows])
 
 
+def ratings(name, _):
+    """No two users or items are alike, since the processor's rounding would decide a tie between them."""
+    random = np.random.default_rng(0)
+    stars = np.clip(3 + random.normal(size=(20, 2)) @ random.normal(size=(2, 15)), 1, 5).round(1)
+    rows = (f"{u},{i},{stars[u, i]}" for u, i in np.ndindex(stars.shape) if ((u + i) % 5 == 0) == (name == "test"))
+    Path(f"{name}.csv").write_text(lines(["user,item,rating", *rows]))
+    return f"{name}.csv", ""
+
+
 def cases():
     """The folder, what writes its data, and for each model the words that train it."""
+    data = DATA | {"ranking form=ratings": ratings}
     covered = set()
     for row, cells in TABLE.items():
         space, *options = row.split()
@@ -46,7 +56,7 @@ def cases():
         new = [name for name in learners if name == "ridge" or (kind, name) not in covered]
         covered |= {(kind, name) for name in new}
         folder = "-".join([space, *(option.split("=")[-1] for option in options)])
-        yield folder, DATA.get(row) or DATA[space], {name: f"{words} --learner {name}" for name in new}
+        yield folder, data.get(row) or data[space], {name: f"{words} --learner {name}" for name in new}
     further = {
         "nystrom": "--centers 10 --precision single --keep-rows",
         "linear": "--kernel linear",
