@@ -38,7 +38,7 @@ target_link_libraries(bary_learners PUBLIC bary::core)
 bary_add_library(select select)
 target_link_libraries(bary_select PUBLIC bary::learners)
 
-bary_add_library(io io io/codecs)
+bary_add_library(io io io/pictures)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB
                       JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 

@@ -1,7 +1,7 @@
 // The commands that decode: predict, eval and decode.
 #include <bary/data/files.hpp>
-#include <bary/io/album.hpp>
 #include <bary/io/attachment.hpp>
+#include <bary/io/pictures/album.hpp>
 #include <bary/io/records.hpp>
 #include <bary/io/stream.hpp>
 #include <bary/model/file.hpp>

@@ -2,7 +2,7 @@
 
 #include <bary/algebra/machine.hpp>
 #include <bary/data/files.hpp>
-#include <bary/io/canvas.hpp>
+#include <bary/io/pictures/canvas.hpp>
 
 namespace bary::cli {
 namespace {

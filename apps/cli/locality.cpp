@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include <bary/data/files.hpp>
-#include <bary/io/album.hpp>
-#include <bary/io/canvas.hpp>
+#include <bary/io/pictures/album.hpp>
+#include <bary/io/pictures/canvas.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"

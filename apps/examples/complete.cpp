@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include <bary/data/files.hpp>
-#include <bary/io/canvas.hpp>
 #include <bary/io/examples.hpp>
+#include <bary/io/pictures/canvas.hpp>
 #include <bary/loader/registry.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/select/train.hpp>

@@ -4,7 +4,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/core.h>
 
-#include <bary/io/picture.hpp>
+#include <bary/io/pictures/picture.hpp>
 
 namespace bary::page {
 namespace {

@@ -1,9 +1,9 @@
 #include <map>
 
-#include <bary/io/album.hpp>
 #include <bary/io/corpus.hpp>
 #include <bary/io/examples.hpp>
 #include <bary/io/groups.hpp>
+#include <bary/io/pictures/album.hpp>
 #include <bary/io/queries.hpp>
 #include <bary/io/ratings.hpp>
 #include <bary/io/records.hpp>

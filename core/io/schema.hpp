@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bary/io/encoding.hpp>
-#include <bary/io/picture.hpp>
+#include <bary/io/pictures/picture.hpp>
 
 namespace bary::io {
 

@@ -1,6 +1,6 @@
 #include <stb_easy_font.h>
 
-#include <bary/io/canvas.hpp>
+#include <bary/io/pictures/canvas.hpp>
 
 namespace bary::io {
 namespace {

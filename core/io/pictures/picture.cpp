@@ -2,7 +2,7 @@
 
 #include <bary/io/arrays.hpp>
 
-#include "codecs/codecs.hpp"
+#include "codecs.hpp"
 
 namespace bary::io {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include <bary/io/picture.hpp>
+#include <bary/io/pictures/picture.hpp>
 
 namespace bary::io {
 

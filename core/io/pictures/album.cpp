@@ -1,7 +1,7 @@
 #include <map>
 
 #include <bary/algebra/machine.hpp>
-#include <bary/io/album.hpp>
+#include <bary/io/pictures/album.hpp>
 
 namespace bary::io {
 namespace {
