@@ -2,37 +2,11 @@
 #pragma once
 
 #include <bary/sdk/bytes.hpp>
-#include <bary/sdk/values.hpp>
+#include <bary/sdk/ratings.hpp>
 
 namespace bary::ranking {
 
-// The rows of an input, by their kinds; docs/plugins.md lists them.
-struct User {
-  explicit User(CellsView input) {
-    if (input.size() != 2 * input.shape().rows)
-      throw InputError("a user's input needs the two columns item and rating");
-    for (std::size_t k = 0; k < input.size(); k += 2) {
-      std::string item = input.text(k);
-      const double number = input.numbers()[k + 1];
-      if (std::isnan(number) && item.empty()) {
-        ++open_places;
-      } else if (std::isnan(number)) {
-        to_rank.push_back(std::move(item));
-      } else if (item.empty()) {
-        side.push_back(input.number(k + 1));
-      } else {
-        known.emplace_back(std::move(item), input.number(k + 1));
-      }
-    }
-    if (open_places > 0 && !to_rank.empty())
-      throw InputError("a user has both items to rank and open places");
-  }
-
-  std::vector<std::pair<std::string, double>> known;
-  std::vector<double> side;
-  std::vector<std::string> to_rank;
-  std::size_t open_places = 0;
-};
+using sdk::User;
 
 // The means and spreads of the users' side features.
 class SideFeatures {
