@@ -6,15 +6,13 @@
 namespace bary {
 namespace {
 
-using Point = Lattice::Point;
-
 // Every setting is searched with small models, and the ordered ones once more with larger ones.
-struct Stage {
+struct RefitStage {
   double effort;  // times the learner's parts for a trial
   std::size_t centers;
   int passes;
 };
-constexpr std::array<Stage, 2> kStages{{{1, 400, 3}, {4, 1000, 1}}};
+constexpr std::array<RefitStage, 2> kRefitStages{{{1, 400, 3}, {4, 1000, 1}}};
 
 class Refits {
  public:
@@ -41,7 +39,7 @@ class Refits {
   }
 
  private:
-  Effort effort_in(const Stage& stage) const {
+  Effort effort_in(const RefitStage& stage) const {
     const double parts = stage.effort * learner_.tuning.trial_parts(problem_.space, choices_.linear());
     return {std::min(static_cast<std::size_t>(parts), options_.parts != 0 ? options_.parts : SIZE_MAX),
             stage.centers};
@@ -50,18 +48,20 @@ class Refits {
   std::optional<Estimate> search() {
     std::optional<Trials> judged;  // by the last stage that found a loss
     double loss = kInfinity;
-    for (const Stage& stage : kStages) {
+    for (const RefitStage& stage : kRefitStages) {
       Trials trials(problem_, learner_, options_, effort_in(stage), monitor_);
       if (trials.examples() == 0) break;
-      const auto handicap = [&](const Point& point) { return choices_.handicap(point, trials.examples()); };
+      const auto handicap = [&](const Lattice::Point& point) {
+        return choices_.handicap(point, trials.examples());
+      };
       double least = kInfinity;
-      Lattice lattice(axes_, [&](const Point& point) {
+      Lattice lattice(axes_, [&](const Lattice::Point& point) {
         const double score = loss_at(point, trials) * handicap(point);
         if (score < least) audits_ = trials.take_audits();
         least = std::min(least, score);
         return score;
       });
-      const Point found = lattice.descend(best_, stage.passes);
+      const Lattice::Point found = lattice.descend(best_, stage.passes);
       if (std::isinf(lattice.score(found))) break;
       loss = lattice.score(best_ = found) / handicap(found);
       if (!judged.emplace(std::move(trials)).sampled()) break;
@@ -74,7 +74,7 @@ class Refits {
 
   // Of settings that are all given: one trial, on a tenth of a large table.
   std::optional<Estimate> audit() {
-    Effort effort = effort_in(kStages.front());
+    Effort effort = effort_in(kRefitStages.front());
     if (!sdk::has_parts(problem_.space))
       effort.parts = std::min(effort.parts, std::max<std::size_t>(problem_.size() / 10, 500));
     Trials trials(problem_, learner_, options_, effort, monitor_);
@@ -89,7 +89,7 @@ class Refits {
             fit_risk(audits_, monitor_.muted())};
   }
 
-  double loss_at(const Point& point, Trials& trials) {
+  double loss_at(const Lattice::Point& point, Trials& trials) {
     constexpr double kTypicalTrials = 50;
     const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
     stopped_ = !history_.empty() && elapsed > options_.time_limit;
@@ -106,7 +106,7 @@ class Refits {
   const Learner& learner_;
   const Choices choices_;
   std::vector<Axis> axes_ = choices_.axes();
-  Point best_ = choices_.start();
+  Lattice::Point best_ = choices_.start();
   std::vector<Trial> history_;
   std::vector<Audit> audits_;  // of the best trial
   Clock::time_point start_ = Clock::now();

@@ -12,7 +12,7 @@ namespace {
 using sdk::Hash;
 using sdk::HashedRows;
 
-enum Kind : Hash { kOpening, kClosing, kSplit, kSingleWord, kSpan };
+enum RowKind : Hash { kOpening, kClosing, kSplit, kSingleWord, kSpan };
 
 // Verbs, conjunctions, commas and other signs say most about what a long span is.
 enum Landmark { kVerb, kConjunction, kComma, kSign, kLandmarks };

@@ -14,7 +14,7 @@ const Matrix<double> kQueries = random_matrix(9, 4, 3);
 constexpr Kernel kGaussian{Family::gaussian, 0.3};
 constexpr double kLambda = 0.01;
 
-Matrix<double> predictions(const Ridge& ridge, const Rows& queries) {
+Matrix<double> regressed(const Ridge& ridge, const Rows& queries) {
   Matrix<double> values(queries.size(), ridge.expansion().width());
   Regressor(ridge.expansion()).evaluate(queries, 0, values.view());
   return values;
@@ -24,7 +24,7 @@ void check_weights(const Ridge& ridge, const Rows& queries, const Matrix<double>
   Matrix<double> alpha(expected.rows(), expected.columns());
   ridge.weights(queries, 0, alpha.view());
   CHECK(gap(alpha, expected) < 1e-8);
-  CHECK(gap(predictions(ridge, queries), times(expected, kTargets)) < 1e-8);
+  CHECK(gap(regressed(ridge, queries), times(expected, kTargets)) < 1e-8);
 }
 
 Matrix<double> exact_weights(const Kernel& kernel) {
@@ -79,7 +79,7 @@ TEST_CASE("the automatic precision is single only where it agrees with double") 
       CHECK(automatic.plan().precision == (lambda > 1e-6 ? Precision::single : Precision::twice));
       options.precision = Precision::twice;
       const Ridge twice(rows, targets.view().slice(0, n), options);
-      CHECK(gap(predictions(automatic, kQueries), predictions(twice, kQueries)) < 1e-3);
+      CHECK(gap(regressed(automatic, kQueries), regressed(twice, kQueries)) < 1e-3);
     }
   }
 }
@@ -91,8 +91,8 @@ TEST_CASE("a singular system gets a jitter, which is reported") {
   std::string said;
   const Ridge ridge(rows, View<const double>{y.data(), 3, 1}, {.lambda = 0},
                     {.on_message = [&](Level, const std::string& text) { said += text; }});
-  CHECK(predictions(ridge, rows)(0, 0) == doctest::Approx(2).epsilon(1e-4));
-  CHECK(predictions(ridge, rows)(2, 0) == doctest::Approx(5).epsilon(1e-4));
+  CHECK(regressed(ridge, rows)(0, 0) == doctest::Approx(2).epsilon(1e-4));
+  CHECK(regressed(ridge, rows)(2, 0) == doctest::Approx(5).epsilon(1e-4));
   CHECK_MENTIONS(said, "jitter");
 }
 

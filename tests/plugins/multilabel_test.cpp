@@ -10,7 +10,7 @@ using test::Trained;
 namespace {
 
 constexpr std::size_t kLabels = 7;
-const std::vector<Options> kLosses{
+const std::vector<Options> kSetLosses{
     {{"loss", "hamming"}}, {{"loss", "subset"}}, {{"loss", "precision"}, {"k", "3"}}, {{"loss", "f1"}}};
 
 std::string bits_of(std::size_t code) {
@@ -45,8 +45,8 @@ TEST_CASE("each loss has its textbook value") {
     return Trained("multilabel", options, {"1 0 0 0 0"}).loss(z, y);
   };
   const std::array expected{3.0 / 5, 1.0, 1 - 1.0 / 3, 1 - 2.0 / 5};
-  for (std::size_t i = 0; i < kLosses.size(); ++i)
-    CHECK(loss(kLosses[i], "1 1 1 0 0", "1 0 0 1 0") == Approx(expected[i]));
+  for (std::size_t i = 0; i < kSetLosses.size(); ++i)
+    CHECK(loss(kSetLosses[i], "1 1 1 0 0", "1 0 0 1 0") == Approx(expected[i]));
   CHECK(loss({{"loss", "f1"}}, "0 0 0 0 0", "0 0 0 0 0") == 0);
   CHECK(loss({{"loss", "f1"}}, "0 0 0 0 0", "0 1 0 0 0") == 1);
 }
@@ -61,7 +61,7 @@ TEST_CASE("under F1, {a} and {b} give {a, b}, though no set of that size was see
 TEST_CASE("each decoder matches brute force, under weights of any sign and sum") {
   Random random(1);
   for (int trial = 0; trial < 240; ++trial) {
-    const Options& options = kLosses[trial % 4];
+    const Options& options = kSetLosses[trial % 4];
     std::vector<std::string> lines;
     std::vector<double> weights;
     for (std::size_t i = 1 + random.below(8); i > 0; --i) {
@@ -82,7 +82,7 @@ TEST_CASE("each decoder matches brute force, under weights of any sign and sum")
 TEST_CASE("each search matches brute force, in every mode") {
   Random random(2);
   for (int trial = 0; trial < 120; ++trial) {
-    const Options& options = kLosses[trial % 4];
+    const Options& options = kSetLosses[trial % 4];
     const Trained space("multilabel", options, {bits_of(trial < 4 ? 0 : random.below(128))});
     const Widths widths = sdk::score_widths(space.space).value_or(Widths());
     std::vector<double> block(widths.block);
@@ -110,7 +110,7 @@ TEST_CASE("each search matches brute force, in every mode") {
 }
 
 TEST_CASE("every embedding is made of the indicators that it declares") {
-  for (const Options& options : kLosses) {
+  for (const Options& options : kSetLosses) {
     const Trained space("multilabel", options, {bits_of(0), bits_of(5), bits_of(7), bits_of(96)});
     const Layout layout = space.space.layout().value_or(Layout());
     REQUIRE(layout.group > 0);

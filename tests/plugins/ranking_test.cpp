@@ -10,7 +10,7 @@ namespace {
 
 using Order = std::vector<std::size_t>;
 
-std::string text_of(const Order& order) {
+std::string written(const Order& order) {
   std::vector<std::string> items;
   for (const std::size_t item : order) items.push_back(std::to_string(item));
   return join(items, ">");
@@ -29,7 +29,7 @@ struct Election {
     for (int voter = 0; voter < 12; ++voter) {
       Order vote = random.permutation(items);
       if (voter > 0) vote.resize(length);
-      lines.push_back(text_of(vote));
+      lines.push_back(written(vote));
       votes.push_back(vote);
       weights.push_back(voter == 0 && length < items ? 0 : random.normal());
     }
@@ -185,7 +185,7 @@ TEST_CASE("a loss by places is the mean over the orders that a truth with ties a
       count += allowed;
       return sum += allowed ? distance(loss, z, y) : 0;
     });
-    CHECK(Trained("ranking", {{"loss", loss}}, {text_of(z)}).loss(text_of(z), "3=1>0") ==
+    CHECK(Trained("ranking", {{"loss", loss}}, {written(z)}).loss(written(z), "3=1>0") ==
           Approx(sum / count));
   }
 }
@@ -213,7 +213,7 @@ TEST_CASE("many items are ordered exactly if their cycles are small") {
   for (std::size_t voter = 0; voter < 3; ++voter) {
     Order vote;
     for (std::size_t k = 0; k < 60; ++k) vote.push_back(59 - (k / 3 * 3 + (k + voter) % 3));
-    lines.push_back(text_of(vote));
+    lines.push_back(written(vote));
   }
   const Trained ranking("ranking", {}, lines);
   const Decoded result = ranking.decode({0.3, 0.4, 0.3});
@@ -270,7 +270,7 @@ TEST_CASE("bad rankings and options are refused") {
   CHECK_FAILS_WITH(Trained("ranking", {}, {"a>b>"}), "both sides");
   CHECK_FAILS_WITH(Trained("ranking", {}, {"a<b"}), "best item first");
   CHECK_FAILS_WITH(Trained("ranking", {}, {"a;b", "b;a"}), "no target puts one item before another");
-  CHECK_FAILS_WITH(Trained("ranking", {}, {text_of(indices(1001))}), "at most 1000");
+  CHECK_FAILS_WITH(Trained("ranking", {}, {written(indices(1001))}), "at most 1000");
   CHECK_FAILS_WITH(Trained("ranking", {{"exact", "40"}}, {"a>b"}), "at most 20");
   CHECK_FAILS_WITH(encoded("ranks", {"a>b"}), "several columns");
   CHECK_FAILS_WITH(encoded("ranks", {"1 2", "1 2 3"}), "2 columns");
