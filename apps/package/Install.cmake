@@ -5,17 +5,21 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/bary)
 set(built_package ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/bary)
 
+# The build tree gets the same search paths as the installed one. Otherwise CMake pads them with colons, as room for
+# their rewriting, and to the loader an empty entry means the working folder.
+set(search_paths BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $ORIGIN)
+
 set(exported bary_sdk bary_core bary_learners bary_select bary_io bary_bary bary_cli)
 foreach(target IN LISTS exported)
   string(REPLACE bary_ "" name ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} ${search_paths})
 endforeach()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(bary_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_target_properties(bary_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};$ORIGIN/../lib")  # installed; built
 install(TARGETS ${exported} EXPORT bary INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 foreach(module bary_mpi bary_cuda)
   if(TARGET ${module})
-    set_target_properties(${module} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+    set_target_properties(${module} PROPERTIES ${search_paths})
     install(TARGETS ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR})
   endif()
 endforeach()
