@@ -6,6 +6,7 @@ option(BARY_WERROR "Treat warnings as errors" OFF)
 option(BARY_CUDA "Build the CUDA module if nvcc is found" ON)
 option(BARY_MPI "Build the MPI module if MPI is found" ON)
 option(BARY_PYTHON "Build the Python module" OFF)
+option(BARY_UNITY "Compile the sources of each folder as one unit, which halves the time of a build" ON)
 option(BARY_INSTALL "Add the rules to install and to package" ${PROJECT_IS_TOP_LEVEL})
 set(BARY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -39,6 +40,29 @@ if(BARY_SANITIZE)
   add_compile_options(-fsanitize=${BARY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BARY_SANITIZE})
 endif()
+
+# bary_unite(TARGET) compiles the target's sources in one unit for each folder, so that the headers and templates that
+# they share are compiled once. The private names of a folder's sources must therefore differ.
+function(bary_unite target)
+  if(NOT BARY_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes a source that is included for a header, whose classes should not hold private types.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  get_target_property(base ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    # Highway includes a source again for each instruction set, so such a source stays alone.
+    file(STRINGS ${source} includes_itself REGEX "^#define HWY_TARGET_INCLUDE")
+    if(NOT includes_itself)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
 
 include(GNUInstallDirs)
 add_subdirectory(sdk)

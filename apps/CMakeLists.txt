@@ -15,6 +15,7 @@ file(CONFIGURE OUTPUT generated/template.hpp @ONLY CONTENT "inline constexpr std
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp page/*.cpp)
 add_executable(bary_cli ${sources})
 add_executable(bary::cli ALIAS bary_cli)
+bary_unite(bary_cli)
 target_include_directories(bary_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(bary_cli PROPERTIES OUTPUT_NAME bary)
 target_compile_definitions(bary_cli PRIVATE BARY_VERSION="${PROJECT_VERSION}")

@@ -10,18 +10,20 @@ find_package(hwy REQUIRED)
 pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(Utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
 
 # The headers in core/FOLDER are included as <bary/FOLDER/...>.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/include/bary SYMBOLIC)
 
-# bary_add_library(NAME FOLDER...) builds the sources in those folders as bary::NAME.
+# bary_add_library(NAME FOLDER...) builds the sources in those folders, and in the folders below them, as bary::NAME.
 function(bary_add_library name)
   list(TRANSFORM ARGN APPEND /*.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   add_library(bary_${name} SHARED ${sources})
   add_library(bary::${name} ALIAS bary_${name})
+  bary_unite(bary_${name})
   target_include_directories(bary_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_link_libraries(bary_${name} PUBLIC bary::sdk PRIVATE Boost::headers)
   target_link_options(bary_${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -38,8 +40,10 @@ target_link_libraries(bary_learners PUBLIC bary::core)
 bary_add_library(select select)
 target_link_libraries(bary_select PUBLIC bary::learners)
 
-bary_add_library(io io io/pictures)
-target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB
+bary_add_library(io io)
+# Their private names clash with those of their neighbours.
+set_source_files_properties(io/penn.cpp io/pictures/pnm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB PkgConfig::Utf8proc
                       JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 
 add_library(bary_bary INTERFACE)

@@ -7,7 +7,7 @@ source apps/setup.sh
 install_packages doctest-dev clang libclang-rt-dev libomp-dev llvm python3-pytest python3-numpy python3-pil
 CC=clang CXX=clang++ cmake -S . -B build-races -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS='-O1 -g1' -DBARY_SANITIZE=thread -DBARY_MPI=OFF
-cmake --build build-races --parallel "$(nproc)" --target bary_cli bary_plugins core_model core_solvers
+cmake --build build-races --parallel "$(nproc)" --target bary_cli bary_plugins core_tests
 
 export TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' OMP_WAIT_POLICY=passive
 OMP_TOOL_LIBRARIES=$(llvm-config --libdir)/libarcher.so

@@ -206,7 +206,16 @@ TEST_CASE("an accelerator with a memory of its own gives the CPU's results") {
   check_rough_factor(remote_device(), 600);
 }
 
-TEST_CASE("a GPU gives the CPU's results") {
+TEST_CASE("a GPU opens, or the error says what is missing") {
+  const std::string why = error_of([] { Device::open("cuda"); });
+  const auto mentions = [&](const char* part) { return why.find(part) != std::string::npos; };
+  INFO(why);
+  CHECK((why.empty() || mentions("no usable GPU") || mentions("built without cuda") ||
+         mentions("needs the CUDA toolkit")));
+}
+
+// The test core_gpu runs this case.
+TEST_CASE("a GPU gives the CPU's results" * doctest::test_suite("gpu") * doctest::skip()) {
   Device gpu;
   if (const std::string why = error_of([&] { gpu = Device::open("cuda"); }); !why.empty()) {
     MESSAGE("skipped: ", why);
