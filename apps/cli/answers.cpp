@@ -1,6 +1,6 @@
 #include "answers.hpp"
 
-#include <bary/io/records.hpp>
+#include <bary/io/forms/forms.hpp>
 
 namespace bary::cli {
 namespace {
@@ -35,11 +35,12 @@ OptionGroup confidence_options() {
 
 Answers::Answers(const Context& context, const Model& model)
     : space_(model.space()),
+      formulas_(context.formulas()),
       questions_(questions_of(context.arguments)),
       assessor_(model, questions_, context.monitor) {}
 
 std::string Answers::spell_output(std::span<const Cells> input, const Array& output) const {
-  if (io::is_picture(space_.traits().form)) return output.shape().text() + " picture";
+  if (io::entry_of(space_.traits().form).encode != nullptr) return output.shape().text() + " picture";
   return join(io::texts_of(space_.write(input, {&output, 1})[0]), " ");
 }
 
@@ -78,7 +79,7 @@ Answers::Row Answers::row_of(std::span<const Cells> input, const Assessment& ass
 std::string Answers::format(io::Examples examples, std::span<const Assessment> assessed,
                             const std::vector<Cells>& predictions) const {
   const Dataset& data = examples.data;
-  const bool table = space_.traits().form == Form::table;
+  const bool table = data.inputs.empty();
   if (!table) {
     examples.format = nullptr;
     examples.schema.target_names = {"prediction"};
@@ -102,7 +103,7 @@ std::string Answers::format(io::Examples examples, std::span<const Assessment> a
   }
   examples.kept_names = std::move(names);
   examples.kept = std::move(rests);
-  return io::format_predictions(examples, table ? predictions : firsts);
+  return io::format_predictions(examples, table ? predictions : firsts, formulas_);
 }
 
 }  // namespace bary::cli

@@ -29,6 +29,7 @@ class Answers {
   Row row_of(std::span<const Cells> input, const Assessment& assessment) const;
 
   const Space& space_;
+  io::Formulas formulas_;
   Questions questions_;
   Assessor assessor_;
 };

@@ -1,8 +1,8 @@
 // The commands that decode: predict, eval and decode.
 #include <bary/data/files.hpp>
 #include <bary/io/attachment.hpp>
-#include <bary/io/pictures/album.hpp>
-#include <bary/io/records.hpp>
+#include <bary/io/formats/table_reader.hpp>
+#include <bary/io/forms/forms.hpp>
 #include <bary/io/stream.hpp>
 #include <bary/model/file.hpp>
 #include <bary/sdk/bound.hpp>
@@ -20,7 +20,7 @@ namespace {
 void for_each_piece(const Model& model, const Context& context, bool with_targets,
                     const std::function<void(const io::Examples&)>& visit) {
   io::read_in_pieces(context.arguments.operands().front(), io::schema_of(model), with_targets,
-                     context.read_options(), visit, context.monitor);
+                     io::options_for(model.space(), context.read_options()), visit, context.monitor);
 }
 
 std::vector<Array> predictions_in(std::span<const Assessment> assessed) {
@@ -45,36 +45,27 @@ struct Predictor {
     return data.blame([&] { return model.space().write(data.inputs, outputs); });
   }
 
-  std::string for_spreadsheets(std::string csv) const {
-    return context.arguments.has("no-formulas") ? io::without_formulas(csv) : std::move(csv);
-  }
-
   std::string text_of(const io::Examples& piece) {
     std::vector<Assessment> assessed;
     const auto predictions = predict(piece, assessed, context.monitor);
-    if (answers.asked()) return for_spreadsheets(answers.format(piece, assessed, predictions));
-    if (context.arguments.has("no-formulas") && io::has_tokens(piece.schema.form) &&
-        piece.schema.group.empty())
-      throw UsageError("--no-formulas applies to CSV, and sentences are written in their own format");
-    return for_spreadsheets(io::format_predictions(piece, predictions));
+    if (answers.asked()) return answers.format(piece, assessed, predictions);
+    return io::format_predictions(piece, predictions, context.formulas());
   }
 
   // One at a time, so that memory does not grow with the folder.
-  void write_pictures() {
+  void write_files(const io::FormEntry& form) {
     const io::Schema schema = io::schema_of(model);
-    const auto inputs = io::list_pictures(context.arguments.operands().front());
+    const auto inputs = form.list_files(context.arguments.operands().front());
     const auto paths = picture_destinations(context, inputs, schema.picture.extension);
-    io::PictureFormat format = schema.picture;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       context.monitor.progress("predicting", i, inputs.size());
-      io::Examples one = io::read_album(inputs[i], "", schema.form);
+      io::Examples one = io::read_examples(inputs[i], schema, false, context.read_options());
       one.continues = i > 0;
+      one.predicted_columns = nullptr;
       std::vector<Assessment> assessed;
-      const auto pictures = predict(one, assessed, context.monitor.muted());
-      format.extension = lower_case(paths[i].extension().string());
-      replace_file(paths[i], io::encode_picture(pictures[0].numbers(), format, io::meaning_of(schema.form)));
-      if (answers.asked())
-        print(for_spreadsheets(answers.format(std::move(one), assessed, {Cells{paths[i].string()}})));
+      const auto predictions = predict(one, assessed, context.monitor.muted());
+      replace_file(paths[i], form.encode(predictions[0], schema, paths[i]));
+      if (answers.asked()) print(answers.format(std::move(one), assessed, {Cells{paths[i].string()}}));
     }
     context.monitor.progress("predicting", 1, 1);
     context.monitor.note(concat("wrote ", paths[0].string(),
@@ -100,7 +91,8 @@ std::vector<double> given_weights(const Arguments& arguments, std::size_t count)
 void run_predict(const Context& context) {
   const Model model = open_model(context);
   Predictor predictor{context, model};
-  if (io::is_picture(model.space().traits().form)) return predictor.write_pictures();
+  const io::FormEntry& form = io::entry_of(model.space().traits().form);
+  if (form.encode != nullptr) return predictor.write_files(form);
   const std::string path = context.arguments.text("output");
   std::optional<Replacement> file;
   if (!path.empty() && path != "-") {
@@ -142,18 +134,18 @@ void run_eval(const Context& context) {
 
 void run_decode(const Context& context) {
   Space space = context.open_space();
-  if (space.traits().form != Form::table) {
+  if (!io::entry_of(space.traits().form).streams) {
     throw UsageError(concat("the outputs of the space '", space.name(),
                             "' depend on an input, so they have no barycentre alone"));
   }
   const io::Table table =
-      io::read_table(context.arguments.operands().front(), {.header = false, .spaces_may_be_text = true});
+      io::read_table(context.arguments.operands().front(), {.header = false}, {.targets = true});
   const auto weights = given_weights(context.arguments, table.size());
   const Problem problem = Problem::pose(space, {.targets = table.cells(indices(table.width())),
                                                 .inputs = std::vector<Cells>(table.size()),
                                                 .locate = table.locator()});
   const Decoded result = sdk::Bound(problem.space, problem.outputs).decode(weights);
-  print(io::csv_line(io::texts_of(problem.space.write({}, {&result.output, 1}).front())));
+  print(io::csv_line(io::texts_of(problem.space.write({}, {&result.output, 1}).front()), context.formulas()));
   context.monitor.note(concat("objective ", result.objective, " (", name_of(result.verdict), ")"));
 }
 

@@ -36,15 +36,15 @@ Arguments::Arguments(const std::vector<std::string>& words, std::span<const Opti
     // Boost takes the next option for the value of one that lacks it.
     const bool swallowed =
         value.starts_with("--") || (value.size() == 2 && value[0] == '-' && value[1] > '9');
-    if (swallowed || (value.empty() && !option.value.empty())) {
-      throw UsageError(concat("--", option.string_key, " needs a value"));
-    }
+    if (swallowed) throw UsageError(concat("--", option.string_key, " needs a value"));
     values_[option.string_key].push_back(value);
   }
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
       const std::string name(split(option.name, ",").front());
       if (!option.repeatable && all(name).size() > 1) throw UsageError(concat("--", name, " is given twice"));
+      if (!option.value.empty() && !option.may_be_empty && std::ranges::count(all(name), "") > 0)
+        throw UsageError(concat("--", name, " needs a value"));
     }
   }
 }

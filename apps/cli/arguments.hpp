@@ -18,6 +18,7 @@ struct Option {
   std::string_view value;  // as the help shows it; empty for a flag
   std::string_view help;
   bool repeatable = false;
+  bool may_be_empty = false;
 };
 
 struct OptionGroup {

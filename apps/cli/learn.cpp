@@ -19,13 +19,14 @@ struct Lesson {
       : context(context),
         space(open_space_for_any(context, open_forms(context))),
         options(context.train_options()) {
-    reading.form = space.traits().form;
+    reading = io::options_for(space, reading);
     reading.other_forms = open_forms(context);
   }
 
   void read_validation() {
     if (!context.arguments.has("validation")) return;
     io::ReadOptions own = reading;
+    own.skip_lines.reset();  // they are those of the training file
     if (!own.outputs.empty()) own.outputs = context.arguments.required("validation-outputs");
     options.validation =
         io::read_examples(context.arguments.text("validation"), schema, true, own, context.monitor).data;

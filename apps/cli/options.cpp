@@ -6,6 +6,7 @@
 #include <bary/data/files.hpp>
 #include <bary/io/stream.hpp>
 #include <bary/model/file.hpp>
+#include <bary/sdk/records.hpp>
 
 #include "console.hpp"
 #include "job.hpp"
@@ -39,6 +40,34 @@ Options tuned_options(const SpaceRecord& earlier, const Plugin& plugin) {
   return options;
 }
 
+std::optional<std::vector<std::string>> missing_codes(const Arguments& arguments) {
+  if (!arguments.has("missing")) return std::nullopt;
+  const std::string list = join(arguments.all("missing"), ",");
+  std::vector<std::string> codes;
+  sdk::RecordReader(list, ',').next(codes);
+  std::erase(codes, "");
+  return codes;
+}
+
+sdk::Decimal decimal_mark(const Arguments& arguments) {
+  constexpr std::array<std::string_view, 2> kMarks{"point", "comma"};
+  const auto is_comma = arguments.choice<bool>("decimal", kMarks);
+  if (!is_comma) return sdk::Decimal::unknown;
+  return *is_comma ? sdk::Decimal::comma : sdk::Decimal::point;
+}
+
+std::optional<std::vector<std::size_t>> lines_to_skip(const Arguments& arguments) {
+  if (!arguments.has("skip-lines")) return std::nullopt;
+  std::vector<std::size_t> lines;
+  if (arguments.text("skip-lines") == "none") return lines;
+  for (const double line : arguments.numbers("skip-lines")) {
+    if (line < 1 || line > 0x1p53 || line != std::floor(line))
+      throw arguments.bad_value("skip-lines", "the numbers of lines, from 1, or none");
+    lines.push_back(static_cast<std::size_t>(line));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Option device_option() { return {"device", "NAME", "cpu or cuda"}; }
@@ -59,15 +88,19 @@ OptionGroup space_options() {
 }
 
 OptionGroup file_options() {
-  return {
-      "Files (`-` is standard input; any may be gzipped)",
-      {{"outputs", "PATH", "the targets are in this second file, or folder of pictures"},
-       {"format", "NAME",
-        "csv, tsv, text, libsvm, npy, idx, arff, ratings, conll, conllu, crfsuite, penn or plain; detected "
-        "by default"},
-       {"inputs", "COLS", "the columns of sentences to read, the word first", true},
-       {"users", "FILE", "with ratings: a table of users and their side features"},
-       {"header", "yes|no", "whether the first row holds names; detected by default"}}};
+  static const std::string formats = join(io::format_names(), ", ");
+  return {"Files (`-` is standard input; any may be gzipped)",
+          {{"outputs", "PATH", "the targets are in this second file, or folder of pictures"},
+           {"format", "NAME", formats},
+           {"encoding", "NAME", "of text that is not UTF-8, such as windows-1252 or utf-16"},
+           {"inputs", "COLS", "the columns of sentences to read, the word first", true},
+           {"users", "FILE", "with ratings: a table of users and their side features"},
+           {"header", "yes|no", "whether the first row holds names; detected by default"},
+           {"skip-lines", "N,...|none",
+            "lines that are no data; with none, no row is taken for a total or for units"},
+           {"decimal", "point|comma", "how to read 1.234 and 1,234, where the file does not show it"},
+           {"missing", "VALUES",
+            "that mean unknown in inputs, targets and pixels, as -999,NA; or '' for none", true, true}}};
 }
 
 OptionGroup column_options() {
@@ -76,7 +109,8 @@ OptionGroup column_options() {
            {"ignore", "COLS", "not inputs", true},
            {"keep", "COLS", "not inputs, but copied into predictions", true},
            {"group", "COL", "rows that share this value are one sequence or query"},
-           {"categorical", "COLS", "categories, though they look like numbers", true}}};
+           {"categorical", "COLS", "categories, though they look like numbers", true},
+           {"numeric", "COLS", "numbers, though they look like identifiers or categories", true}}};
 }
 
 OptionGroup learning_options() {
@@ -137,19 +171,31 @@ std::vector<std::filesystem::path> Context::data_files() const {
 io::ReadOptions Context::read_options() const {
   constexpr std::array<std::string_view, 2> kAnswers{"no", "yes"};
   const auto columns = [this](const char* name) { return join(arguments.all(name), ","); };
-  return {.format = arguments.choice<io::Format>("format", io::kFormatNames).value_or(io::Format::automatic),
-          .header = arguments.choice<bool>("header", kAnswers),
-          .target = columns("target"),
-          .ignore = columns("ignore"),
-          .categorical = columns("categorical"),
-          .keep = columns("keep"),
-          .split_by = columns("split-by"),
-          .outputs = arguments.text("outputs"),
-          .group = columns("group"),
-          .inputs = columns("inputs"),
-          .users = arguments.text("users"),
-          .history = arguments.text("history"),
-          .recommend = arguments.count("recommend", 1).value_or(0)};
+  return {
+      .format = arguments.choice<io::Format>("format", io::format_names()).value_or(io::Format::automatic),
+      .header = arguments.choice<bool>("header", kAnswers),
+      .target = columns("target"),
+      .ignore = columns("ignore"),
+      .categorical = columns("categorical"),
+      .keep = columns("keep"),
+      .split_by = columns("split-by"),
+      .outputs = arguments.text("outputs"),
+      .group = columns("group"),
+      .inputs = columns("inputs"),
+      .users = arguments.text("users"),
+      .history = arguments.text("history"),
+      .recommend = arguments.count("recommend", 1).value_or(0),
+      .numeric = columns("numeric"),
+      .missing = missing_codes(arguments),
+      .decimal = decimal_mark(arguments),
+      .encoding = arguments.text("encoding"),
+      .skip_lines = lines_to_skip(arguments)};
+}
+
+io::Formulas Context::formulas() const {
+  if (arguments.has("allow-formulas") && arguments.has("no-formulas"))
+    throw UsageError("--allow-formulas and --no-formulas contradict each other");
+  return arguments.has("allow-formulas") ? io::Formulas::allowed : io::Formulas::escaped;
 }
 
 TrainOptions Context::train_options() const {

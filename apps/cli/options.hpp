@@ -26,6 +26,7 @@ struct Context {
   // The operands, with their patterns expanded.
   std::vector<std::filesystem::path> data_files() const;
   io::ReadOptions read_options() const;
+  io::Formulas formulas() const;
   // Without the validation data, which can be read only after the training data.
   TrainOptions train_options() const;
   // Throws unless `path` can be written, and is none of the command's inputs.

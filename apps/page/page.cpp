@@ -1,6 +1,6 @@
 #include "page.hpp"
 
-#include <bary/io/examples.hpp>
+#include <bary/io/forms/forms.hpp>
 
 #include "charts.hpp"
 #include "markup.hpp"
@@ -75,11 +75,10 @@ std::string side_by_side(const Cells& predicted, const Cells& truth, const std::
     std::stable_partition(shown.begin(), shown.end(),
                           [&](std::size_t k) { return line_of(predicted, k) != line_of(truth, k); });
   shown.resize(std::min(count, kMostLines));
-  std::string rows = element("tr", element("th", "") +
-                                       element("th", form == Form::ratings   ? "item, rank, score"
-                                                     : form == Form::queries ? "rank, score"
-                                                                             : "predicted") +
-                                       element("th", "true"));
+  const std::string_view columns = io::entry_of(form).predicted;
+  std::string rows =
+      element("tr", element("th", "") + element("th", columns.empty() ? "predicted" : std::string(columns)) +
+                        element("th", "true"));
   for (const std::size_t k : shown) {
     const std::string name = by_cell && names.size() == count ? names[k] : count > 1 ? concat(k + 1) : "";
     rows += element("tr", element("th", escape(name)) + element("td", escape(line_of(predicted, k))) +
@@ -102,11 +101,12 @@ std::optional<Drawing> truth_of(const Space& space, const Case& one) {
 std::string drawn(const Space& space, const Case& one) {
   Drawing predicted = space.draw(one.input, one.prediction);
   std::optional<Drawing> truth = truth_of(space, one);
+  const bool is_one_piece = one.target.size() == 1;  // as a tree is, whose labels may lie at any height
   for (Mark& mark : truth ? std::span(truth->marks) : std::span<Mark>()) {
     if (mark.colour != kInk) continue;
     const auto twin = std::ranges::find_if(predicted.marks, [&](const Mark& other) {
       return mark.kind == Mark::Kind::text && other.colour == kInk && other.text == mark.text &&
-             other.x0 == mark.x0 && (other.y0 == mark.y0 || space.traits().form == Form::trees);
+             other.x0 == mark.x0 && (other.y0 == mark.y0 || is_one_piece);
     });
     mark.colour = twin == predicted.marks.end() ? kBlue : (twin->colour = 0x666666);
   }

@@ -58,7 +58,7 @@ void Engine::open(const std::string& name, const Options& options, std::uint64_t
 void Engine::fit(const py::handle& data, const TrainOptions& options) {
   Given given(data);
   run([&] {
-    io::Examples examples = given.for_training(form(), monitor_);
+    io::Examples examples = given.for_training(space_.value(), monitor_);
     model_ = train(space_.value(), std::move(examples.data), options, monitor_);
     io::attach_schema(*model_, schema_ = std::move(examples.schema));
   });
@@ -82,9 +82,9 @@ py::object Engine::predict(const py::handle& data) {
   std::vector<Cells> predictions;
   std::optional<std::string> text;
   run([&] {
-    const io::Examples examples = given.for_model(schema_, false, monitor_);
+    const io::Examples examples = given.for_prediction(schema_, monitor_);
     predictions = model().predict(examples.data, monitor_);
-    if (examples.format) text = examples.format(predictions);
+    if (examples.format) text = io::format_predictions(examples, predictions);
   });
   return text ? py::object(text_of(*text)) : batch_of(predictions);
 }
@@ -92,16 +92,18 @@ py::object Engine::predict(const py::handle& data) {
 Evaluation Engine::evaluate(const py::handle& data) {
   Given given(data);
   Evaluation evaluation;
-  run([&] { evaluation = model().evaluate(given.for_model(schema_, true, monitor_).data, monitor_); });
+  run([&] {
+    evaluation = model().evaluate(given.for_evaluation(schema_, model().space(), monitor_).data, monitor_);
+  });
   return evaluation;
 }
 
 Matrix<double> Engine::weights(const py::handle& data) {
-  if (form() != Form::table)
+  if (!io::entry_of(form()).streams)
     throw UsageError("the weights of this model are on parts; `assess` with explain= sums them by example");
   Given given(data);
   Matrix<double> alpha;
-  run([&] { alpha = model().weights(given.for_model(schema_, false, monitor_).data.features); });
+  run([&] { alpha = model().weights(given.for_prediction(schema_, monitor_).data.features); });
   return alpha;
 }
 
@@ -110,7 +112,7 @@ py::list Engine::assess(const py::handle& data, const Questions& questions) {
   std::vector<Assessment> assessed;
   std::vector<std::vector<Cells>> written;  // for each example: its prediction, its set, and its best outputs
   run([&] {
-    const Dataset examples = given.for_model(schema_, false, monitor_).data;
+    const Dataset examples = given.for_prediction(schema_, monitor_).data;
     assessed = Assessor(model(), questions, monitor_).assess(examples);
     for (std::size_t i = 0; i < assessed.size(); ++i) {
       std::vector outputs(1, assessed[i].prediction.output);

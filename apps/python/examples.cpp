@@ -1,7 +1,6 @@
 #include "examples.hpp"
 
-#include <bary/io/ratings.hpp>
-#include <bary/io/survey.hpp>
+#include <bary/loader/space.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary::python {
@@ -26,71 +25,129 @@ Rows rows_of(const py::object& rows) {
   return buffer.itemsize == sizeof(float) ? dense_rows<float>(buffer) : dense_rows<double>(buffer);
 }
 
+// The numbers of a column of text are read here, as those of a file are.
+io::Table table_of(const py::handle& columns) {
+  io::Table table{.source = "X",
+                  .names = columns.attr("names").cast<std::vector<std::string>>(),
+                  .numbers = rows_of(columns.attr("rows")),
+                  .is_matrix = true,
+                  .has_lines = false};
+  for (const int type : columns.attr("declared").cast<std::vector<int>>())
+    table.declared.push_back(static_cast<io::Declared>(type));
+  using Words = std::map<std::size_t, std::vector<std::string>>;  // by column
+  const auto words = std::make_shared<const Words>(columns.attr("words").cast<Words>());
+  if (words->empty()) return table;
+
+  Matrix<double> numbers(std::get<View<const double>>(table.numbers.storage()));
+  for (const auto& [j, cells] : *words) {
+    for (std::size_t i = 0; i < numbers.rows(); ++i) {
+      numbers(i, j) = sdk::Numeral(cells.at(i)).under(sdk::Decimal::point);
+      table.plain = table.plain && std::isnan(numbers(i, j)) == std::isnan(parse_number(cells[i]));
+    }
+  }
+  table.numbers = std::move(numbers);
+  table.spellings = [words, numbers = table.numbers](std::size_t row, std::vector<std::string>& cells) {
+    cells.resize(numbers.width());
+    numbers.for_each(row, [&](std::size_t j, double x) {
+      cells[j] = words->contains(j) ? words->at(j)[row] : std::isnan(x) ? "" : spell(x);
+    });
+  };
+  return table;
+}
+
+// Strings are labels as they are written.
+io::Table table_of(const std::vector<Cells>& targets, std::vector<std::string> names) {
+  const std::size_t width = targets.at(0).size();
+  io::Table table{.source = "y", .declared = std::vector(width, io::Declared::number), .has_lines = false};
+  if (CellsView(targets[0]).has_text()) {
+    std::vector<std::string> cells;
+    for (const Cells& target : targets) std::ranges::move(io::texts_of(target), std::back_inserter(cells));
+    table = io::Table::of("y", std::vector(width, io::Declared::text), std::move(cells));
+  } else {
+    Matrix<double> numbers(targets.size(), width);
+    for (std::size_t i = 0; i < targets.size(); ++i)
+      std::ranges::copy(targets[i].numbers(), numbers.row(i).begin());
+    table.numbers = std::move(numbers);
+  }
+  if (names.size() == width) table.names = std::move(names);
+  return table;
+}
+
+// So that the command line reads a file of the inputs and then the targets.
+void place_targets(io::Schema& schema) {
+  schema.targets = indices(schema.target_columns.size(), schema.width);
+  schema.width += schema.targets.size();
+  for (std::size_t j = 0; j < schema.targets.size() && !schema.names.empty(); ++j)
+    schema.names.push_back(j < schema.target_names.size() ? schema.target_names[j] : concat("target", j + 1));
+}
+
 }  // namespace
 
 Given::Given(const py::handle& data)
-    : table_{"X", io::Format::npy, data.attr("names").cast<std::vector<std::string>>(),
-             rows_of(data.attr("rows"))},
-      data_{.targets = cells_of(data.attr("targets")),
+    : data_{.targets = cells_of(data.attr("targets")),
             .inputs = cells_of(data.attr("inputs")),
             .groups = data.attr("groups").cast<std::vector<std::size_t>>(),
             .target_names = data.attr("target_names").cast<std::vector<std::string>>()},
-      options_{.recommend = data.attr("recommend").cast<std::size_t>()} {
-  using Words = std::map<std::size_t, std::vector<std::string>>;  // by column
-  const auto words = std::make_shared<const Words>(data.attr("words").cast<Words>());
-  if (words->empty()) return;
-  table_.format = io::Format::csv;
-  table_.nominal = data.attr("categorical").cast<std::vector<std::size_t>>();
-  table_.spellings = [words, numbers = table_.numbers](std::size_t row, std::vector<std::string>& cells) {
-    cells.resize(numbers.width());
-    numbers.for_each(row, [&](std::size_t j, double x) {
-      cells[j] = words->contains(j) ? words->at(j).at(row) : std::isnan(x) ? "" : spell(x);
-    });
+      options_{.target = data.attr("target").cast<std::string>(),
+               .categorical = data.attr("categorical").cast<std::string>(),
+               .recommend = data.attr("recommend").cast<std::size_t>(),
+               .numeric = data.attr("numeric").cast<std::string>(),
+               .missing = data.attr("missing").cast<std::optional<std::vector<std::string>>>()} {
+  if (data.attr("rows").is_none()) return;
+  table_ = table_of(data);
+  if (!data_.targets.empty())
+    table_->outputs =
+        std::make_shared<const io::Table>(table_of(std::exchange(data_.targets, {}), data_.target_names));
+}
+
+// The rows become borrowed ones, so that a model copies those that it keeps.
+void Given::lend(Dataset& data) {
+  encoded_ = data.features;
+  data.features = Rows(encoded_.storage());
+  data.features.set_origins(encoded_.origins());
+  if (!data.inputs.empty()) return;
+  data.groups = data.origins.empty() ? data_.groups : pick(data_.groups, data.origins);
+  data.locate = [origins = data.origins](std::size_t i) {
+    return concat("example ", 1 + (origins.empty() ? i : origins[i]));
   };
 }
 
-// The result is borrowed, so that a model copies the rows that it keeps.
-Rows Given::encode(const io::Schema& schema, const Monitor& monitor) {
-  if (schema.index_base) return table_.numbers;
-  std::vector<std::size_t> columns;
-  for (const io::ColumnEncoding& feature : schema.features) columns.push_back(feature.position);
-  encoded_ = io::encode(table_, schema.features, schema.locate(table_, columns), monitor);
-  return Rows(encoded_.storage());
+io::Examples Given::for_training(const Space& space, const Monitor& monitor) {
+  const Form form = space.traits().form;
+  if (!table_) {
+    io::Schema schema = io::bare_schema(form, data_.inputs.at(0).shape().columns, data_.target_names);
+    return {std::move(data_), std::move(schema)};
+  }
+  table_->indexed = table_->numbers.sparse();
+  io::Examples examples = io::read_training({"", table_}, io::options_for(space, options_), monitor);
+  if (!examples.left_out.empty()) {
+    monitor.warn(concat("X: left out ", join(examples.left_out, ", "),
+                        "; drop such a column, or name it in numeric= or categorical="));
+  }
+  if (table_->outputs && !table_->indexed) place_targets(examples.schema);
+  lend(examples.data);
+  return examples;
 }
 
-io::Examples Given::for_training(Form form, const Monitor& monitor) {
-  if (form == Form::ratings) return io::read_training_ratings(table_, options_, monitor);
-  io::Schema schema{.target_names = data_.target_names, .form = form};
-  if (form == Form::maps) schema.picture = {".npy", 4};
-  if (form == Form::queries) {  // as LETOR files count
-    schema.index_base = 1;
-    schema.width = 1 + data_.inputs.at(0).shape().columns;
-  }
-  if (form != Form::table) return {std::move(data_), std::move(schema)};
-
-  schema.width = table_.width();
-  if (table_.numbers.sparse()) {
-    schema.index_base = 0;
-  } else {
-    schema.features = io::learn_encodings(table_, indices(table_.width()), table_.nominal, monitor);
-    schema.targets = indices(data_.targets.at(0).size(), table_.width());
-    schema.width += schema.targets.size();
-    schema.names = table_.names;
-    for (std::size_t j = 0; j < schema.targets.size() && !schema.names.empty(); ++j)
-      schema.names.push_back(j < data_.target_names.size() ? data_.target_names[j] : concat("target", j + 1));
-  }
-  data_.features = encode(schema, monitor);
-  return {std::move(data_), std::move(schema)};
+io::Examples Given::read(const io::Schema& schema, bool with_targets, const Monitor& monitor) {
+  if (!table_) return {std::move(data_), schema};
+  io::Schema own = schema;
+  own.kept.clear();
+  own.target_names.clear();  // y is matched by position
+  io::Examples examples;
+  io::read_later({"", table_}, {own, with_targets, options_, io::kWholeFile, monitor},
+                 [&](io::Examples& whole) { examples = std::move(whole); });
+  lend(examples.data);
+  return examples;
 }
 
-io::Examples Given::for_model(const io::Schema& schema, bool with_targets, const Monitor& monitor) {
-  if (schema.form == Form::ratings) {
-    io::Schema bare = schema;
-    bare.kept.clear();
-    return io::read_ratings(table_, bare, with_targets, options_, monitor);
-  }
-  if (schema.form == Form::table) data_.features = encode(schema, monitor);
-  return {std::move(data_), schema};
+io::Examples Given::for_evaluation(const io::Schema& schema, const Space& space, const Monitor& monitor) {
+  options_ = io::options_for(space, options_);
+  return read(schema, true, monitor);
+}
+
+io::Examples Given::for_prediction(const io::Schema& schema, const Monitor& monitor) {
+  return read(schema, false, monitor);
 }
 
 }  // namespace bary::python

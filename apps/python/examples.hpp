@@ -2,7 +2,7 @@
 // end with the call.
 #pragma once
 
-#include <bary/io/examples.hpp>
+#include <bary/io/forms/forms.hpp>
 
 #include "batch.hpp"
 
@@ -14,16 +14,18 @@ class Given {
   explicit Given(const py::handle& data);
 
   // Decides what the columns mean, as the command line would for a file of these inputs and then the targets.
-  io::Examples for_training(Form form, const Monitor& monitor);
-  io::Examples for_model(const io::Schema& schema, bool with_targets, const Monitor& monitor);
+  io::Examples for_training(const Space& space, const Monitor& monitor);
+  io::Examples for_evaluation(const io::Schema& schema, const Space& space, const Monitor& monitor);
+  io::Examples for_prediction(const io::Schema& schema, const Monitor& monitor);
 
  private:
-  Rows encode(const io::Schema& schema, const Monitor& monitor);
+  io::Examples read(const io::Schema& schema, bool with_targets, const Monitor& monitor);
+  void lend(Dataset& data);
 
-  io::Table table_;
-  Rows encoded_;
-  Dataset data_;
+  std::optional<io::Table> table_;  // with the targets as its outputs
+  Dataset data_;                    // if there is no table; otherwise only its groups
   io::ReadOptions options_;
+  Rows encoded_;
 };
 
 }  // namespace bary::python

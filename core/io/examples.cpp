@@ -1,128 +1,87 @@
-#include <map>
-
-#include <bary/io/corpus.hpp>
-#include <bary/io/examples.hpp>
-#include <bary/io/groups.hpp>
-#include <bary/io/pictures/album.hpp>
-#include <bary/io/queries.hpp>
-#include <bary/io/ratings.hpp>
-#include <bary/io/records.hpp>
-#include <bary/io/survey.hpp>
-
-#include "table_examples.hpp"
+#include <bary/io/forms/forms.hpp>
+#include <bary/loader/space.hpp>
+#include <bary/sdk/records.hpp>
 
 namespace bary::io {
 namespace {
 
-Table open_table(const std::filesystem::path& path, const TableOptions& options, const Monitor& monitor) {
-  Table table = read_table(path, options, monitor);
-  monitor.note(concat(describe(table), ", ", table.size(), table.size() == 1 ? " row" : " rows"));
-  return table;
-}
-
-// Later faults are those of the targets, so they are located in this file.
-void take_outputs(const ReadOptions& options, const std::vector<std::string>& names, Dataset& data,
-                  const Monitor& monitor) {
-  const Table table =
-      open_table(options.outputs, {.expected_rows = data.size(), .spaces_may_be_text = true}, monitor);
-  if (table.size() != data.size()) {
-    throw InputError(
-        concat(table.source, ": there are ", table.size(), " targets for ", data.size(), " examples"));
+// The space is asked by showing it such a target. With no other, it may then be unable to freeze.
+bool reads_empty_target(const Space& settings, std::size_t count) {
+  Cells empty;
+  for (std::size_t k = 0; k < count; ++k) empty.add("");
+  Space space = settings.muted().fresh();
+  bool verdict = false;
+  try {
+    space.observe({}, {}, {&empty, 1});
+    verdict = true;
+    space.freeze();
+    verdict = false;
+    return std::ranges::none_of(space.read({}, {&empty, 1})[0], [](double x) { return std::isnan(x); });
+  } catch (const Error&) {
+    return verdict;
   }
-  const auto columns = output_columns(table, options, names);
-  data.targets = table.cells(columns);
-  data.target_names = pick(table.names, columns);
-  data.locate = table.locator();
-}
-
-std::vector<std::size_t> number_groups(const std::vector<Cells>& keys) {
-  std::map<std::vector<std::string>, std::size_t> numbers;
-  std::vector<std::size_t> groups;
-  groups.reserve(keys.size());
-  for (const Cells& key : keys)
-    groups.push_back(numbers.emplace(texts_of(key), numbers.size()).first->second);
-  return groups;
-}
-
-const std::filesystem::path& output_pictures(const ReadOptions& options) {
-  if (options.outputs.empty())
-    throw UsageError("name the picture or the folder of the targets with --outputs");
-  return options.outputs;
-}
-
-// As they are, unless a qid or the schema's columns join them.
-Examples grouped(const Table& table, Examples rows) {
-  const bool queries = rows.schema.form == Form::queries;
-  if (queries && rows.schema.group.empty()) return join_documents(std::move(rows), table.query_ids);
-  if (rows.schema.group.empty()) return rows;
-  const auto keys = table.cells(rows.schema.locate(table, rows.schema.group));
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (keys[i].text(0).empty()) throw InputError(concat(table.locator()(i), ": the row's group is empty"));
-  }
-  return (queries ? join_documents : join_rows)(std::move(rows), number_groups(keys));
-}
-
-void refuse_inputs(const ReadOptions& options) {
-  if (!options.inputs.empty())
-    throw UsageError("--inputs applies to files of sentences; a table takes --ignore");
 }
 
 }  // namespace
 
+ReadOptions options_for(const Space& space, ReadOptions options) {
+  options.form = space.traits().form;
+  options.reads_empty_target = [space](std::size_t count) { return reads_empty_target(space, count); };
+  return options;
+}
+
 Examples read_training(const std::filesystem::path& path, ReadOptions options, const Monitor& monitor) {
-  if (options.other_forms.empty()) require_options_apply(options.form, options);
-  if (has_tokens(options.form) && options.group.empty()) return read_training_corpus(path, options, monitor);
-  refuse_inputs(options);
-  if (is_picture(options.form)) return read_album(path, output_pictures(options), options.form);
-  const Table table = open_table(path, table_options({}, options), monitor);
-  options.form = form_of(table, options);
-  if (options.form == Form::ratings) return read_training_ratings(table, options, monitor);
-  ColumnRoles roles = assign_roles(table, options);
-  doubt_default_target(table, roles.schema, options, monitor);
-  if (!roles.schema.index_base)
-    roles.schema.features = learn_encodings(table, roles.inputs, roles.categorical, monitor);
-  require_features(table, roles.schema);
-  Examples examples = examples_of(table, roles.schema, true, options, monitor);
-  if (!options.outputs.empty()) take_outputs(options, {}, examples.data, monitor);
-  examples.schema.target_names = examples.data.target_names;
-  examples.data.groups =
-      roles.split_by.empty() ? table.query_ids : number_groups(table.cells(roles.split_by));
-  return grouped(table, std::move(examples));
+  return read_training(Origin{path}, std::move(options), monitor);
 }
 
 Examples read_examples(const std::filesystem::path& path, const Schema& schema, bool with_targets,
                        const ReadOptions& options, const Monitor& monitor) {
-  require_options_apply(schema.form, options);
-  if (schema.form == Form::ratings) return read_ratings(path, schema, with_targets, options, monitor);
-  if (has_tokens(schema.form) && schema.group.empty())
-    return read_corpus(path, schema, with_targets, options, monitor);
-  refuse_inputs(options);
-  if (is_picture(schema.form))
-    return read_album(path, with_targets ? output_pictures(options) : "", schema.form);
-  const Table table = open_table(path, table_options(schema, options), monitor);
-  Examples examples = examples_of(table, schema, with_targets, options, monitor);
-  if (with_targets && !options.outputs.empty())
-    take_outputs(options, schema.target_names, examples.data, monitor);
-  return grouped(table, std::move(examples));
+  Examples whole;
+  read_later(Origin{path}, {schema, with_targets, options, kWholeFile, monitor},
+             [&](Examples& examples) { whole = std::move(examples); });
+  return whole;
 }
 
-std::string format_predictions(const Examples& examples, const std::vector<Cells>& predictions) {
-  if (examples.format) return examples.format(predictions);
+std::string format_predictions(const Examples& examples, const std::vector<Cells>& predictions,
+                               Formulas formulas) {
+  if (examples.format) return examples.format(predictions, formulas);
   std::vector<std::string> header = examples.schema.target_names;
-  const std::size_t width = predictions.empty() ? header.size() : predictions[0].size();
+  std::size_t width = predictions.empty() ? header.size() : 0;
+  for (const Cells& prediction : predictions) width = std::max(width, prediction.size());
+  if (examples.predicted_columns && !examples.continues) *examples.predicted_columns = width;
+  if (examples.predicted_columns) width = *examples.predicted_columns;
   if (header.size() != width) {
     header.clear();
     for (std::size_t j = 1; j <= width; ++j)
       header.push_back(width == 1 ? "prediction" : concat("prediction", j));
   }
   header.insert(header.end(), examples.kept_names.begin(), examples.kept_names.end());
-  std::string text = examples.continues ? "" : csv_line(header);
+  std::string text = examples.continues ? "" : csv_line(header, formulas);
   for (std::size_t i = 0; i < predictions.size(); ++i) {
-    auto cells = texts_of(predictions[i]);
-    for (std::size_t j = 0; j < examples.kept_names.size(); ++j) cells.push_back(examples.kept[i].text(j));
-    text += csv_line(cells);
+    // The kept cells stay under their names. What is wider than the header goes on after them.
+    std::vector<std::string> cells = texts_of(predictions[i]);
+    cells.resize(std::max(cells.size(), width));
+    if (!examples.kept_names.empty()) {
+      const std::vector<std::string> kept = texts_of(examples.kept[i]);
+      cells.insert(cells.begin() + static_cast<std::ptrdiff_t>(width), kept.begin(), kept.end());
+    }
+    text += csv_line(cells, formulas);
   }
   return text;
+}
+
+std::string csv_line(const std::vector<std::string>& cells, Formulas formulas) {
+  std::string line;
+  for (const std::string& cell : cells) {
+    const bool quoted =
+        cell.find_first_of(",;\t\"\r\n") != std::string::npos || (cells.size() == 1 && cell.empty());
+    if (&cell != cells.data()) line += ',';
+    if (quoted) line += '"';
+    if (formulas == Formulas::escaped && sdk::needs_apostrophe(cell)) line += '\'';
+    for (const char c : cell) line.append(c == '"' ? 2 : 1, c);
+    if (quoted) line += '"';
+  }
+  return line + "\n";
 }
 
 std::vector<std::string> texts_of(CellsView cells) {

@@ -1,4 +1,6 @@
-#include <bary/io/columns.hpp>
+#include <set>
+
+#include <bary/io/columns/names.hpp>
 #include <bary/io/schema.hpp>
 #include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
@@ -6,7 +8,7 @@
 namespace bary::io {
 namespace {
 
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kSchemaVersion = 2;
 
 // The columns of the training table that a table of this width holds, in order.
 std::vector<std::size_t> columns_held(const Schema& schema, const Table& table) {
@@ -16,61 +18,101 @@ std::vector<std::size_t> columns_held(const Schema& schema, const Table& table) 
   std::erase_if(held, [&](std::size_t j) { return targets.contains(j); });
   if (held.size() == table.width()) return held;
   held.clear();
-  for (const ColumnEncoding& feature : schema.features) held.push_back(feature.position);
+  for (const Column& feature : schema.features) held.push_back(feature.position);
   if (held.size() == table.width()) return held;
   throw InputError(
       concat(table.source, ": there are ", table.width(), " columns, and the model takes ", held.size(),
              held.size() == schema.width ? "" : concat(", or all ", schema.width, " of its training file")));
 }
 
-}  // namespace
-
-Schema Schema::plain(std::size_t features, const std::vector<std::string>& target_names) {
-  const std::size_t targets = std::max<std::size_t>(target_names.size(), 1);
-  Schema schema{
-      .width = features + targets, .targets = indices(targets, features), .target_names = target_names};
-  for (std::size_t j = 0; j < features; ++j) schema.features.push_back({j, {}, 0});
-  return schema;
+void write_rules(ByteWriter& writer, const Column& column) {
+  writer(static_cast<std::uint8_t>(column.kind), static_cast<std::uint8_t>(column.spelling),
+         static_cast<char>(column.decimal), column.whole, column.largest);
 }
+
+void read_rules(ByteReader& reader, Column& column) {
+  column.kind = static_cast<Column::Kind>(reader.read<std::uint8_t>());
+  column.spelling = static_cast<Spelling>(reader.read<std::uint8_t>());
+  column.decimal = static_cast<sdk::Decimal>(reader.read<char>());
+  reader(column.whole, column.largest);
+}
+
+// Version 1 holds no rules. It read a number in a name or a label by its value, words as their bytes, and
+// the decimal mark from each file.
+void supply_rules(Schema& schema) {
+  for (Column& feature : schema.features) {
+    feature.kind = feature.categories.empty() ? Column::Kind::numbers : Column::Kind::nominal;
+    feature.spelling = schema.format == Format::automatic ? Spelling::by_value : Spelling::verbatim;
+  }
+  schema.target_columns = {{.kind = Column::Kind::nominal, .spelling = Spelling::by_value}};
+}
+
+}  // namespace
 
 std::string Schema::save() const {
   ByteWriter writer;
-  writer(kVersion, width, names, targets, kept, target_names, index_base.has_value(), index_base.value_or(0),
-         features.size());
-  for (const ColumnEncoding& feature : features) writer(feature.position, feature.categories, feature.fill);
+  writer(kSchemaVersion, width, names, targets, kept, target_names, index_base.has_value(),
+         index_base.value_or(0), features.size());
+  for (const Column& feature : features) writer(feature.position, feature.categories, feature.fill);
   writer(static_cast<std::uint8_t>(form), picture.extension, picture.bytes_each, picture.palette);
   writer(static_cast<std::uint8_t>(format), tags, group, raters);
+
+  writer(split_by, missing.has_value(), missing.value_or(std::vector<std::string>()), semicolons,
+         index_zero_counts, target_columns.size());
+  for (const Column& column : target_columns) write_rules(writer, column);
+  for (const Column& column : features) write_rules(writer, column);
   return writer.take();
 }
 
 Schema Schema::load(std::string_view bytes) {
   ByteReader reader(bytes);
-  if (reader.read<std::uint32_t>() > kVersion)
-    throw Error("a later release describes its columns; upgrade bary");
+  const auto version = reader.read<std::uint32_t>();
+  if (version > kSchemaVersion) throw Error("a later release describes its columns; upgrade bary");
   Schema schema;
   bool sparse = false;
   std::size_t base = 0;
   reader(schema.width, schema.names, schema.targets, schema.kept, schema.target_names, sparse, base);
   if (sparse) schema.index_base = base;
   for (std::size_t left = reader.count(); left > 0; --left) {
-    ColumnEncoding& feature = schema.features.emplace_back();
+    Column& feature = schema.features.emplace_back();
     reader(feature.position, feature.categories, feature.fill);
     ByteReader::require(feature.position < schema.width);
   }
   schema.form = static_cast<Form>(reader.read<std::uint8_t>());
   auto& [extension, bytes_each, palette] = schema.picture;
   reader(extension, bytes_each, palette);
-  ByteReader::require(schema.form <= Form::ratings && std::has_single_bit(bytes_each) &&
-                      is_picture_extension("a" + extension) && extension.find('/') == std::string::npos);
+  ByteReader::require(static_cast<std::size_t>(schema.form) < kFormNames.size() &&
+                      std::has_single_bit(bytes_each) && is_picture_extension("a" + extension) &&
+                      extension.find('/') == std::string::npos);
   schema.format = static_cast<Format>(reader.read<std::uint8_t>());
   reader(schema.tags, schema.group, schema.raters);
-  ByteReader::require(schema.format <= Format::plain);
-  for (const auto* columns : {&schema.targets, &schema.kept, &schema.group}) {
+  ByteReader::require(static_cast<std::size_t>(schema.format) < format_names().size());
+
+  if (version == 1) {
+    supply_rules(schema);
+  } else {
+    bool has_codes = false;
+    std::vector<std::string> codes;
+    reader(schema.split_by, has_codes, codes, schema.semicolons, schema.index_zero_counts);
+    if (has_codes) schema.missing = std::move(codes);
+    schema.target_columns.resize(reader.count(sizeof(double)));
+    ByteReader::require(!schema.target_columns.empty());
+    for (Column& column : schema.target_columns) read_rules(reader, column);
+    for (Column& column : schema.features) read_rules(reader, column);
+  }
+  for (const auto* columns : {&schema.targets, &schema.kept, &schema.group, &schema.split_by}) {
     for (const std::size_t j : *columns) ByteReader::require(j < schema.width);
   }
   ByteReader::require(base <= schema.width && schema.width <= (sparse ? kLargestIndex + 1 : kMostColumns) &&
                       (schema.names.empty() || schema.names.size() == schema.width));
   return schema;
+}
+
+std::vector<std::size_t> Schema::locate_features(const Table& table) const {
+  std::vector<std::size_t> columns;
+  columns.reserve(features.size());
+  for (const Column& feature : features) columns.push_back(feature.position);
+  return locate(table, columns);
 }
 
 std::vector<std::size_t> Schema::locate(const Table& table, std::span<const std::size_t> columns) const {

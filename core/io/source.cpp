@@ -2,15 +2,15 @@
 
 #include <fast_float/fast_float.h>
 
-#include <bary/io/input.hpp>
 #include <bary/io/source.hpp>
+#include <bary/io/text/input.hpp>
 
 namespace bary::io {
 
 Source Source::read(const std::filesystem::path& path) {
   Input input(path);
   Source source{input.name(), input.extension(), ""};
-  input.read(source.bytes, kWholeFile);
+  input.append_to(source.bytes, kWholeFile);
   return source;
 }
 

@@ -23,7 +23,8 @@ struct TrainingStream {
 };
 
 // Every process of the team calls this, and takes every team.size-th file. It reads them once to agree on
-// what the columns mean, and twice if some hold words. Nothing if the examples are not the rows of a table.
+// what the columns mean, and twice if that leaves a doubt. Nothing if the examples are not the rows of a
+// table.
 std::optional<TrainingStream> open_training(const Shards& shards, const ReadOptions& options,
                                             const Team& team, std::size_t piece_bytes,
                                             const Monitor& monitor = {});

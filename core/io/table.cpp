@@ -1,8 +1,59 @@
 #include <bary/algebra/machine.hpp>
-
-#include "cursor.hpp"
+#include <bary/data/dataset.hpp>
+#include <bary/io/columns/cursor.hpp>
 
 namespace bary::io {
+namespace {
+
+// A run of dense rows needs no copy.
+Rows rows_at(const Rows& all, std::span<const std::size_t> rows) {
+  const bool is_run = !rows.empty() && rows.back() - rows.front() + 1 == rows.size();
+  return std::visit(
+      [&]<class Stored>(const Stored& stored) {
+        if constexpr (!std::is_same_v<Stored, SparseView>) {
+          if (is_run) return Rows(stored.slice(rows.front(), rows.size()), std::make_shared<const Rows>(all));
+        }
+        Rows copy = all.select(rows);
+        copy.set_origins({});
+        return copy;
+      },
+      all.storage());
+}
+
+}  // namespace
+
+Table Table::of(std::string source, std::vector<Declared> declared, std::vector<std::string> cells) {
+  const std::size_t width = declared.size();
+  Matrix<double> numbers(cells.size() / width, width);
+  std::ranges::transform(cells, numbers.span().begin(), to_number);
+  const auto kept = std::make_shared<const std::vector<std::string>>(std::move(cells));
+  const auto spellings = [kept, width](std::size_t row, std::vector<std::string>& record) {
+    record.assign(kept->data() + row * width, kept->data() + (row + 1) * width);
+  };
+  return {.source = std::move(source),
+          .numbers = std::move(numbers),
+          .spellings = spellings,
+          .declared = std::move(declared),
+          .has_lines = false};
+}
+
+Table Table::select(std::vector<std::size_t> rows) const {
+  if (rows.size() == size()) return *this;
+  Table chosen = *this;
+  chosen.numbers = rows_at(numbers, rows);
+  chosen.query_ids = pick(query_ids, rows);
+  chosen.blank_lines.clear();
+  chosen.lines = pick(lines, rows);
+  if (lines.empty()) {
+    for (const std::size_t i : rows) chosen.lines.push_back(rows_before + i + 1);
+  }
+  if (outputs) chosen.outputs = std::make_shared<const Table>(outputs->select(rows));
+  if (spellings) {
+    const auto kept = std::make_shared<const std::vector<std::size_t>>(std::move(rows));
+    chosen.spellings = [all = spellings, kept](std::size_t row, auto& cells) { all((*kept)[row], cells); };
+  }
+  return chosen;
+}
 
 std::vector<Cells> Table::cells(std::span<const std::size_t> columns) const {
   std::vector<Cells> rows(columns.empty() ? 0 : size());
@@ -10,20 +61,19 @@ std::vector<Cells> Table::cells(std::span<const std::size_t> columns) const {
     RowCursor row(*this);
     for (std::size_t i = first; i < first + count; ++i) {
       row.move_to(i);
-      for (const std::size_t j : columns)
-        spellings ? rows[i].add(row.spelling(j), row.number(j)) : rows[i].add(row.number(j));
+      for (const std::size_t j : columns) rows[i].add(row.text(j), row.number(j));
     }
   });
   return rows;
 }
 
 std::string Table::place(std::size_t row) const {
-  return lines.empty() ? concat(source, ", row ", rows_before + row + 1) : concat(source, ":", lines[row]);
+  return concat(source, has_lines ? ":" : ", row ", lines.empty() ? rows_before + row + 1 : lines[row]);
 }
 
 std::function<std::string(std::size_t)> Table::locator() const {
-  const auto places =
-      std::make_shared<const Table>(Table{.source = source, .lines = lines, .rows_before = rows_before});
+  const auto places = std::make_shared<const Table>(
+      Table{.source = source, .lines = lines, .has_lines = has_lines, .rows_before = rows_before});
   return [places](std::size_t row) { return places->place(row); };
 }
 

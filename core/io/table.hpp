@@ -1,61 +1,53 @@
-// A file of rows and columns, in any format, before its columns have been given roles.
+// A file of rows and columns in any format, or a piece of one, before its columns have been given roles.
 #pragma once
-
-#include <functional>
-#include <optional>
 
 #include <bary/data/monitor.hpp>
 #include <bary/data/rows.hpp>
 #include <bary/io/limits.hpp>
+#include <bary/io/options.hpp>
 #include <bary/io/source.hpp>
-#include <bary/sdk/missing.hpp>
-#include <bary/sdk/values.hpp>
 
 namespace bary::io {
 
-enum class Format {
-  automatic,
-  csv,
-  tsv,
-  text,
-  libsvm,
-  npy,
-  idx,
-  arff,
-  ratings,
-  conll,
-  conllu,
-  crfsuite,
-  penn,
-  plain
-};
-inline constexpr std::array<std::string_view, 14> kFormatNames{
-    "auto", "csv",     "tsv",   "text",   "libsvm",   "npy",  "idx",
-    "arff", "ratings", "conll", "conllu", "crfsuite", "penn", "plain"};
-inline std::string_view name_of(Format format) { return kFormatNames.at(static_cast<std::size_t>(format)); }
-// These hold sentences; see corpus.hpp.
-inline bool holds_sentences(Format format) { return format >= Format::conll; }
+// What a file or a data frame says that a column holds.
+enum class Declared : std::uint8_t { nothing, number, nominal, text, date };
 
 struct Table {
   std::string source;
   Format format = Format::csv;
   std::vector<std::string> names{};  // none without a header
   Rows numbers{};                    // NaN where a cell is not a number
-  std::vector<std::size_t> lines{};  // of each row; none in a binary file
+  std::vector<std::size_t> lines{};  // of each row; none if they are those from `rows_before` on
   // The cells of a row as the file spells them. Not set if there are only numbers.
   std::function<void(std::size_t row, std::vector<std::string>& cells)> spellings{};
 
-  std::vector<std::size_t> nominal{};  // columns that the file declares categorical, though they hold numbers
-
-  // LIBSVM has these beside its columns. A row without a label has no cells.
-  std::vector<Cells> labels{};
+  std::vector<Declared> declared{};            // of each column, or none
+  std::vector<std::size_t> default_targets{};  // if the file names them
+  bool indexed = false;                        // the columns are LIBSVM's indices, as many as occur
+  bool is_matrix = false;                      // a host's, which has each feature in its place
   std::vector<std::size_t> query_ids{};
+  // Targets that stand beside the columns: LIBSVM's labels, or the rows of a second file.
+  std::shared_ptr<const Table> outputs{};
 
+  // `numbers` has the likes of 1,234 and 1.234 only by a guess, which a schema corrects.
+  bool plain = true;        // no number has more than digits and a decimal point
+  bool semicolons = false;  // between the cells, as where decimals have a comma
+
+  // If the table was read to be paired with another.
+  std::vector<std::size_t> blank_lines{};  // the rows that are no more than that
+  bool first_may_be_header = false;
+
+  bool has_lines = true;        // a binary file has only rows, which `lines` then numbers
   std::size_t rows_before = 0;  // if this is a piece of its file
+
+  // From cells, of which each row has as many as there are `declared` types.
+  static Table of(std::string source, std::vector<Declared> declared, std::vector<std::string> cells);
 
   std::size_t size() const { return numbers.size(); }
   std::size_t width() const { return numbers.width(); }
-  bool is_binary() const { return format == Format::npy || format == Format::idx; }
+  Declared type(std::size_t column) const { return declared.empty() ? Declared::nothing : declared[column]; }
+  // Those rows, which ascend.
+  Table select(std::vector<std::size_t> rows) const;
   // The chosen columns of every row.
   std::vector<Cells> cells(std::span<const std::size_t> columns) const;
 
@@ -66,26 +58,8 @@ struct Table {
   std::string title(std::size_t column) const;
 };
 
-struct TableOptions {
-  Format format = Format::automatic;
-  std::optional<bool> header{};
-
-  // What the caller knows, to settle what the file alone does not.
-  std::vector<std::string> expected_names{};
-  std::optional<std::size_t> expected_rows{};
-  bool spaces_may_be_text = false;  // a line of words is one cell
-  std::vector<std::string>
-      naming_cells{};  // if any: a first row of words above words is a header if it has one
-};
-
-// Throws if there are no rows.
-Table read_table(const std::filesystem::path& path, const TableOptions& options = {},
-                 const Monitor& monitor = {});
-
 inline std::string too_many_columns() {
   return concat("there are more columns than the limit, ", kMostColumns, "; LIBSVM rows may be wider");
 }
-
-using sdk::is_missing;
 
 }  // namespace bary::io

@@ -2,45 +2,28 @@
 
 #include <span>
 
-#include <bary/sdk/error.hpp>
+#include <bary/sdk/records.hpp>
 
 namespace bary::classes {
 namespace {
 
-using Row = std::vector<std::string>;
+using Row = sdk::Record;
+using sdk::SmallTable;
 
-// Each cell is canonical. Within quotes, a doubled quote stands for one.
-Row parse_row(std::string_view line) {
-  Row cells(1);
-  bool quoted = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (quoted && line.substr(i).starts_with("\"\"")) {
-      cells.back() += line[++i];
-    } else if (line[i] == '"' && (quoted || trim(cells.back()).empty())) {
-      quoted = !quoted;
-    } else if (line[i] == ',' && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += line[i];
-    }
-  }
-  if (quoted) throw InputError(concat("a quote is not closed in '", line, "'"));
-  for (std::string& cell : cells) cell = sdk::canonical_label(cell);
-  return cells;
+// Labels are as written, but among whole numbers 6.0 is 6, as it is in a column of targets.
+void respell(const std::vector<std::string*>& labels) {
+  const auto is_whole = [](const std::string* label) { return std::remainder(parse_number(*label), 1) == 0; };
+  if (!std::ranges::all_of(labels, is_whole)) return;
+  for (std::string* label : labels) *label = sdk::canonical_label(*label);
 }
 
-// A line without a comma is split at tabs or, failing those, at blanks. Comments begin with #.
-std::vector<Row> parse_loose_rows(std::string_view text) {
-  std::vector<Row> rows;
-  for (const auto line : split(text, "\r\n")) {
-    if (line.starts_with('#')) continue;
-    Row& row = rows.emplace_back(parse_row(line));
-    if (row.size() > 1) continue;
-    row.clear();
-    for (const auto cell : split(line, line.find('\t') != std::string::npos ? "\t" : " "))
-      row.push_back(sdk::canonical_label(cell));
+// The cells of each row up to `count`.
+std::vector<std::string*> cells_in(std::span<Row> rows, std::size_t count = SIZE_MAX) {
+  std::vector<std::string*> cells;
+  for (Row& row : rows) {
+    for (std::string& cell : std::span(row).first(std::min(count, row.size()))) cells.push_back(&cell);
   }
-  return rows;
+  return cells;
 }
 
 std::set<std::string> require_distinct(const Row& labels, std::string_view where) {
@@ -55,30 +38,40 @@ std::set<std::string> require_distinct(const Row& labels, std::string_view where
 }  // namespace
 
 sdk::Labels parse_order(std::string_view text) {
-  Row labels = parse_row(text);
+  Row labels;
+  sdk::RecordReader reader(text, ',');
+  reader.next(labels);
+  if (reader.quote_unclosed()) throw InputError(concat("a quote is not closed in '", text, "'"));
+  respell(cells_in({&labels, 1}));
   require_distinct(labels, "the option order");
   return sdk::Labels(std::move(labels));
 }
 
 std::vector<std::pair<std::string, std::string>> parse_edges(std::string_view text) {
+  std::vector<Row> rows = SmallTable(text, "the taxonomy", SmallTable::Holds::labels).rows;
+  if (!rows.empty() && lower_case(join(rows[0], ",")) == "parent,child") rows.erase(rows.begin());
+  for (Row& row : rows) {
+    if (row.size() == 1) sdk::RecordReader(std::string(row[0]), sdk::kBlanks).next(row);
+  }
+  respell(cells_in(rows));
   std::vector<std::pair<std::string, std::string>> edges;
-  for (const Row& row : parse_loose_rows(text)) {
-    if (row.size() != 2 || row[0].empty() || row[1].empty()) {
+  for (const Row& row : rows) {
+    if (row.size() != 2 || row[0].empty())
       throw InputError(concat("the taxonomy's line '", join(row, ","), "' is not a parent and its child"));
-    }
-    if (!edges.empty() || lower_case(row[0]) != "parent" || lower_case(row[1]) != "child")
-      edges.emplace_back(row[0], row[1]);
+    edges.emplace_back(row[0], row[1]);
   }
   return edges;
 }
 
 std::map<std::string, std::vector<double>> parse_attributes(std::string_view text) {
-  auto rows = parse_loose_rows(text);
+  SmallTable table(text, "the features file", SmallTable::Holds::labels);
+  std::vector<Row>& rows = table.rows;
   if (!rows.empty() &&
-      (rows[0][0].empty() || std::none_of(rows[0].begin() + 1, rows[0].end(), sdk::Labels::is_number)))
+      (rows[0][0].empty() || std::none_of(rows[0].begin() + 1, rows[0].end(), sdk::is_numeral)))
     rows.erase(rows.begin());
   if (rows.empty() || rows[0].size() < 2)
     throw InputError("the features file needs a label and its numbers on each line");
+  respell(cells_in(rows, 1));
   std::map<std::string, std::vector<double>> attributes;
   Row labels;
   for (const Row& row : rows) {
@@ -87,9 +80,9 @@ std::map<std::string, std::vector<double>> parse_attributes(std::string_view tex
       throw InputError(
           concat(where, " has ", row.size() - 1, " numbers, and the first has ", rows[0].size() - 1));
     for (const std::string& cell : std::span(row).subspan(1)) {
-      if (!sdk::Labels::is_number(cell))
+      if (!sdk::is_numeral(cell))
         throw InputError(concat(where, " holds '", cell, "', which is not a number"));
-      attributes[row[0]].push_back(parse_number(cell));
+      attributes[row[0]].push_back(table.number(cell));
     }
   }
   require_distinct(labels, "the features file");
@@ -97,14 +90,16 @@ std::map<std::string, std::vector<double>> parse_attributes(std::string_view tex
 }
 
 CostMatrix parse_costs(std::string_view text) {
-  std::vector<Row> rows;
-  for (const auto line : split(text, "\r\n")) rows.push_back(parse_row(line));
+  SmallTable table(text, "the costs file", SmallTable::Holds::labels);
+  std::vector<Row>& rows = table.rows;
   if (rows.size() < 2) {
     throw InputError("the costs file needs a header of predicted labels, then a row for each true label");
   }
   Row header = std::move(rows.front());
   rows.erase(rows.begin());
   if (header.front().empty() || header.size() == rows.size() + 1) header.erase(header.begin());
+  respell(cells_in({&header, 1}));
+  respell(cells_in(rows, 1));
   const std::size_t count = header.size();
   if (rows.size() != count) {
     throw InputError(concat("the costs file has ", count, " labels in its header and ", rows.size(),
@@ -126,7 +121,7 @@ CostMatrix parse_costs(std::string_view text) {
       throw InputError(concat(where, " needs ", count, " costs after its label, but has ", row.size() - 1));
     }
     for (std::size_t j = 0; j < count; ++j) {
-      const double cost = parse_number(row[j + 1]);
+      const double cost = table.number(row[j + 1]);
       if (std::isnan(cost))
         throw InputError(concat(where, " holds '", row[j + 1], "', which is not a number"));
       costs.entries[position(header[j]) * count + position(truth)] = cost;

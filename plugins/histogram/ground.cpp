@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <bary/sdk/error.hpp>
-#include <bary/sdk/text.hpp>
+#include <bary/sdk/records.hpp>
 
 namespace bary::histogram {
 namespace {
@@ -20,12 +19,11 @@ using CostRows = std::vector<std::vector<double>>;
 
 CostRows parse_costs(std::string_view text) {
   CostRows rows;
-  for (const std::string_view line : split(text, "\r\n")) {
-    const auto cells = split(line.substr(0, line.find('#')), " \t,;");
-    if (cells.empty()) continue;
+  const sdk::SmallTable table(text, "the cost matrix", sdk::SmallTable::Holds::numbers);
+  for (const sdk::Record& cells : table.rows) {
     auto& row = rows.emplace_back();
     for (const std::string_view cell : cells) {
-      row.push_back(parse_number(cell));
+      row.push_back(table.number(cell));
       if (row.back() >= 0 && row.back() <= 1e100) continue;
       throw InputError(concat("row ", rows.size(), " of the cost matrix has '", cell.substr(0, 40),
                               "'; it must hold numbers from 0 to 1e100 only, without a header"));

@@ -1,5 +1,6 @@
 #include "constraint.hpp"
 
+#include <bary/sdk/records.hpp>
 #include <bary/sdk/simplex.hpp>
 
 namespace bary::vector {
@@ -80,22 +81,18 @@ void Constraint::read_file(const sdk::Settings& settings, const char* option, Ki
   if (!settings.has(option)) return;
   if (active()) throw InputError("constraint, equalities and points each define the feasible set; keep one");
   kind_ = kind;
-  std::string_view text = settings.text(option);
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::string own(text.substr(0, std::min(end, text.substr(0, end).find('#'))));
-    if (own.find(';') != std::string::npos) std::replace(own.begin(), own.end(), ',', '.');
-    const auto cells = split(own, ",; \t\"");
-    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
-    if (cells.empty()) continue;
-    sdk::Point row(cells.size());
-    std::transform(cells.begin(), cells.end(), row.begin(), parse_number);
+  const std::string title = concat("the ", option, " file");
+  const sdk::SmallTable table(settings.text(option), title, sdk::SmallTable::Holds::numbers);
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    const sdk::Record& cells = table.rows[i];
+    sdk::Point row;
+    for (const std::string& cell : cells) row.push_back(table.number(cell));
     const auto is_word = [](double value) { return std::isnan(value); };
     if (rows_.empty() && std::all_of(row.begin(), row.end(), is_word)) {
       header_.assign(cells.begin(), cells.end());
       continue;
     }
-    const std::string where = concat("line ", line, " of the ", option, " file");
+    const std::string where = concat("line ", table.lines[i], " of ", title);
     if (const auto word = std::find_if(row.begin(), row.end(), is_word); word != row.end())
       throw InputError(concat(where, ": '", cells[word - row.begin()], "' is not a number"));
     if (!rows_.empty() && row.size() != rows_[0].size())

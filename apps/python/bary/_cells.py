@@ -15,6 +15,11 @@ def is_numeric(array: Array) -> bool:
     return array.dtype.kind in "biuf"
 
 
+def has_long_integers(array: Array) -> bool:
+    """Whether a double would round some of them."""
+    return array.dtype.kind in "iu" and array.size > 0 and max(int(array.max()), -int(array.min())) > 2**53
+
+
 def spell(value: object) -> str:
     """A missing value is an empty cell."""
     missing = value is None or type(value).__name__ in ("NAType", "NaTType")
@@ -24,6 +29,8 @@ def spell(value: object) -> str:
 def _batch(shapes: Any, cells: Array) -> Batch:
     if cells.dtype.kind == "c":
         raise ValueError("Complex data not supported")
+    if has_long_integers(cells):
+        raise ValueError("integers above 2**53 would be rounded; if they are labels, pass them as strings")
     sizes = np.ascontiguousarray(shapes, np.uint64)
     if is_numeric(cells):
         return sizes, np.ascontiguousarray(cells, np.float64), None

@@ -21,6 +21,7 @@ from ._targets import Style, names_of
 
 _Self = TypeVar("_Self", bound="Estimator")
 _STYLE = "python"  # the attachment that holds it
+_SIZE = "python rows"  # and that of the number of rows given to fit
 
 
 def _spelled(options: Mapping[str, object] | None) -> dict[str, str]:
@@ -34,12 +35,22 @@ def _spelled(options: Mapping[str, object] | None) -> dict[str, str]:
     return {key: spell(value) for key, value in (options or {}).items() if value is not None}
 
 
+def _positions(columns: Sequence[str | int] | None, data: Data) -> str:
+    """As --categorical takes them."""
+    listed = [] if columns is None else np.array(columns, object, ndmin=1).tolist()
+    for name in listed:
+        if isinstance(name, str) and name not in data.names:
+            raise UsageError(f"X has no column {name!r}")
+    return ",".join(str(1 + (data.names.index(c) if isinstance(c, str) else c)) for c in listed)
+
+
 class Estimator(BaseEstimator):
     """Learns the outputs of any space, under that space's loss. A setting that is None is tuned or chosen.
 
     `space` is the name of a plugin, or an object with a method `loss(prediction, truth)`. `options` and
     `learner_options` are those that `bary spaces NAME` and `bary learners NAME` list. `lam` is λ, which is
-    scikit-learn's `alpha` over n. `memory` is in bytes. The rest are as in `bary train --help`.
+    scikit-learn's `alpha` over n. `memory` is in bytes. `categorical` and `numeric` list columns, by name or by
+    position from 0, and `missing` the values that mean unknown. The rest are as in `bary train --help`.
 
     After `fit`, `settings_` holds what was chosen, and the loss to expect.
     """
@@ -69,6 +80,9 @@ class Estimator(BaseEstimator):
         memory: int | None = None,
         device: str = "cpu",
         threads: int | None = None,
+        categorical: Sequence[str | int] | None = None,
+        numeric: Sequence[str | int] | None = None,
+        missing: Sequence[object] | None = None,
         plugin_path: Path | Sequence[Path] | None = None,
         random_state: int | None = 0,
     ) -> None:
@@ -94,6 +108,9 @@ class Estimator(BaseEstimator):
         self.memory = memory
         self.device = device
         self.threads = threads
+        self.categorical = categorical
+        self.numeric = numeric
+        self.missing = missing
         self.plugin_path = plugin_path
         self.random_state = random_state
 
@@ -110,6 +127,9 @@ class Estimator(BaseEstimator):
         form = engine.form()
         style = _style_of(y, engine, name, options)
         data = _with_targets(X, y, form, style)
+        data.categorical, data.numeric = _positions(self.categorical, data), _positions(self.numeric, data)
+        if self.missing is not None:
+            data.missing = [str(value) for value in np.array(self.missing, object, ndmin=1)]
         if groups is not None:
             data.groups = np.unique(groups, return_inverse=True)[1].tolist()
 
@@ -118,6 +138,7 @@ class Estimator(BaseEstimator):
             settings["keep_rows"] = form == "table" and self.learner in (None, "ridge")
         engine.fit(data, settings)
         engine.attach(_STYLE, json.dumps(asdict(style)))
+        engine.attach(_SIZE, str(data.size))
         self._adopt(engine)
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
@@ -153,12 +174,13 @@ class Estimator(BaseEstimator):
         return self._assess(self._inputs(X), risk, coverage, top, explain)
 
     def weights(self, X: Any) -> Array:
-        """α(x): a row for each query, and a column for each training example. Those set aside weigh 0."""
+        """α(x): a row for each query, and a column for each training example. Those not learned from weigh 0."""
         data = self._inputs(X)
         alpha = np.frombuffer(self._engine().weights(data)).reshape(data.size, -1)
-        if self.settings_["calibration_examples"] == 0:
+        given = int(self._engine().attachment(_SIZE) or alpha.shape[1] + self.settings_["calibration_examples"])
+        if given == alpha.shape[1]:
             return alpha
-        whole = np.zeros((data.size, alpha.shape[1] + self.settings_["calibration_examples"]))
+        whole = np.zeros((data.size, given))
         whole[:, self._engine().sources()] = alpha
         return whole
 
@@ -231,7 +253,7 @@ class Estimator(BaseEstimator):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__(dict.fromkeys(["categorical", "numeric", "missing"]) | state)  # which 0.1.0 had not
         if "_fitted" in state:
             self._restore(state["_fitted"])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from numbers import Real
 from typing import Any
 
@@ -9,7 +10,17 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ._cells import Array, Batch, batch_of, is_numeric, spell
+from ._cells import Array, Batch, batch_of, has_long_integers, is_numeric, spell
+
+
+class Declared(IntEnum):
+    """What the type of a column says that it holds, numbered as in table.hpp."""
+
+    NOTHING = 0
+    NUMBER = 1
+    NOMINAL = 2
+    TEXT = 3
+    DATE = 4
 
 
 @dataclass
@@ -20,11 +31,16 @@ class Data:
     rows: Array | tuple[Array, Array, Array, int] | None = None
     names: list[str] = field(default_factory=list)
     words: dict[int, list[str]] = field(default_factory=dict)  # the columns that hold text
-    categorical: list[int] = field(default_factory=list)
+    declared: list[Declared] = field(default_factory=list)
     inputs: Batch | None = None
     targets: Batch | None = None
     target_names: list[str] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
+    # As the options of the command line.
+    target: str = ""
+    categorical: str = ""
+    numeric: str = ""
+    missing: list[str] | None = None
     recommend: int = 0
 
     @property
@@ -32,26 +48,34 @@ class Data:
         return None if self.rows is None else self.rows[3] if isinstance(self.rows, tuple) else self.rows.shape[1]
 
 
-def _number(text: str) -> float:
-    try:
-        return float(text) if "_" not in text else np.nan
-    except ValueError:
-        return np.nan
+def _typed(series: Any) -> tuple[Array, Declared]:
+    """A column of a data frame. A duration is its seconds."""
+    column = np.asarray(series)
+    dtype = str(series.dtype).lower()
+    if dtype.startswith(("categor", "enum")):
+        return np.array(list(series), object), Declared.NOMINAL
+    if column.dtype.kind == "m":
+        return column / np.timedelta64(1, "s"), Declared.NUMBER
+    if column.dtype.kind == "M" or dtype.startswith(("date", "period")):
+        return column.astype(str), Declared.DATE
+    if is_numeric(column):
+        return column, Declared.NUMBER
+    is_text = all(isinstance(cell, str) or spell(cell) == "" for cell in column)
+    return column, Declared.TEXT if is_text else Declared.NOTHING
 
 
-def _mixed(columns: list[Array], categorical: list[int]) -> Data:
-    rows = np.empty((len(columns[0]), len(columns)))
+def _mixed(columns: list[tuple[Array, Declared]]) -> Data:
+    rows = np.empty((len(columns[0][0]), len(columns)))
     words = {}
-    for j, column in enumerate(columns):
-        if is_numeric(column) and j not in categorical:
+    for j, (column, _) in enumerate(columns):
+        if is_numeric(column) and not has_long_integers(column):
             rows[:, j] = column
             continue
         for cell in column:
             if isinstance(cell, Mapping | list | set):
                 raise TypeError(f"each argument must be a string or a number, and column {j + 1} holds {cell!r}")
         words[j] = [spell(cell).strip() for cell in column.astype(object)]
-        rows[:, j] = [_number(word) for word in words[j]]
-    return Data(len(rows), rows, words=words, categorical=categorical)
+    return Data(len(rows), rows, words=words, declared=[declared for _, declared in columns])
 
 
 def table(X: Any, extra: Array | None = None) -> Data:
@@ -66,19 +90,17 @@ def table(X: Any, extra: Array | None = None) -> Data:
 
     labels = list(X.columns) if hasattr(X, "columns") else []
     if labels and len(X) > 0:
-        series = [X.iloc[:, j] if hasattr(X, "iloc") else X[label] for j, label in enumerate(labels)]
-        columns = [np.asarray(column) for column in series]
-        categorical = [j for j, column in enumerate(series) if str(column.dtype).lower().startswith("categor")]
-        dates = [j for j, column in enumerate(columns) if column.dtype.kind in "mM"]
-        columns = [column.astype(str) if j in dates else column for j, column in enumerate(columns)]
+        columns = [_typed(X.iloc[:, j] if hasattr(X, "iloc") else X[label]) for j, label in enumerate(labels)]
     else:
         array = check_array(X, dtype=None, ensure_all_finite=False)
-        if is_numeric(array) and extra is None:
+        if is_numeric(array) and extra is None and not has_long_integers(array):
             return Data(
                 len(array), np.ascontiguousarray(array, np.float32 if array.dtype == np.float32 else np.float64)
             )
-        columns, categorical = list(array.T), []
-    data = _mixed(columns if extra is None else [*columns, extra], categorical)
+        columns = [(column, Declared.NOTHING) for column in array.T]
+    data = _mixed(columns if extra is None else [*columns, (extra, Declared.NUMBER)])
+    if extra is not None:
+        data.target = "last"
     if labels and all(isinstance(label, str) for label in labels):
         data.names = labels if extra is None else [*labels, "rating"]
     return data

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include <bary/io/arrays.hpp>
+#include <bary/io/formats/arrays.hpp>
 
 #include "codecs.hpp"
 

@@ -1,0 +1,175 @@
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include <bary/algebra/machine.hpp>
+#include <bary/io/columns/cursor.hpp>
+#include <bary/io/columns/encoding.hpp>
+#include <bary/io/columns/spelling.hpp>
+#include <bary/sdk/missing.hpp>
+
+namespace bary::io {
+namespace {
+
+using Unknown = std::map<std::size_t, std::size_t>;  // cells, by column
+
+// Failing the word itself, it finds the category that a spreadsheet would have turned into the word, as it
+// turns true into TRUE and 02134 into 2134.
+class Categories {
+ public:
+  explicit Categories(const std::vector<std::string>& known)
+      : known_(known), written_(known, Spelling::written), caseless_(known, Spelling::caseless) {
+    for (std::size_t k = 0; k < known.size(); ++k) {
+      const double number = to_number(known[k]);
+      // A double would merge long codes.
+      const bool is_exact = std::abs(number) < 1e15 || (std::isfinite(number) && known[k] == spell(number));
+      if (is_exact && !by_value_.emplace(number, k).second) spelling_matters_ = true;
+    }
+  }
+
+  std::optional<std::size_t> find(const std::string& word, double number) const {
+    const auto same = std::ranges::lower_bound(known_, word);
+    if (same != known_.end() && *same == word) return same - known_.begin();
+    if (const auto found = written_.find(word)) return found;
+    if (!std::isnan(number) && by_value_.contains(number) && !spelling_matters_) return by_value_.at(number);
+    if (const auto found = caseless_.find(word)) return found;
+    if (word.size() == 1 && (word[0] | 0x20) >= 'a' && (word[0] | 0x20) <= 'z')
+      return written_.find(std::string(1, static_cast<char>(word[0] ^ 0x20)));
+    return sdk::is_missing(word) ? written_.find("") : std::nullopt;
+  }
+
+ private:
+  const std::vector<std::string>& known_;
+  Vocabulary written_;
+  Vocabulary caseless_;
+  std::map<double, std::size_t> by_value_;
+  bool spelling_matters_ = false;
+};
+
+struct Encoder {
+  Encoder(const Table& table, const Schema& schema)
+      : table(table),
+        columns(schema.features),
+        positions(schema.locate_features(table)),
+        codes(schema.missing) {
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      if (!columns[k].categories.empty()) categories.emplace(k, columns[k].categories);
+      width += columns[k].width();
+    }
+  }
+
+  const Table& table;
+  const std::vector<Column>& columns;
+  std::vector<std::size_t> positions;
+  MissingCodes codes;
+  std::map<std::size_t, Categories> categories;
+  std::size_t width = 0;
+
+  // put(feature, value) for each column of the row i, at which the cursor stands.
+  template <class Put>
+  void encode_row(RowCursor& row, std::size_t i, Unknown& unknown, Put put) const {
+    std::size_t next = 0;
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const std::size_t first = std::exchange(next, next + columns[k].width());
+      const bool holds_numbers = columns[k].categories.empty();
+      const double x = row.number(positions[k]);
+      if (holds_numbers && std::isfinite(x) && !codes.has(x)) {
+        put(first, x);
+        continue;
+      }
+      const std::string& word = row.text(positions[k]);
+      const bool coded = codes.has(x) || codes.has(word);
+      if (holds_numbers && !coded && !sdk::is_missing(word))
+        throw not_a_number(table.place(i), table.title(positions[k]), word, "");
+      const auto known = holds_numbers ? std::nullopt
+                         : coded       ? categories.at(k).find("", kNaN)
+                                       : categories.at(k).find(word, x);
+      put(first + known.value_or(0), known ? 1 : columns[k].fill);
+      if (!known) ++unknown[k];
+    }
+  }
+
+  template <class T>
+  Rows dense(Unknown& unknown) const {
+    Matrix<T> features(table.size(), width);
+    std::mutex mutex;
+    parallel_pieces(table.size(), 4096, [&](std::size_t first, std::size_t count) {
+      RowCursor row(table);
+      Unknown own;
+      for (std::size_t i = first; i < first + count; ++i) {
+        row.move_to(i);
+        encode_row(row, i, own, [&](std::size_t j, double x) { features(i, j) = static_cast<T>(x); });
+      }
+      const std::scoped_lock lock(mutex);
+      for (const auto& [k, cells] : own) unknown[k] += cells;
+    });
+    return features;
+  }
+
+  Rows sparse(Unknown& unknown) const {
+    SparseMatrix features(width);
+    RowCursor row(table);
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      row.move_to(i);
+      encode_row(row, i, unknown, [&](std::size_t j, double x) {
+        if (x != 0) features.add(j, x);
+      });
+      features.end_row();
+    }
+    return features;
+  }
+
+  // Adjacent columns of finite numbers need no copy.
+  template <class T>
+  std::optional<Rows> in_place() const {
+    const auto* all = std::get_if<View<const T>>(&table.numbers.storage());
+    if (all == nullptr || !codes.numbers().empty() || 2 * positions.size() < all->columns)
+      return std::nullopt;
+    for (std::size_t k = 0; k < positions.size(); ++k) {
+      if (positions[k] != positions[0] + k || !columns[k].categories.empty()) return std::nullopt;
+    }
+    const View<const T> view = all->slice_columns(positions[0], positions.size());
+    std::atomic<bool> finite = true;
+    parallel_pieces(view.rows, 4096, [&](std::size_t first, std::size_t count) {
+      unsigned others = 0;
+      for (std::size_t i = first; i < first + count; ++i) {
+        for (const T x : view.row(i)) others |= !std::isfinite(x);
+      }
+      if (others != 0) finite = false;
+    });
+    return finite ? std::optional(Rows(view, std::make_shared<const Rows>(table.numbers))) : std::nullopt;
+  }
+
+  void report(const Unknown& unknown, const Monitor& monitor) const {
+    std::array<std::vector<std::string>, 2> affected;
+    for (const auto& [k, count] : unknown) {
+      auto& list = affected[columns[k].categories.empty()];
+      if (list.size() <= 5)
+        list.push_back(list.size() < 5 ? concat(count, " in ", table.title(positions[k])) : "and more");
+    }
+    if (!affected[1].empty()) {
+      monitor.note(concat(table.source,
+                          ": missing values are imputed with the training mean: ", join(affected[1], ", ")));
+    }
+    if (!affected[0].empty()) {
+      monitor.note(
+          concat(table.source, ": unknown categories count as none of the known: ", join(affected[0], ", ")));
+    }
+  }
+};
+
+}  // namespace
+
+Rows encode(const Table& table, const Schema& schema, const Monitor& monitor) {
+  const Encoder encoder(table, schema);
+  const bool single = std::holds_alternative<View<const float>>(table.numbers.storage());
+  if (auto rows = single ? encoder.in_place<float>() : encoder.in_place<double>()) return *rows;
+  Unknown unknown;
+  Rows features = table.numbers.sparse() ? encoder.sparse(unknown)
+                  : single               ? encoder.dense<float>(unknown)
+                                         : encoder.dense<double>(unknown);
+  encoder.report(unknown, monitor);
+  return features;
+}
+
+}  // namespace bary::io

@@ -1,0 +1,265 @@
+#include <bary/io/columns/kinds.hpp>
+#include <bary/io/columns/names.hpp>
+#include <bary/sdk/missing.hpp>
+
+namespace bary::io {
+namespace {
+
+using Said = Candidate::Said;
+using sdk::Decimal;
+
+constexpr std::size_t kMostCategories = 1000;
+constexpr std::size_t kFewValues = 20;
+constexpr std::string_view kDigits = "0123456789";
+
+// ---- Names, which count only together with the values ----
+
+std::string_view name_of(const Candidate& column) {
+  return column.heading->names.empty() ? std::string_view() : column.heading->names[column.position];
+}
+
+// "id" for customer_id, "Row ID" and PassengerId.
+std::string_view last_word(std::string_view name) {
+  std::size_t start = name.find_last_of(" _-.") + 1;
+  for (std::size_t at = start + 1; at < name.size(); ++at) {
+    if (name[at] >= 'A' && name[at] <= 'Z' && name[at - 1] >= 'a' && name[at - 1] <= 'z') start = at;
+  }
+  return name.substr(start);
+}
+
+// As an identifier, or as pandas and R leave their row numbers.
+bool is_named_key(const Candidate& column) {
+  const std::string name = lower_case(name_of(column));
+  if (column.heading->names.empty()) return false;
+  return name.empty() || name.starts_with("unnamed: ") || name.starts_with("id_") ||
+         is_among(name, "# rownames rowid ...1") || is_among(last_word(name_of(column)), "id uuid");
+}
+
+// An index may also be one of prices, so these must show that they count.
+bool is_named_counter(const Candidate& column) {
+  constexpr std::string_view kCounters = "index idx row rownum no no. nr nr. s.no sno obs seq serial record";
+  return is_among(name_of(column), kCounters) || is_among(last_word(name_of(column)), "no nr");
+}
+
+// ---- Values ----
+
+template <class Test>
+std::size_t count_cells(const Profile& profile, Test test) {
+  std::size_t cells = 0;
+  for (const auto& [text, count] : profile.values) cells += !sdk::is_missing(text) && test(text) ? count : 0;
+  return cells;
+}
+
+template <class Test>
+bool is_nearly_all(const Profile& profile, Test test) {
+  return 10 * count_cells(profile, test) >
+         9 * count_cells(profile, [](const std::string& /*text*/) { return true; });
+}
+
+bool never_repeats(const Profile& profile) {
+  return profile.values.size() >= std::clamp<std::size_t>(profile.cells(), 2, Profile::kMostValues);
+}
+
+bool seldom_repeats(const Profile& profile) {
+  return profile.values.size() > std::clamp(profile.cells() / 2, kFewValues, Profile::kMostValues - 1);
+}
+
+// With each digit a 9.
+std::string shape_of(std::string_view text) {
+  std::string shape = lower_case(text);
+  std::ranges::replace_if(
+      shape, [](char c) { return c >= '0' && c <= '9'; }, '9');
+  return shape;
+}
+
+// Not so the ratio 16:9.
+bool is_time(std::string_view cell) {
+  const std::string shape = shape_of(cell);
+  return shape.starts_with("9:99") || shape.starts_with("99:99");
+}
+
+// The kg of "12.5 kg"; empty unless a number comes first.
+std::string_view unit_of(std::string_view cell) {
+  const std::size_t end = cell.find_first_not_of("0123456789.,+- ");
+  return end != std::string_view::npos && sdk::is_numeral(cell.substr(0, end)) ? cell.substr(end) : "";
+}
+
+bool counts_rows(const Candidate& column, bool sorted) {
+  constexpr std::size_t kNoCoincidence = 8;
+  const Profile& profile = column.profile;
+  if (profile.numbers < profile.cells() || profile.by_point.fractions > 0 || profile.pairs == 0) return false;
+  if (is_named_key(column)) return never_repeats(profile);
+  const double span = profile.by_point.most - profile.by_point.least;
+  if (is_named_counter(column))
+    return profile.rises == profile.pairs || (never_repeats(profile) && span < 2.0 * profile.numbers);
+  const bool counts = profile.steps == profile.pairs && profile.numbers >= kNoCoincidence &&
+                      (profile.by_point.least == 0 || profile.by_point.least == 1);
+  if (!counts || column.position > 0) return false;
+  // R calls it X. Under another name it may be a time or a size, unless it only tells where each class
+  // begins.
+  const std::string_view name = name_of(column);
+  if (name.empty()) return column.heading->has_lines;
+  return name == "X" ||
+         (sorted && column.type() == Declared::nothing && name.size() > 1 &&
+          !is_among(last_word(name), "time step day week month year hour period epoch age size"));
+}
+
+bool is_nominal(const Candidate& column) {
+  return column.said == Said::categorical ||
+         (column.said == Said::nothing && column.type() == Declared::nominal);
+}
+
+Tally commonest(const Tally& counts) {
+  std::vector<std::pair<std::string, std::size_t>> values(counts.begin(), counts.end());
+  std::ranges::stable_sort(values, std::greater(), [](const auto& value) { return value.second; });
+  values.resize(std::min(values.size(), kMostCategories));
+  return {values.begin(), values.end()};
+}
+
+Column with_numbers(const Candidate& column, Decimal mark) {
+  const Profile::Extent& extent = column.profile.under(mark);
+  return {.position = column.position,
+          .fill = extent.sum / static_cast<double>(std::max<std::size_t>(column.profile.numbers, 1)),
+          .decimal = mark,
+          .whole = extent.fractions == 0,
+          .largest = std::max({-extent.least, extent.most, 0.0})};
+}
+
+}  // namespace
+
+bool is_date(std::string_view cell) {
+  constexpr std::string_view kMonths =
+      "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august "
+      "september october november december";
+  const std::string shape = shape_of(cell);
+  const auto numbers = split(std::string_view(shape).substr(0, shape.find_first_not_of("9-/.")), "-/.");
+  if (numbers.size() == 3 && numbers[1].size() <= 2) {
+    const bool year_last = numbers[0].size() <= 2 && (numbers[2].size() == 2 || numbers[2].size() == 4);
+    if (year_last || (numbers[0].size() == 4 && numbers[2].size() <= 2)) return true;
+  }
+  if (shape.starts_with("9999年9") || shape.starts_with("99999999t99")) return true;
+  const auto pieces = split(shape, " ,-./");
+  const auto is_month = [&](std::string_view piece) { return is_among(piece, kMonths); };
+  const auto is_number = [](std::string_view piece) { return piece.starts_with('9'); };
+  return std::ranges::count_if(pieces, is_number) >= 2 && std::ranges::any_of(pieces, is_month);
+}
+
+Scrutiny Candidate::first_scrutiny() const {
+  const bool may_be_words = is_nominal(*this) || type() == Declared::text;
+  return may_be_words || is_named_key(*this) || is_named_counter(*this) ? Scrutiny::values
+                                                                        : Scrutiny::numbers;
+}
+
+Decimal decimal_of(const Candidate& column, const FileMarks& file) {
+  const Profile& profile = column.profile;
+  const auto& [text, place] = profile.first_ambiguous;
+  if (file.given != Decimal::unknown) return file.given;
+  if ((profile.points > 0) != (profile.commas > 0))
+    return profile.points > 0 ? Decimal::point : Decimal::comma;
+  if (profile.points == 0 && file.points != file.commas) return file.points ? Decimal::point : Decimal::comma;
+  if (text.empty()) return profile.commas > profile.points ? Decimal::comma : Decimal::point;
+  if (text.find(',') != std::string::npos) {
+    if (file.semicolons && !file.points) return Decimal::comma;
+  } else if (profile.commas == 0 && (file.points || (!file.semicolons && profile.hundreds == 0))) {
+    return Decimal::point;
+  }
+  throw not_a_number(place, column.title(), text, "");
+}
+
+bool holds_numbers(const Candidate& column) {
+  const Profile& profile = column.profile;
+  if (is_nominal(column)) return false;
+  const bool must = column.said == Said::numeric || column.type() == Declared::number;
+  const auto is_plain = [](const auto& value) {
+    return value.first.empty() || !std::isnan(to_number(value.first));
+  };
+  // Text of plain digits was made text on purpose. With NA or a $ in it, a parser merely gave up.
+  if (!must && column.type() == Declared::text && !seldom_repeats(profile) &&
+      std::ranges::all_of(profile.values, is_plain))
+    return false;
+  if (profile.words == 0) return must || profile.numbers > 0;
+
+  const std::string& word = profile.first_word.text;
+  const auto is_word = [](const auto& value) {
+    return !sdk::is_missing(value.first) && !sdk::is_numeral(value.first);
+  };
+  const auto different_words = static_cast<std::size_t>(std::ranges::count_if(profile.values, is_word));
+  const bool many = profile.values.size() > kFewValues + different_words;
+  const bool coded =
+      different_words <= 2 && profile.numbers > 0 && (many || lower_case(word).ends_with("inf"));
+  const bool measured = many && profile.by_point.fractions > 0;
+  const bool good_share = profile.words >= profile.numbers ||
+                          (profile.words >= 3 && (measured ? 2 : 10) * profile.words >= profile.numbers);
+  const auto has_same_unit = [&](const std::string& text) { return unit_of(text) == unit_of(word); };
+  const bool quantities = !unit_of(word).empty() && seldom_repeats(profile) && !is_named_key(column) &&
+                          unit_of(word).find_first_of(kDigits) == std::string_view::npos &&
+                          is_nearly_all(profile, has_same_unit);
+  if (good_share && !coded && !quantities && !must) return false;
+  throw not_a_number(profile.first_word.place, column.title(), word,
+                     "; or name the column in --categorical or --ignore");
+}
+
+std::string_view why_left_out(const Candidate& column, bool sorted, bool alone) {
+  const Profile& profile = column.profile;
+  if (column.said != Said::nothing || is_nominal(column)) return "";
+  if (profile.numbers + profile.words == 0 && profile.values.size() < 2) return "empty";
+  const bool has_words = profile.words > profile.numbers;
+  if (column.type() == Declared::date || (has_words && is_nearly_all(profile, is_date))) return "dates";
+  // A few times of day, as of shifts, recur in new rows.
+  if (has_words && profile.values.size() > 24 && is_nearly_all(profile, is_time)) return "times";
+  if (holds_numbers(column))
+    return (!alone || is_named_key(column)) && counts_rows(column, sorted) ? "numbers the rows" : "";
+  const bool is_key = (is_named_key(column) || is_named_counter(column)) && never_repeats(profile);
+  return is_key || seldom_repeats(profile) ? "identifiers" : "";
+}
+
+// Rankings, lists and paths need not repeat either, nor need short labels in a small file.
+bool identifies_rows(const Candidate& column) {
+  constexpr std::size_t kLongCode = 8;
+  const Profile& profile = column.profile;
+  if (column.said != Said::nothing || is_nominal(column)) return false;
+  if (column.type() == Declared::date || (profile.words > profile.numbers && is_nearly_all(profile, is_date)))
+    return true;
+  if (profile.words == 0)
+    return (is_named_key(column) || is_named_counter(column)) && counts_rows(column, false);
+  const auto is_code = [&](const std::string& text) {
+    return text.find_first_of(kDigits) != std::string::npos &&
+           text.find_first_of(" >=|,;/") == std::string::npos &&
+           (!name_of(column).empty() || text.size() >= kLongCode);
+  };
+  return never_repeats(profile) &&
+         (is_named_key(column) || (seldom_repeats(profile) && is_nearly_all(profile, is_code)));
+}
+
+Column as_feature(const Candidate& column, const FileMarks& file) {
+  if (holds_numbers(column)) return with_numbers(column, decimal_of(column, file));
+  Column feature{.position = column.position,
+                 .kind = is_nominal(column) ? Column::Kind::nominal : Column::Kind::words};
+  feature.spelling = spelling_of_names(column.profile.values);
+  // A declared value is as written, and --categorical keeps case.
+  const bool declared = column.type() == Declared::nominal || column.type() == Declared::text;
+  if (feature.spelling == Spelling::whole ? declared : is_nominal(column))
+    feature.spelling = Spelling::written;
+  for (const auto& [value, count] : commonest(merged(column.profile.values, feature.spelling)))
+    feature.categories.push_back(value);
+  return feature;
+}
+
+// Only the space knows whether it wants a number or a label, so a target is given as both.
+Column as_target(const Candidate& column, const FileMarks& file) {
+  const Profile& profile = column.profile;
+  const bool may_be_list = profile.first_ambiguous.text.find(',') != std::string::npos && !file.semicolons &&
+                           !file.points && !file.commas && file.given == Decimal::unknown;
+  const bool numbers = profile.numbers > profile.words;
+  Column target = with_numbers(column, numbers && !may_be_list ? decimal_of(column, file) : Decimal::unknown);
+  if (is_nominal(column) || (column.type() == Declared::text && column.said != Said::numeric)) {
+    target.kind = Column::Kind::nominal;
+  } else if (!numbers && column.type() != Declared::number) {
+    target.kind = Column::Kind::words;
+  } else if (profile.words == 0 && profile.by_point.fractions == 0) {
+    target.spelling = Spelling::whole;
+  }
+  return target;
+}
+
+}  // namespace bary::io

@@ -1,0 +1,142 @@
+#include <bary/algebra/machine.hpp>
+#include <bary/io/columns/cursor.hpp>
+#include <bary/io/columns/profile.hpp>
+#include <bary/sdk/hashing.hpp>
+#include <bary/sdk/missing.hpp>
+
+namespace bary::io {
+namespace {
+
+using sdk::Decimal;
+
+void extend(Profile::Extent& extent, double x) {
+  extent.sum += x;
+  extent.least = std::min(extent.least, x);
+  extent.most = std::max(extent.most, x);
+  extent.fractions += x == std::floor(x) ? 0 : 1;
+}
+
+void count_value(Tally& values, const std::string& text, std::size_t count) {
+  if (values.size() < Profile::kMostValues) {
+    values[text] += count;
+  } else if (const auto known = values.find(text); known != values.end()) {
+    known->second += count;
+  }
+}
+
+// Whether a number cannot have been written as 1.234 is.
+bool proves_point(double x) {
+  const double size = std::abs(x);
+  return size != std::floor(size) &&
+         (size < 1 || size > 1000 || std::abs(std::remainder(1000 * size, 1)) > 1e-6);
+}
+
+// Follows one column down a run of rows.
+class Profiler {
+ public:
+  Profiler(const Table& table, std::size_t position, Scrutiny scrutiny, const MissingCodes& codes)
+      : table_(table), position_(position), scrutiny_(scrutiny), codes_(codes) {}
+
+  void add(RowCursor& row, std::size_t i) {
+    const double x = row.number(position_);
+    const bool is_number = std::isfinite(x) && !codes_.has(x);
+    if (is_number && scrutiny_ == Scrutiny::numbers) {
+      add_number(x, x);
+      profile.points += profile.points == 0 && proves_point(x) ? 1 : 0;
+      return follow(x);
+    }
+    const std::string& text = row.text(position_);
+    const bool coded = codes_.has(x) || codes_.has(text);
+    if (!is_number || scrutiny_ == Scrutiny::values) count_value(profile.values, coded ? "" : text, 1);
+    if (coded || (!is_number && sdk::is_missing(text))) {
+      ++profile.missing;
+    } else if (!is_number) {
+      if (profile.words++ == 0) profile.first_word = {text, table_.place(i)};
+      follow(static_cast<double>(sdk::hash_of(text) >> 12));
+    } else {
+      add_numeral(text, x, i);
+    }
+  }
+
+  Profile profile;
+
+ private:
+  void add_number(double by_point, double by_comma) {
+    ++profile.numbers;
+    extend(profile.by_point, by_point);
+    extend(profile.by_comma, by_comma);
+    profile.hundreds += by_point >= 100 && by_comma < 1000 && by_point == std::floor(by_point) ? 1 : 0;
+  }
+
+  void add_numeral(const std::string& text, double x, std::size_t i) {
+    const bool is_parsed = !table_.spellings || table_.type(position_) == Declared::number;
+    const sdk::Numeral numeral(is_parsed ? "" : text);
+    if (numeral.is_ambiguous()) {
+      add_number(numeral.under(Decimal::point), numeral.under(Decimal::comma));
+      if (profile.first_ambiguous.text.empty()) profile.first_ambiguous = {text, table_.place(i)};
+    } else {
+      add_number(x, x);
+    }
+    profile.points += numeral.proven() == Decimal::point ? 1 : 0;
+    profile.commas += numeral.proven() == Decimal::comma ? 1 : 0;
+    follow(x);
+  }
+
+  void follow(double value) {
+    const double before = std::exchange(last_, value);
+    if (std::isnan(before)) return;
+    ++profile.pairs;
+    profile.changes += value != before ? 1 : 0;
+    profile.rises += value > before ? 1 : 0;
+    profile.steps += value == before + 1 ? 1 : 0;
+  }
+
+  const Table& table_;
+  std::size_t position_;
+  Scrutiny scrutiny_;
+  const MissingCodes& codes_;
+  double last_ = kNaN;
+};
+
+}  // namespace
+
+void Profile::add(const Profile& later) {
+  if (words == 0) first_word = later.first_word;
+  if (first_ambiguous.text.empty()) first_ambiguous = later.first_ambiguous;
+  for (const auto count :
+       {&Profile::numbers, &Profile::words, &Profile::missing, &Profile::points, &Profile::commas,
+        &Profile::hundreds, &Profile::pairs, &Profile::changes, &Profile::rises, &Profile::steps})
+    this->*count += later.*count;
+  for (const auto& [own, their] :
+       {std::pair(&by_point, &later.by_point), std::pair(&by_comma, &later.by_comma)}) {
+    *own = {own->sum + their->sum, std::min(own->least, their->least), std::max(own->most, their->most),
+            own->fractions + their->fractions};
+  }
+  for (const auto& [text, count] : later.values) count_value(values, text, count);
+}
+
+void add_to_profiles(const Table& table, std::span<const std::size_t> positions,
+                     std::span<const Scrutiny> scrutiny, const MissingCodes& codes,
+                     std::span<Profile> profiles) {
+  // Runs have one length and add up in order, so that the sums do not depend on the threads.
+  constexpr std::size_t kRun = 8192;
+  const std::size_t runs = (table.size() + kRun - 1) / kRun;
+  for (std::size_t done = 0; done < runs; done += 2 * threads_in_use()) {
+    std::vector<std::vector<Profiler>> profilers(std::min(2 * threads_in_use(), runs - done));
+    parallel_for(profilers.size(), [&](std::size_t r) {
+      profilers[r].reserve(positions.size());
+      for (std::size_t k = 0; k < positions.size(); ++k)
+        profilers[r].emplace_back(table, positions[k], scrutiny[k], codes);
+      RowCursor row(table);
+      for (std::size_t i = (done + r) * kRun; i < std::min((done + r + 1) * kRun, table.size()); ++i) {
+        row.move_to(i);
+        for (Profiler& profiler : profilers[r]) profiler.add(row, i);
+      }
+    });
+    for (const auto& run : profilers) {
+      for (std::size_t k = 0; k < run.size(); ++k) profiles[k].add(run[k].profile);
+    }
+  }
+}
+
+}  // namespace bary::io

@@ -1,0 +1,77 @@
+// The table in which `train` says what each column became.
+#include <bary/io/columns/survey.hpp>
+
+namespace bary::io {
+namespace {
+
+struct Mention {
+  std::size_t position;
+  std::string detail{};
+};
+
+// Neighbours with the same detail become a range, as options spell one.
+std::string row_of(std::string_view title, const std::vector<Mention>& mentions, const Table& heading) {
+  constexpr std::size_t kIndent = 14;
+  constexpr std::size_t kLineWidth = 100;
+  constexpr std::size_t kMostLines = 6;
+  constexpr std::size_t kShortestRange = 9;
+  const auto name = [&](const Mention& mention) {
+    const std::size_t j = mention.position;
+    if (heading.names.empty() || heading.names[j].empty()) return concat(j + 1);
+    const std::string quoted = quote(heading.names[j]);
+    return quoted.substr(1, quoted.size() - 2);
+  };
+  std::vector<std::string> lines{concat("  ", title)};
+  lines[0].resize(kIndent, ' ');
+  for (std::size_t k = 0; k < mentions.size(); ++k) {
+    std::size_t last = k;
+    while (last + 1 < mentions.size() && mentions[last + 1].position == mentions[last].position + 1 &&
+           mentions[last + 1].detail == mentions[k].detail)
+      ++last;
+    std::string item = name(mentions[k]);
+    if (last - k + 1 >= kShortestRange) {
+      item += ".." + name(mentions[last]);
+      k = last;
+    }
+    if (!mentions[k].detail.empty()) item += concat(" (", mentions[k].detail, ")");
+    if (lines.back().size() > kIndent && lines.back().size() + item.size() > kLineWidth) {
+      if (lines.size() == kMostLines)
+        return concat("\n", join(lines, "\n"), "and ", mentions.size() - k, " more");
+      lines.back().pop_back();
+      lines.emplace_back(kIndent, ' ');
+    }
+    lines.back() += item + (k + 1 < mentions.size() ? ", " : "");
+  }
+  return mentions.empty() ? "" : "\n" + join(lines, "\n");
+}
+
+}  // namespace
+
+std::string describe(const Survey& found, const Table& heading) {
+  const Schema& schema = found.schema;
+  std::vector<Mention> numbers;
+  std::vector<Mention> categories;
+  for (std::size_t k = 0; k < schema.features.size(); ++k) {
+    const Column& column = schema.features[k];
+    if (!column.categories.empty()) {
+      categories.push_back({column.position, concat(column.categories.size())});
+      continue;
+    }
+    std::vector<std::string> details;
+    if (column.decimal == sdk::Decimal::comma && !column.whole) details.emplace_back("decimal comma");
+    if (found.gaps[k] > 0) details.push_back(concat(found.gaps[k], " missing"));
+    numbers.push_back({column.position, join(details, ", ")});
+  }
+  std::vector<Mention> left_out;
+  for (const auto& [j, why] : found.left_out) left_out.push_back({j, std::string(why)});
+  std::vector<Mention> targets;
+  for (const std::size_t j : schema.targets) targets.push_back({j});
+  std::string text = row_of("numbers", numbers, heading) + row_of("categories", categories, heading) +
+                     row_of("left out", left_out, heading) + row_of("target", targets, heading);
+  if (found.unlabelled > 0)
+    text += concat("\n  left out    ", found.unlabelled, found.unlabelled == 1 ? " row" : " rows",
+                   " without a target");
+  return text;
+}
+
+}  // namespace bary::io

@@ -1,0 +1,267 @@
+#include <bary/data/dataset.hpp>
+#include <bary/io/columns/kinds.hpp>
+#include <bary/io/columns/names.hpp>
+#include <bary/io/columns/survey.hpp>
+#include <bary/io/columns/targets.hpp>
+#include <bary/sdk/bytes.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary::io {
+namespace {
+
+// Columns that stand in one table.
+struct Side {
+  std::vector<Candidate> columns;
+  std::vector<Scrutiny> scrutiny;
+  std::vector<Profile> profiles;  // of the present pass
+
+  void begin_pass() { profiles.assign(columns.size(), {}); }
+  void end_pass(const Team& team) {
+    for (std::size_t k = 0; k < columns.size(); ++k)
+      columns[k].profile = team.size > 1 ? Profile() : std::move(profiles[k]);
+    if (team.size == 1) return;
+    ByteWriter writer;
+    for (Profile& profile : profiles) profile.transfer(writer);
+    for (const std::string& bytes : team.gather(writer.take())) {
+      ByteReader reader(bytes);
+      for (Candidate& column : columns) {
+        Profile other;
+        other.transfer(reader);
+        column.profile.add(other);
+      }
+    }
+  }
+};
+
+// Of LIBSVM's rows. In a precomputed kernel, the index 0 holds the number of the row.
+struct Indices {
+  double width = 0;
+  double zeros = 0;      // rows with the index 0
+  double numbered = 0;   // of them, those whose number it holds
+  double zeros_sum = 0;  // of its values
+
+  void add(const Table& piece, std::size_t rows_before) {
+    width = std::max(width, static_cast<double>(piece.width()));
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      piece.numbers.for_each(i, [&](std::size_t j, double x) {
+        if (j > 0) return;
+        zeros += 1;
+        zeros_sum += x;
+        numbered += x == static_cast<double>(rows_before + i + 1) ? 1 : 0;
+      });
+    }
+  }
+};
+
+class Surveyor {
+ public:
+  Surveyor(const Pieces& table, const ReadOptions& options, bool with_targets)
+      : table_(table), heading_(table.heading), options_(options), with_targets_(with_targets) {
+    assign_roles();
+  }
+
+  Survey run() {
+    pass(false);
+    if (with_targets_) decide_targets({.given = sdk::Decimal::point});  // enough to tell which are missing
+    if (look_closer()) pass(true);
+    if (found_.unlabelled == found_.rows)
+      throw InputError(concat(heading_.source, ": no row has a target; --target names its column"));
+    const FileMarks marks = file_marks();
+    if (with_targets_) decide_targets(marks);
+    if (target_by_default_ && identifies_rows(targets_.columns[0])) {
+      throw InputError(
+          concat(heading_.source, ": ", targets_.columns[0].title(), " would be the target because it ",
+                 "comes last, but it holds dates or identifiers; name the target with --target"));
+    }
+    heading_.indexed ? decide_indices() : decide_features(marks);
+    return std::move(found_);
+  }
+
+ private:
+  void assign_roles() {
+    const auto select = [&](const std::string& list, std::string_view option) {
+      return select_columns(heading_, list, option);
+    };
+    Schema& schema = found_.schema;
+    schema = {.width = heading_.width(),
+              .names = heading_.names,
+              .form = options_.form,
+              .missing = options_.missing};
+    schema.group = select(options_.group, "--group");
+    if (options_.outputs.empty()) schema.targets = select(options_.target, "--target");
+    schema.kept = select(options_.keep, "--keep");
+    schema.split_by = select(options_.split_by, "--split-by");
+    const auto ignored = select(options_.ignore, "--ignore");
+    const bool lacks_target = with_targets_ && !heading_.outputs && schema.targets.empty();
+    if (lacks_target) schema.targets = heading_.default_targets;
+
+    std::vector<bool> taken(heading_.indexed ? 0 : heading_.width());
+    for (const auto& columns : {schema.targets, schema.kept, schema.group, ignored, schema.split_by}) {
+      for (const std::size_t j : columns) taken[j] = true;
+    }
+    inputs_at_ = indices(taken.size());
+    std::erase_if(inputs_at_, [&](std::size_t j) { return taken[j]; });
+    target_by_default_ = lacks_target && schema.targets.empty();
+    if (target_by_default_ && inputs_at_.size() < 2) throw no_inputs();
+    if (target_by_default_) {
+      schema.targets = {inputs_at_.back()};
+      inputs_at_.pop_back();
+    }
+
+    std::map<std::size_t, Candidate::Said> said;
+    for (const std::size_t j : select(options_.categorical, "--categorical"))
+      said[j] = Candidate::Said::categorical;
+    for (const std::size_t j : select(options_.numeric, "--numeric")) {
+      if (!said.emplace(j, Candidate::Said::numeric).second)
+        throw UsageError(concat("--numeric and --categorical both name ", heading_.title(j)));
+    }
+    const auto enlist = [&](Side& side, const Table& table, std::size_t j) {
+      const bool is_said = &table == &heading_ && said.contains(j);
+      side.columns.push_back({&table, j, is_said ? said[j] : Candidate::Said::nothing});
+      side.scrutiny.push_back(side.columns.back().first_scrutiny());
+    };
+    for (const std::size_t j : inputs_at_) enlist(inputs_, heading_, j);
+    if (!with_targets_) return;
+    const Targets targets(heading_, schema, options_);
+    for (const std::size_t j : targets.positions()) enlist(targets_, targets.table(), j);
+    schema.target_names = pick(targets.table().names, targets.positions());
+  }
+
+  InputError no_inputs() const {
+    return InputError(concat(heading_.source, ": of its ", heading_.width(),
+                             heading_.width() == 1 ? " column" : " columns", ", none is left as an input",
+                             found_.left_out.empty() ? "" : "; --numeric or --categorical keeps one"));
+  }
+
+  void pass(bool labelled_only) {
+    const Schema& schema = found_.schema;
+    const MissingCodes codes(schema.missing);
+    inputs_.begin_pass();
+    targets_.begin_pass();
+    Indices own;
+    double rows = 0;
+    double unlabelled = 0;
+    double decorated = 0;
+    double semicolons = 0;
+    table_.pass([&](const Table& all) {
+      if (all.indexed && !all.is_matrix) own.add(all, static_cast<std::size_t>(rows));
+      const Table piece =
+          labelled_only && with_targets_ ? all.select(Targets(all, schema, options_).labelled_rows()) : all;
+      rows += static_cast<double>(all.size());
+      unlabelled += static_cast<double>(all.size() - piece.size());
+      if (!all.indexed)
+        add_to_profiles(piece, schema.locate(piece, inputs_at_), inputs_.scrutiny, codes, inputs_.profiles);
+      decorated += piece.plain && (!piece.outputs || piece.outputs->plain) ? 0 : 1;
+      semicolons += piece.semicolons ? 1 : 0;
+      if (!with_targets_) return;
+      const Targets targets(piece, schema, options_);
+      if (targets.positions().size() != targets_.columns.size())
+        throw InputError(concat(targets.table().source, ": the first file has ", targets_.columns.size(),
+                                " target columns"));
+      add_to_profiles(targets.table(), targets.positions(), targets_.scrutiny, codes, targets_.profiles);
+    });
+    inputs_.end_pass(table_.team);
+    targets_.end_pass(table_.team);
+    std::vector<double> sums{rows, unlabelled, decorated, semicolons, own.zeros, own.numbered, own.zeros_sum};
+    table_.team.sum(sums);
+    std::vector<double> widths(table_.team.size);
+    widths[table_.team.rank] = own.width;
+    table_.team.sum(widths);
+    found_.rows = static_cast<std::size_t>(sums[0]);
+    found_.unlabelled = static_cast<std::size_t>(sums[1]);
+    decorated_ = sums[2] > 0;
+    found_.schema.semicolons = sums[3] > 0;
+    indices_ = {std::ranges::max(widths), sums[4], sums[5], sums[6]};
+  }
+
+  // Whether the first pass left something open. It then raises the scrutiny for a second.
+  bool look_closer() {
+    const auto may_have_thousands = [](const Candidate& column) {
+      const bool is_text = column.heading->has_lines && column.type() == Declared::nothing;
+      return is_text && column.profile.hundreds > 0 && column.profile.by_point.fractions > 0;
+    };
+    const bool by_text =
+        decorated_ || options_.decimal == sdk::Decimal::comma ||
+        (!file_marks().points && (std::ranges::any_of(inputs_.columns, may_have_thousands) ||
+                                  std::ranges::any_of(targets_.columns, may_have_thousands)));
+    bool again = by_text;
+    for (Side* side : {&inputs_, &targets_}) {
+      for (std::size_t k = 0; k < side->columns.size(); ++k) {
+        const Profile& profile = side->columns[k].profile;
+        const bool mixed = side == &inputs_ && profile.words > 0 && profile.numbers > 0;
+        const Scrutiny needed = mixed ? Scrutiny::values : by_text ? Scrutiny::spellings : Scrutiny::numbers;
+        again = again || needed > side->scrutiny[k] || (side == &targets_ && profile.missing > 0);
+        side->scrutiny[k] = std::max(side->scrutiny[k], needed);
+      }
+    }
+    return again;
+  }
+
+  // Between commas, a target such as "1,2" is more likely a list than a sign of decimal commas.
+  FileMarks file_marks() const {
+    FileMarks marks{.semicolons = found_.schema.semicolons, .given = options_.decimal};
+    for (const Side* side : {&inputs_, &targets_}) {
+      for (const Candidate& column : side->columns) {
+        if (column.profile.words > 0) continue;
+        const bool may_be_lists = side == &targets_ && heading_.format != Format::tsv && !marks.semicolons;
+        marks.points = marks.points || column.profile.points > 0;
+        marks.commas = marks.commas || (column.profile.commas > 0 && !may_be_lists);
+      }
+    }
+    return marks;
+  }
+
+  void decide_targets(const FileMarks& marks) {
+    found_.schema.target_columns.clear();
+    for (const Candidate& column : targets_.columns)
+      found_.schema.target_columns.push_back(as_target(column, marks));
+  }
+
+  void decide_features(const FileMarks& marks) {
+    const Profile* target = targets_.columns.size() == 1 ? &targets_.columns[0].profile : nullptr;
+    const bool sorted =
+        target != nullptr && target->changes > 0 && 5 * (target->changes + 1) <= target->cells();
+    for (const Candidate& column : inputs_.columns) {
+      if (const auto why = why_left_out(column, sorted, inputs_.columns.size() == 1); !why.empty()) {
+        found_.left_out.emplace_back(column.position, why);
+      } else {
+        found_.schema.features.push_back(as_feature(column, marks));
+        found_.gaps.push_back(column.profile.missing);
+      }
+    }
+    if (found_.schema.features.empty()) throw no_inputs();
+  }
+
+  void decide_indices() {
+    found_.schema.index_base = 0;
+    if (heading_.is_matrix) return;
+    const auto rows = static_cast<double>(found_.rows);
+    const bool is_kernel = rows > 2 && indices_.zeros == rows && indices_.width == rows + 1 &&
+                           indices_.zeros_sum == rows * (rows + 1) / 2;
+    if (is_kernel && indices_.numbered < rows)
+      throw InputError(heading_.source + ": this is a precomputed kernel; sort its rows by the index 0");
+    found_.schema.width = static_cast<std::size_t>(indices_.width);
+    found_.schema.index_base = (indices_.zeros > 0 && !is_kernel) || indices_.width == 0 ? 0 : 1;
+    found_.schema.index_zero_counts = is_kernel;
+  }
+
+  const Pieces& table_;
+  const Table& heading_;
+  const ReadOptions& options_;
+  bool with_targets_;
+  bool target_by_default_ = false;
+  std::vector<std::size_t> inputs_at_;
+  Side inputs_;
+  Side targets_;
+  Indices indices_;
+  bool decorated_ = false;  // some number has more than digits and a point
+  Survey found_;
+};
+
+}  // namespace
+
+Survey survey(const Pieces& table, const ReadOptions& options, bool with_targets) {
+  return Surveyor(table, options, with_targets).run();
+}
+
+}  // namespace bary::io

@@ -1,0 +1,97 @@
+#include <bary/algebra/machine.hpp>
+#include <bary/io/columns/cursor.hpp>
+#include <bary/io/columns/names.hpp>
+#include <bary/io/columns/targets.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary::io {
+namespace {
+
+// By the names of training, by --target, or all but the index that pandas and R write.
+std::vector<std::size_t> output_columns(const Table& outputs, const std::vector<std::string>& names,
+                                        const ReadOptions& options) {
+  if (!names.empty() && !outputs.names.empty())
+    return Schema{.width = names.size(), .names = names}.locate(outputs, indices(names.size()));
+  if (!options.target.empty() && !options.outputs.empty())
+    return select_columns(outputs, options.target, "--target");
+  const bool has_index =
+      outputs.names.size() > 1 && (outputs.names[0].empty() || outputs.names[0] == "Unnamed: 0");
+  return has_index ? indices(outputs.width() - 1, 1) : indices(outputs.width());
+}
+
+}  // namespace
+
+Targets::Targets(const Table& table, const Schema& schema, const ReadOptions& options)
+    : inputs_(table),
+      table_(table.outputs ? table.outputs.get() : &table),
+      schema_(schema),
+      options_(options),
+      codes_(schema.missing) {
+  if (!table.outputs && schema.targets.empty())
+    throw UsageError(
+        "the training targets came from a second file; name that of these examples with --outputs");
+  positions_ = table.outputs ? output_columns(*table_, schema.target_names, options)
+                             : schema.locate(table, schema.targets);
+}
+
+bool Targets::is_coded(std::size_t k, const std::string& text, double number) const {
+  const bool among_numbers = schema_.target_column(k).kind == Column::Kind::numbers;
+  return codes_.has(number) || codes_.has(text) || (among_numbers && says_unknown(text));
+}
+
+std::vector<std::size_t> Targets::labelled_rows() const {
+  const std::size_t count = positions_.size();
+  const bool reads_empty = !options_.reads_empty_target || options_.reads_empty_target(count);
+  // A space that reads empty cells in several columns, as of a partial ranking, also knows NA there.
+  const bool doubts_codes = !schema_.missing && (count == 1 || !reads_empty);
+  std::vector<char> labelled(table_->size());
+  parallel_pieces(labelled.size(), 4096, [&](std::size_t first, std::size_t rows) {
+    RowCursor row(*table_);
+    for (std::size_t i = first; i < first + rows; ++i) {
+      row.move_to(i);
+      std::size_t empty = 0;
+      std::size_t coded = 0;
+      for (std::size_t k = 0; k < count; ++k) {
+        const double x = row.number(positions_[k]);
+        if (!std::isnan(x) && !codes_.has(x)) continue;
+        const std::string& text = row.text(positions_[k]);
+        if (doubts_codes && schema_.target_column(k).kind == Column::Kind::words && says_unknown(text)) {
+          throw InputError(concat(table_->place(i), ": in ", table_->title(positions_[k]), ", ", quote(text),
+                                  " may be a label or mean unknown; give --missing ", quote(text),
+                                  " to leave out such rows, or --missing '' to keep them"));
+        }
+        empty += text.empty() ? 1 : 0;
+        coded += !text.empty() && is_coded(k, text, x) ? 1 : 0;
+      }
+      const bool is_empty_output =
+          empty == count && reads_empty && (inputs_.indexed || !RowCursor(inputs_, i).is_empty());
+      labelled[i] = static_cast<char>(empty + coded < count || is_empty_output);
+    }
+  });
+  std::vector<std::size_t> rows = indices(labelled.size());
+  std::erase_if(rows, [&](std::size_t i) { return labelled[i] == 0; });
+  return rows;
+}
+
+std::vector<Cells> Targets::cells() const {
+  std::vector<Cells> rows(table_->size());
+  parallel_pieces(rows.size(), 1024, [&](std::size_t first, std::size_t count) {
+    RowCursor row(*table_);
+    for (std::size_t i = first; i < first + count; ++i) {
+      row.move_to(i);
+      for (std::size_t k = 0; k < positions_.size(); ++k) {
+        const double x = row.number(positions_[k]);
+        if (!table_->spellings) {
+          rows[i].add(codes_.has(x) ? kNaN : x);
+        } else if (const std::string& text = row.text(positions_[k]); is_coded(k, text, x)) {
+          rows[i].add("", kNaN);
+        } else {
+          rows[i].add(respelled(text, schema_.target_column(k).spelling), x);
+        }
+      }
+    }
+  });
+  return rows;
+}
+
+}  // namespace bary::io

@@ -1,0 +1,88 @@
+// A file of sentences, in any format, before its columns have been given roles.
+#pragma once
+
+#include <deque>
+
+#include <bary/io/formats/formats.hpp>
+
+namespace bary::io {
+
+// Its views point into its own text, so it stays where it is made.
+struct Sentences {
+  Sentences(std::string source, std::string text) : source(std::move(source)), text(std::move(text)) {}
+  Sentences(const Sentences&) = delete;
+
+  std::string source;
+  std::string text;
+  std::size_t lines_before = 0;       // if this is a piece of its file
+  std::deque<std::string> rewritten;  // cells that the text spells otherwise
+  Format format = Format::conll;
+  std::vector<std::string> names;  // of the columns, if they have any
+  std::size_t width = 0;
+  bool has_header = false;  // said before it is parsed
+  bool has_weights = false;
+
+  // What the format says of its columns.
+  std::size_t word_column = 0;
+  std::optional<std::size_t> tag_column;  // if it is set, the word is the only input by default
+  bool has_tags = true;
+  std::string_view no_tag;  // what fills a column that is not in use
+
+  std::vector<std::string_view> cells;  // tokens × width
+  std::vector<std::string_view> rows;   // the line of each token, where a token is a line
+  std::vector<std::size_t> starts{0};   // the first token of each sentence, and the number of tokens
+  std::vector<std::size_t> lines;       // on which each sentence begins
+  std::vector<std::string_view> trees;  // of each sentence, in Penn brackets
+
+  std::size_t size() const { return lines.size(); }
+  std::size_t tokens() const { return width == 0 ? 0 : cells.size() / width; }
+  std::string_view cell(std::size_t token, std::size_t column) const { return cells[token * width + column]; }
+
+  // Before the cells of each token, and after the last token of each sentence.
+  void begin_token(std::size_t line) {
+    if (lines.size() < starts.size()) lines.push_back(lines_before + line);
+  }
+  void end_sentence() {
+    if (lines.size() == starts.size()) starts.push_back(tokens());
+  }
+
+  InputError error(std::size_t line, std::string_view cause) const {
+    return Source{source, "", "", lines_before}.error(line, cause);
+  }
+};
+
+// The tokens with their tags as a new last column, which any format can be written as.
+std::string write_conll(const Sentences& file, const std::vector<std::string>& tags,
+                        std::optional<std::size_t> column);
+// For the formats in which an empty line ends a sentence.
+inline std::size_t up_to_empty_line(std::string_view text) {
+  std::size_t length = 0;
+  for_each_line(text, [&](std::string_view line, std::size_t /*number*/) {
+    if (trim(line).empty()) length = line.data() + line.size() + 1 - text.data();
+  });
+  return length;
+}
+
+// Appends the cells of a line: those between runs of blanks and tabs, or with `tabs_only` between single
+// tabs.
+void append_cells(std::string_view line, bool tabs_only, std::vector<std::string_view>& cells);
+
+// The text, with place(token), a view into it, replaced by replacement(token) for each token in turn.
+template <class Place, class Replacement>
+std::string splice(const Sentences& file, Place place, Replacement replacement) {
+  std::string text;
+  const char* copied = file.text.data();
+  for (std::size_t token = 0; token < file.tokens(); ++token) {
+    const std::string_view old = place(token);
+    text.append(copied, old.data()).append(replacement(token));
+    copied = old.data() + old.size();
+  }
+  text.append(copied, file.text.data() + file.text.size());
+  if (!text.ends_with('\n')) text += '\n';
+  return text;
+}
+
+// The whole lines at the start of a text, enough to tell its format.
+inline std::string_view head_of(std::string_view text) { return text.substr(0, text.find('\n', 1 << 16)); }
+
+}  // namespace bary::io

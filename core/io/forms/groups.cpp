@@ -1,0 +1,139 @@
+#include <unordered_map>
+
+#include <bary/algebra/machine.hpp>
+#include <bary/io/forms/groups.hpp>
+#include <bary/io/forms/tables.hpp>
+#include <bary/sdk/hashing.hpp>
+
+namespace bary::io {
+namespace {
+
+using Members = std::vector<std::vector<std::size_t>>;
+
+Cells stack_features(const Rows& features, std::span<const std::size_t> rows) {
+  Array numbers = Array::filled({rows.size(), features.width()});
+  for (std::size_t t = 0; t < rows.size(); ++t)
+    features.for_each(rows[t], [&](std::size_t j, double x) { numbers[t * features.width() + j] = x; });
+  return Cells(numbers);
+}
+
+Cells stack_targets(const std::vector<Cells>& targets, std::span<const std::size_t> rows) {
+  Cells cells;
+  for (const std::size_t i : rows) {
+    for (std::size_t j = 0; j < targets[i].size(); ++j)
+      cells.add(targets[i].text(j), targets[i].numbers()[j]);
+  }
+  cells.reshape({rows.size(), cells.size() / rows.size()});
+  return cells;
+}
+
+std::vector<Cells> by_row(const Members& members, std::size_t rows, const std::vector<Cells>& predictions) {
+  std::vector<Cells> cells(rows);
+  for (std::size_t s = 0; s < members.size(); ++s) {
+    const Shape shape = predictions.at(s).shape();
+    if (shape.rows != members[s].size())
+      throw Error(concat(shape.rows, " tags were predicted for ", members[s].size(), " rows"));
+    for (std::size_t k = 0; k < shape.size(); ++k)
+      cells[members[s][k / (shape.size() / shape.rows)]].add(predictions[s].text(k));
+  }
+  return cells;
+}
+
+// In the order of their first rows. A row that is only to be predicted and names no group stands alone.
+Members members_of(const Table& table, const Schema& schema, bool with_targets) {
+  if (schema.group.empty() && table.query_ids.empty()) {
+    throw InputError(concat(table.place(0),
+                            ": the row names no query; LIBSVM rows need a qid, a table --group, ",
+                            "and a file of user, item, rating --format ratings"));
+  }
+  const std::vector<std::size_t> keys =
+      schema.group.empty() ? table.query_ids : keys_of(table, schema, schema.group);
+  std::unordered_map<std::size_t, std::size_t> numbers;
+  Members members;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const bool is_empty = !schema.group.empty() && keys[i] == sdk::hash_of("");
+    if (is_empty && with_targets) throw InputError(table.place(i) + ": the row's group is empty");
+    const std::size_t number =
+        is_empty ? members.size() : numbers.emplace(keys[i], members.size()).first->second;
+    members.resize(std::max(members.size(), number + 1));
+    members[number].push_back(i);
+  }
+  return members;
+}
+
+// A query's documents are dense, however sparse the file is.
+void require_documents(const Dataset& rows) {
+  for (std::size_t i = 0; i < rows.targets.size(); ++i) {
+    const Cells& grade = rows.targets[i];
+    if (grade.size() != 1) throw UsageError("a document has one grade, so the target must be one column");
+    if (!std::isfinite(grade.numbers()[0]))
+      throw InputError(concat(rows.where(i), ": the grade ", quote(grade.text(0)), " is not a number"));
+  }
+  const double bytes = 1.0 * sizeof(double) * rows.size() * rows.features.width();
+  if (2 * bytes <= static_cast<double>(available_memory())) return;
+  throw InputError(concat(rows.size(), " documents with ", rows.features.width(), " features need ",
+                          spell_bytes(bytes), ", since queries are stored densely; use fewer features"));
+}
+
+Examples join_rows(const Table& table, Examples rows) {
+  Members members = members_of(table, rows.schema, !rows.data.targets.empty());
+  if (rows.schema.form == Form::queries) require_documents(rows.data);
+  std::vector<std::size_t> firsts;
+  for (const auto& own : members) firsts.push_back(own.front());
+  const Dataset flat = std::exchange(rows.data, {});
+  Examples joined{{.groups = pick(flat.groups, firsts),
+                   .target_names = flat.target_names,
+                   .locate = [locate = flat.locate, firsts](std::size_t s) { return locate(firsts[s]); }},
+                  rows.schema};
+  for (const auto& own : members) {
+    joined.data.inputs.push_back(stack_features(flat.features, own));
+    if (!flat.targets.empty()) joined.data.targets.push_back(stack_targets(flat.targets, own));
+  }
+  if (const auto names = split(entry_of(rows.schema.form).predicted, ","); !names.empty())
+    rows.schema.target_names.assign(names.begin(), names.end());
+  joined.format = [rows = std::move(rows), members = std::move(members), count = table.size()](
+                      const std::vector<Cells>& predictions, Formulas formulas) {
+    return format_predictions(rows, by_row(members, count, predictions), formulas);
+  };
+  return joined;
+}
+
+ReadOptions without_empty_targets(ReadOptions options) {
+  options.reads_empty_target = [](std::size_t /*cells*/) { return false; };
+  return options;
+}
+
+}  // namespace
+
+Examples read_training_groups(const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
+  Table table = whole_table(origin, options, {}, {}, monitor);
+  Examples rows = training_rows(table, without_empty_targets(options), monitor);
+  return join_rows(table, std::move(rows));
+}
+
+void read_groups(const Origin& origin, const Request& request, const VisitExamples& visit) {
+  const ReadOptions options = without_empty_targets(request.options);
+  later_rows(origin, {request.schema, request.with_targets, options, kWholeFile, request.monitor},
+             [&](const Table& table, Examples& rows) {
+               Examples joined = join_rows(table, std::move(rows));
+               visit(joined);
+             });
+}
+
+const FormEntry kQueriesForm{
+    .form = Form::queries,
+    .options = "outputs target ignore keep categorical numeric split-by decimal missing group",
+    .predicted = "rank, score",
+    .read_training = read_training_groups,
+    .read = read_groups,
+    // As LETOR files count.
+    .bare_schema =
+        [](std::size_t features, const std::vector<std::string>& /*names*/) {
+          return Schema{.width = 1 + features, .index_base = 1};
+        },
+    .is_shown_by =
+        [](const Table& table, const ReadOptions& options) {
+          return options.format != Format::ratings && (!options.group.empty() || !table.query_ids.empty());
+        }};
+
+}  // namespace bary::io

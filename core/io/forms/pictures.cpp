@@ -1,0 +1,51 @@
+// Examples that are pairs of pictures.
+#include <bary/io/columns/spelling.hpp>
+#include <bary/io/forms/forms.hpp>
+#include <bary/io/pictures/album.hpp>
+
+namespace bary::io {
+namespace {
+
+Examples read_pairs(const Origin& origin, const ReadOptions& options, const Monitor& /*monitor*/) {
+  if (options.outputs.empty())
+    throw UsageError("name the picture or the folder of the targets with --outputs");
+  const MissingCodes codes(options.missing);
+  if (options.missing && codes.numbers().size() < options.missing->size())
+    throw UsageError("a pixel is a number, and so is each value of --missing for pictures");
+  Examples examples = read_album(origin.path, options.outputs, options.form);
+  examples.schema.missing = options.missing;
+  return examples;
+}
+
+void read_pictures(const Origin& origin, const Request& request, const VisitExamples& visit) {
+  Examples examples = request.with_targets ? read_pairs(origin, request.options, request.monitor)
+                                           : read_album(origin.path, "", request.schema.form);
+  visit(examples);
+}
+
+std::string encode_prediction(CellsView prediction, const Schema& schema, const std::filesystem::path& path) {
+  PictureFormat format = schema.picture;
+  format.extension = lower_case(path.extension().string());
+  return encode_picture(prediction.numbers(), format, meaning_of(schema.form));
+}
+
+}  // namespace
+
+const FormEntry kPicturesForm{.form = Form::pictures,
+                              .options = "outputs missing",
+                              .read_training = read_pairs,
+                              .read = read_pictures,
+                              .list_files = list_pictures,
+                              .encode = encode_prediction};
+const FormEntry kMapsForm{.form = Form::maps,
+                          .options = "outputs missing",
+                          .read_training = read_pairs,
+                          .read = read_pictures,
+                          .bare_schema =
+                              [](std::size_t /*features*/, const std::vector<std::string>& /*names*/) {
+                                return Schema{.picture = {".npy", 4}};
+                              },
+                          .list_files = list_pictures,
+                          .encode = encode_prediction};
+
+}  // namespace bary::io

@@ -1,0 +1,72 @@
+#include <bary/io/columns/survey.hpp>
+#include <bary/io/formats/table_reader.hpp>
+#include <bary/io/forms/raters.hpp>
+#include <bary/io/forms/tables.hpp>
+#include <bary/sdk/bytes.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary::io {
+
+Raters::Raters(std::string_view saved) {
+  if (saved.empty()) return;
+  ByteReader reader(saved);
+  reader(items_, ratings_, features_);
+  columns_ = Schema::load(reader.read<std::string>());
+  for (const std::string& item : items_) numbers_.emplace(item, numbers_.size());
+  for (const auto& user : ratings_)
+    ByteReader::require(!user.second.empty() && user.second.rbegin()->first < items_.size());
+}
+
+std::string Raters::save() const {
+  ByteWriter writer;
+  writer(items_, ratings_, features_, columns_.save());
+  return writer.take();
+}
+
+bool Raters::add(const Rating& rating) {
+  const auto [entry, fresh] = numbers_.emplace(rating.item, items_.size());
+  if (fresh) items_.push_back(rating.item);
+  return !ratings_[rating.user].insert_or_assign(entry->second, rating.value).second;
+}
+
+void Raters::describe(const ReadOptions& options, const Roster& roster, const Monitor& monitor) {
+  ReadOptions own = for_further_file(options);
+  Table table =
+      read_table(options.users, own, has_features() ? expectation_of(columns_) : Expectation(), monitor);
+  if (!has_features()) {
+    own.ignore = "1";
+    own.categorical = options.categorical;
+    own.numeric = options.numeric;
+    const Survey found = survey(Pieces::of(table), own, false);
+    monitor.note(io::describe(table) + io::describe(found, table));
+    columns_ = found.schema;
+  }
+  const Rows rows = rows_of(table, columns_, Purpose::prediction, own, monitor).data.features;
+  const auto names = table.cells(indices(1));
+  std::set<std::string> listed;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string user = roster(names[i].text(0));
+    if (user.empty()) continue;
+    if (!listed.insert(user).second)
+      throw InputError(concat(table.place(i), ": the user ", quote(user), " is listed twice; keep one row"));
+    auto& features = features_[user] = std::vector<double>(rows.width());
+    rows.for_each(i, [&](std::size_t j, double x) { features[j] = x; });
+  }
+}
+
+std::vector<std::string> Raters::users() const {
+  std::vector<std::string> names;
+  for (const auto& [user, ratings] : ratings_) names.push_back(user);
+  for (const auto& [user, features] : features_) names.push_back(user);
+  return names;
+}
+
+sdk::User Raters::profile(const std::string& user) const {
+  sdk::User profile;
+  if (features_.contains(user)) profile.side = features_.at(user);
+  if (!ratings_.contains(user)) return profile;
+  for (const auto& [item, rating] : ratings_.at(user)) profile.known.emplace_back(items_[item], rating);
+  return profile;
+}
+
+}  // namespace bary::io

@@ -1,0 +1,59 @@
+// What is known of the users: their ratings, and their side features.
+#pragma once
+
+#include <bary/io/columns/spelling.hpp>
+#include <bary/sdk/ratings.hpp>
+
+namespace bary::io {
+
+// A row of a file. The rating is NaN if there is none.
+struct Rating {
+  std::string user;
+  std::string item;
+  double value = kNaN;
+};
+
+// Gives the name of a user or an item the spelling under which it is known.
+class Roster {
+ public:
+  Roster(std::vector<std::string> known, Spelling spelling)
+      : known_(std::move(known)), spelling_(spelling), vocabulary_(known_, spelling) {}
+
+  std::string operator()(std::string_view name) const {
+    const auto found = vocabulary_.find(name);
+    return found ? known_[*found] : respelled(name, spelling_);
+  }
+
+ private:
+  std::vector<std::string> known_;
+  Spelling spelling_;
+  Vocabulary vocabulary_;
+};
+
+class Raters {
+ public:
+  Raters() = default;
+  explicit Raters(std::string_view saved);
+  std::string save() const;
+
+  // Returns whether it replaces an earlier rating.
+  bool add(const Rating& rating);
+  // From a file with the user first. The first such file decides what the columns mean.
+  void describe(const ReadOptions& options, const Roster& roster, const Monitor& monitor);
+
+  std::vector<std::string> users() const;
+  const std::vector<std::string>& items() const { return items_; }
+  bool has_features() const { return !columns_.features.empty(); }
+
+  // The user's side features and known ratings.
+  sdk::User profile(const std::string& user) const;
+
+ private:
+  std::vector<std::string> items_;
+  std::unordered_map<std::string, std::uint32_t> numbers_;  // of the items
+  std::map<std::string, std::map<std::uint32_t, double>> ratings_;
+  std::map<std::string, std::vector<double>> features_;
+  Schema columns_;  // of the side features
+};
+
+}  // namespace bary::io

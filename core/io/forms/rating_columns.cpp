@@ -1,0 +1,151 @@
+#include <bary/io/columns/cursor.hpp>
+#include <bary/io/columns/kinds.hpp>
+#include <bary/io/columns/names.hpp>
+#include <bary/io/forms/rating_columns.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary::io {
+namespace {
+
+// The likeliest first. Those of a user and an item may end in "id".
+constexpr std::array<std::string_view, kRoles> kUsualNames{
+    "user customer reviewer member", "item movie film product book isbn asin song track artist article game",
+    "rating score stars"};
+
+std::optional<std::size_t> column_named(const Table& table, Role role) {
+  const Names names(table.names);
+  for (const std::string_view name : split(kUsualNames.at(role), " ")) {
+    if (const auto found = names.find(name)) return found;
+    if (const auto found = names.find(concat(name, "id")); found && role != kRating) return found;
+  }
+  return std::nullopt;
+}
+
+// test(row's number, cursor) of the first rows, but for the empty ones.
+template <class Test>
+bool first_rows_are(const Table& table, Test test) {
+  constexpr std::size_t kEnough = 1000;
+  RowCursor row(table);
+  for (std::size_t i = 0; i < std::min(table.size(), kEnough); ++i) {
+    row.move_to(i);
+    if (!row.is_empty() && !test(i, row)) return false;
+  }
+  return true;
+}
+
+bool has_unnamed_index(const Table& table) {
+  return table.names.size() > 1 && (table.names[0].empty() || table.names[0].starts_with("Unnamed: "));
+}
+
+bool has_index(const Table& table) {
+  const double first = RowCursor(table, 0).number(0);
+  const auto counts = [&](std::size_t i, RowCursor& row) {
+    return row.number(0) == first + static_cast<double>(i);
+  };
+  return has_unnamed_index(table) ||
+         (table.width() > kRoles && table.size() > kRoles && first_rows_are(table, counts));
+}
+
+bool is_named_time(const Table& table, std::size_t j) {
+  const std::string name = table.names.empty() ? "" : lower_case(table.names[j]);
+  return name == "ts" || name.ends_with("time") || name.ends_with("date") || name.ends_with("timestamp");
+}
+
+// Seconds since 1970 are as large as some identifiers, but as no rating.
+bool holds_times(const Table& table, std::size_t j, Role role) {
+  return is_named_time(table, j) || first_rows_are(table, [&](std::size_t /*i*/, RowCursor& row) {
+           return (role == kRating && row.number(j) >= 1e8) ||
+                  (std::isnan(row.number(j)) && is_date(row.text(j)));
+         });
+}
+
+InputError too_narrow(const Table& table, std::size_t roles) {
+  return InputError(concat(table.source, ": expected the columns ",
+                           join(std::span(kRoleNames).first(roles), ", "), ", but there ",
+                           table.width() == 1 ? "is one" : concat("are ", table.width())));
+}
+
+}  // namespace
+
+bool shows_ratings(const Table& table, const ReadOptions& options) {
+  if (table.format == Format::ratings || options.format == Format::ratings) return true;
+  const Names names(table.names);
+  if (!names.has("user") && !names.has("userid")) return false;
+  if (names.has("rating")) return true;
+  // Otherwise the last column may hold rankings.
+  const auto item = column_named(table, kItem);
+  const std::size_t last = table.width() - 1;
+  const auto is_no_order = [&](std::size_t /*i*/, RowCursor& row) {
+    return row.text(last).find('>') == std::string::npos;
+  };
+  return item && select_columns(table, options.target, "--target").size() <= 1 &&
+         first_rows_are(table, is_no_order);
+}
+
+std::vector<std::size_t> choose_rating_columns(const Table& table, const ReadOptions& options) {
+  const std::array given{select_columns(table, options.group, "--group"), std::vector<std::size_t>(),
+                         select_columns(table, options.target, "--target")};
+  std::vector<std::size_t> free = indices(table.width());
+  for (const auto& taken :
+       {given[kUser], given[kRating], select_columns(table, options.ignore, "--ignore")}) {
+    for (const std::size_t j : taken) std::erase(free, j);
+  }
+  std::vector<std::size_t> columns(kRoles, SIZE_MAX);
+  for (const Role role : {kUser, kItem, kRating}) {
+    if (given.at(role).size() > 1)
+      throw UsageError(concat("the ", kRoleNames.at(role), " must be one column"));
+    const auto named = given.at(role).empty() ? column_named(table, role) : std::nullopt;
+    if (!given.at(role).empty()) columns[role] = given.at(role)[0];
+    if (named && std::erase(free, *named) > 0) columns[role] = *named;
+  }
+  if (has_index(table)) std::erase(free, 0);
+  for (const Role role : {kUser, kItem, kRating}) {
+    if (columns[role] != SIZE_MAX) continue;
+    std::erase_if(free, [&](std::size_t j) { return holds_times(table, j, role); });
+    if (free.empty() && role == kRating) return {columns[kUser], columns[kItem]};
+    if (free.empty()) throw too_narrow(table, kRoles);
+    // The order tells only as long as the three stand together.
+    const auto is_beyond = [&](std::size_t j) { return j != SIZE_MAX && free.size() > 1 && j > free[1]; };
+    if (std::ranges::any_of(columns, is_beyond) && std::ranges::count(columns, SIZE_MAX) == 1) {
+      throw InputError(concat(table.source, ": the ", kRoleNames.at(role), " could be ", table.title(free[0]),
+                              " or ", table.title(free[1]), "; leave out the others with --ignore"));
+    }
+    columns[role] = free.front();
+    free.erase(free.begin());
+  }
+  return columns;
+}
+
+// By their names in training, by their places in a table as wide as that of training and named no
+// differently, or else by their usual names and order.
+std::vector<std::size_t> find_rating_columns(const Table& table, const Schema& schema, std::size_t roles) {
+  if (table.width() < roles) throw too_narrow(table, roles);
+  const bool by_name = !schema.names.empty() && !table.names.empty();
+  const bool by_place = !by_name && table.width() == schema.width && !column_named(table, kUser);
+  std::vector<std::size_t> in_order = indices(table.width());
+  std::erase_if(in_order, [&](std::size_t j) {
+    return is_named_time(table, j) || (j == 0 && has_unnamed_index(table));
+  });
+  std::vector<std::size_t> columns;
+  for (std::size_t role = 0; role < roles; ++role) {
+    const std::size_t trained = schema.features[role].position;
+    auto found = by_name ? Names(table.names).find(schema.names[trained]) : std::nullopt;
+    if (!found) found = by_place ? trained : column_named(table, static_cast<Role>(role));
+    if (!found && role < in_order.size()) found = in_order[role];
+    if (!found || std::ranges::count(columns, *found) > 0) {
+      throw InputError(concat(table.source, ": name its columns as in training, or put them in the order ",
+                              join(std::span(kRoleNames).first(roles), ", ")));
+    }
+    columns.push_back(*found);
+  }
+  return columns;
+}
+
+Expectation expectation_of_ratings(const Schema& schema) {
+  Expectation expected{.trained = true, .names = schema.names, .widths = {schema.width}};
+  for (const std::string_view name : {"user", "userid", "item", "itemid", "rating"})
+    expected.names.emplace_back(name);
+  return expected;
+}
+
+}  // namespace bary::io

@@ -1,0 +1,205 @@
+#include <bary/io/columns/decimals.hpp>
+#include <bary/io/columns/encoding.hpp>
+#include <bary/io/columns/names.hpp>
+#include <bary/io/columns/survey.hpp>
+#include <bary/io/columns/targets.hpp>
+#include <bary/io/formats/pairing.hpp>
+#include <bary/io/forms/tables.hpp>
+#include <bary/sdk/hashing.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary::io {
+namespace {
+
+// The indices from the schema's base on become the features from 0 on.
+Rows rebase(const Table& table, const Schema& schema, std::size_t base, const Monitor& monitor) {
+  const MissingCodes codes(schema.missing);
+  SparseMatrix rows(schema.width - base);
+  std::size_t unseen = 0;
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    table.numbers.for_each(i, [&](std::size_t j, double x) {
+      if (j < base && schema.index_zero_counts) return;
+      if (j < base)
+        throw InputError(table.place(i) + ": the index 0 occurs, but those of the training file began at 1");
+      if (j < schema.width && x != 0 && !codes.has(x)) rows.add(j - base, x);
+      unseen += j >= schema.width ? 1 : 0;
+    });
+    rows.end_row();
+  }
+  if (unseen > 0)
+    monitor.note(concat(table.source, ": ignored ", unseen, " entries with indices unseen in training"));
+  return rows;
+}
+
+Rows features_of(const Table& table, const Schema& schema, const Monitor& monitor) {
+  if (schema.index_base && table.is_matrix) return table.numbers;
+  if (schema.index_base && table.indexed) return rebase(table, schema, *schema.index_base, monitor);
+  if (!schema.index_base && !table.indexed) return encode(table, schema, monitor);
+  throw InputError(concat(table.source, ": this is ", name_of(table.format),
+                          ", and the model was trained on ", schema.index_base ? "LIBSVM rows" : "a table"));
+}
+
+void read_decimals(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options) {
+  const auto read = [&](Table& own, std::span<const Located> columns) {
+    const bool is_known = purpose == Purpose::training || purpose == Purpose::fitting ||
+                          options.decimal != sdk::Decimal::unknown;
+    is_known ? apply_decimals(own, columns, options.decimal) : settle_decimals(own, columns, schema);
+  };
+  std::vector<Located> columns;
+  if (!schema.index_base && !table.indexed) {
+    for (const std::size_t j : schema.locate_features(table))
+      columns.push_back({&schema.features[columns.size()], j});
+  }
+  std::vector<Located> targets;
+  if (purpose != Purpose::prediction) {
+    const Targets found(table, schema, options);
+    for (const std::size_t j : found.positions())
+      targets.push_back({&schema.target_column(targets.size()), j});
+  }
+  if (table.outputs) {
+    Table outputs = *table.outputs;
+    read(outputs, targets);
+    table.outputs = std::make_shared<const Table>(std::move(outputs));
+  } else {
+    columns.insert(columns.end(), targets.begin(), targets.end());
+  }
+  read(table, columns);
+}
+
+std::string counted(std::size_t rows) { return concat(rows, rows == 1 ? " row" : " rows"); }
+
+Schema plain_numbers(std::size_t features, const std::vector<std::string>& target_names) {
+  const std::size_t targets = std::max<std::size_t>(target_names.size(), 1);
+  Schema schema{.width = features + targets, .targets = indices(targets, features)};
+  for (std::size_t j = 0; j < features; ++j) schema.features.push_back({j});
+  return schema;
+}
+
+}  // namespace
+
+Expectation expectation_of(const Schema& schema) {
+  Expectation expected{
+      .trained = true,
+      .names = schema.names,
+      .widths = {schema.width, schema.width - schema.targets.size(), schema.features.size()}};
+  for (const Column& feature : schema.features)
+    expected.words.insert(feature.categories.begin(), feature.categories.end());
+  expected.words.insert(schema.tags.begin(), schema.tags.end());
+  expected.words.erase("");
+  return expected;
+}
+
+Table whole_table(const Origin& origin, const ReadOptions& options, const Expectation& expected,
+                  const std::vector<std::string>& target_names, const Monitor& monitor) {
+  if (origin.table) return *origin.table;
+  Table table = PairedTables(origin.path, options, expected, target_names, kWholeFile, monitor)
+                    .next()
+                    .value_or(Table());
+  monitor.note(concat(describe(table), ", ", counted(table.size())));
+  if (!options.outputs.empty()) monitor.note(describe(*table.outputs));
+  return table;
+}
+
+Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options,
+                 const Monitor& monitor) {
+  Examples examples{{}, schema};
+  Dataset& data = examples.data;
+  if (purpose != Purpose::prediction) {
+    const std::vector<std::size_t> rows = Targets(table, schema, options).labelled_rows();
+    if (rows.size() < table.size()) data.origins = rows;
+    table = table.select(rows);
+    if (rows.empty()) return examples;
+  }
+  read_decimals(table, schema, purpose, options);
+  data.features = features_of(table, schema, monitor);
+  data.features.set_origins(data.origins);
+  data.locate = table.locator();
+  if (purpose == Purpose::prediction) {
+    take_kept(table, options, examples);
+    return examples;
+  }
+  if (purpose == Purpose::fitting) return examples;
+  const Targets targets(table, schema, options);
+  data.targets = targets.cells();
+  data.target_names = schema.target_names;
+  data.locate = targets.table().locator();  // later faults are those of the targets
+  if (purpose == Purpose::training)
+    data.groups = schema.split_by.empty() ? table.query_ids : keys_of(table, schema, schema.split_by);
+  return examples;
+}
+
+Examples training_rows(Table& table, const ReadOptions& options, const Monitor& monitor) {
+  const Survey found = survey(Pieces::of(table), options);
+  if (const std::string columns = describe(found, table); !columns.empty()) monitor.note(columns.substr(1));
+  Examples examples = rows_of(table, found.schema, Purpose::training, options, monitor.muted());
+  for (const auto& [j, why] : found.left_out)
+    examples.left_out.push_back(concat(table.title(j), " (", why, ")"));
+  return examples;
+}
+
+void later_rows(const Origin& origin, const Request& request,
+                const std::function<void(const Table&, Examples&)>& visit) {
+  const auto& [schema, with_targets, given, piece_bytes, monitor] = request;
+  ReadOptions options = given;
+  if (!with_targets) options.outputs.clear();
+  if (schema.index_base && options.format == Format::automatic) options.format = Format::libsvm;
+  std::string source;
+  std::size_t rows = 0;
+  std::size_t examples = 0;
+  const auto take = [&](Table& piece) {
+    if (rows == 0 && request.piece_bytes != kWholeFile) request.monitor.note(describe(piece));
+    source = piece.source;
+    rows += piece.size();
+    Examples own =
+        rows_of(piece, request.schema, request.with_targets ? Purpose::evaluation : Purpose::prediction,
+                options, request.monitor);
+    examples += piece.size();
+    if (piece.size() > 0) visit(piece, own);
+  };
+  if (origin.table || piece_bytes == kWholeFile) {
+    Table table = whole_table(origin, options, expectation_of(schema), schema.target_names, monitor);
+    take(table);
+  } else {
+    PairedTables tables(origin.path, options, expectation_of(schema), schema.target_names, piece_bytes,
+                        monitor);
+    while (auto piece = tables.next()) take(*piece);
+  }
+  if (examples == 0) throw InputError(source + ": no row has a target");
+  if (examples < rows)
+    monitor.note(concat(source, ": left out ", counted(rows - examples), " without a target"));
+}
+
+void take_kept(const Table& table, const ReadOptions& options, Examples& examples) {
+  const Schema& schema = examples.schema;
+  if (options.keep.empty() && schema.kept.empty()) return;
+  const auto kept = options.keep.empty() ? schema.locate(table, schema.kept)
+                                         : select_columns(table, options.keep, "--keep");
+  examples.kept = table.cells(kept);
+  for (const std::size_t j : kept)
+    examples.kept_names.push_back(table.names.empty() ? concat("column", j + 1) : table.names[j]);
+}
+
+std::vector<std::size_t> keys_of(const Table& table, const Schema& schema,
+                                 std::span<const std::size_t> columns) {
+  std::vector<std::size_t> keys;
+  for (const Cells& key : table.cells(schema.locate(table, columns)))
+    keys.push_back(sdk::hash_of(respelled(join(texts_of(key), "\n"), Spelling::written)));
+  return keys;
+}
+
+const FormEntry kTableForm{
+    .form = Form::table,
+    .options = "outputs target ignore keep categorical numeric split-by decimal missing",
+    .read_training =
+        [](const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
+          Table table = whole_table(origin, options, {}, {}, monitor);
+          return training_rows(table, options, monitor);
+        },
+    .read =
+        [](const Origin& origin, const Request& request, const VisitExamples& visit) {
+          later_rows(origin, request, [&](const Table& /*piece*/, Examples& examples) { visit(examples); });
+        },
+    .bare_schema = plain_numbers,
+    .streams = true};
+
+}  // namespace bary::io
