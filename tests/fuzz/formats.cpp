@@ -58,6 +58,7 @@ void picture(std::string_view bytes) {
   for (const auto meaning : {io::Meaning::light, io::Meaning::numbers}) {
     const io::Picture read = io::read_picture(file.path(), meaning, true);
     io::encode_picture(read.pixels, read.format, meaning);
+    if (read.format.extension == ".jpg") return;  // which is never read as numbers
   }
 }
 

@@ -1,8 +1,6 @@
 // One reader and one writer for each format of picture. Readers throw InputError without the file's name.
 #pragma once
 
-#include <functional>
-
 #include <bary/io/pictures/picture.hpp>
 
 namespace bary::io {
@@ -14,25 +12,34 @@ struct Packed {
   std::string bytes;
 
   std::size_t line() const { return shape.columns * shape.channels * bytes_each; }
+  unsigned char* row(std::size_t y) { return reinterpret_cast<unsigned char*>(&bytes[y * line()]); }
 };
 
 // Throws if a picture of that shape is empty, above the limit, or too large for the memory.
 Shape admitted(Shape shape);
 
+inline InputError a_stack(std::string_view format) {
+  return InputError(concat("this ", format, " is a stack of pages; save each as a file, or all as channels"));
+}
+
+// The k-th number of a line whose numbers have that many bits each, the highest first.
+unsigned bits_at(const char* line, std::size_t k, std::size_t bits);
+
 // A picture as its file stores it. With a palette, its first channel holds indices.
 struct Raster {
   Array samples;
-  double white = 255;  // 0 for floating point, which is never scaled
+  double white = 255;  // 0 for floats and 32 bits, which are never scaled
   std::string palette{};
-  bool alpha = false;   // the last channel
-  int orientation = 1;  // as EXIF numbers them
+  std::size_t alpha = 0;                     // its channel; 0 if there is none
+  int orientation = 1;                       // as EXIF numbers them
+  bool inverted = false;                     // in the first channel, 0 shows as white
+  bool is_signed = false;                    // so only floats can hold its like
+  bool lossy = false;                        // the samples are only near those that were saved
+  std::vector<std::vector<double>> clear{};  // pixels that are transparent without alpha
 
-  static Raster of_size(std::size_t rows, std::size_t columns, std::size_t channels, double white);
+  static Raster of_size(Shape shape, double white) { return {Array::filled(admitted(shape)), white}; }
   static Raster unpack(const Packed& packed, double white);
-
-  // Adds alpha, which is 0 where is_clear(pixel).
-  void add_alpha(const std::function<bool(const double* pixel)>& is_clear);
-  // The samples as a viewer shows them.
+  // The samples as a viewer shows them. Call it once.
   void turn_upright();
 };
 

@@ -10,20 +10,23 @@
 namespace bary::io {
 namespace {
 
-[[noreturn]] void fail(j_common_ptr codec) {
+[[noreturn]] void fail_jpeg(j_common_ptr codec) {
   std::array<char, JMSG_LENGTH_MAX> message{};
   codec->err->format_message(codec, message.data());
   throw InputError(concat("the JPEG data is damaged or of an unknown kind: ", message.data()));
 }
 
-// libjpeg would print its warnings, and fill the rest of a truncated picture with grey.
+// libjpeg would print its warnings, and make up whatever it cannot decode.
 template <class Codec>
 struct Session : Codec {
   Session() : Codec{} {
     this->err = jpeg_std_error(&errors);
-    errors.error_exit = fail;
-    errors.emit_message = [](j_common_ptr codec, int /*level*/) {
-      if (codec->err->msg_code == JWRN_JPEG_EOF || codec->err->msg_code == JWRN_HIT_MARKER) fail(codec);
+    errors.error_exit = fail_jpeg;
+    errors.emit_message = [](j_common_ptr codec, int level) {
+      // Cameras that write sound pictures earn these.
+      constexpr std::array kHarmless{JWRN_EXTRANEOUS_DATA, JWRN_JFIF_MAJOR, JWRN_ADOBE_XFORM,
+                                     JWRN_NOT_SEQUENTIAL};
+      if (level < 0 && std::ranges::count(kHarmless, codec->err->msg_code) == 0) fail_jpeg(codec);
     };
   }
   Session(const Session&) = delete;
@@ -32,12 +35,25 @@ struct Session : Codec {
   jpeg_error_mgr errors{};
 };
 
+// With 512 bytes or more at hand, libjpeg-turbo takes a quick path that passes over bad codes.
+boolean give_few_bytes(j_decompress_ptr codec) {
+  auto& rest = *static_cast<std::string_view*>(codec->client_data);
+  if (rest.empty()) ERREXIT(codec, JERR_INPUT_EOF);
+  codec->src->next_input_byte = reinterpret_cast<const JOCTET*>(rest.data());
+  codec->src->bytes_in_buffer = std::min<std::size_t>(rest.size(), 256);
+  rest.remove_prefix(codec->src->bytes_in_buffer);
+  return TRUE;
+}
+
 }  // namespace
 
 Raster read_jpeg(std::string_view bytes) {
   Session<jpeg_decompress_struct> codec;
   jpeg_create_decompress(&codec);
-  jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(bytes.data()), 1);
+  std::string_view rest = bytes.substr(1);
+  codec.client_data = &rest;
+  codec.src->fill_input_buffer = give_few_bytes;
   jpeg_read_header(&codec, TRUE);
   const Shape shape = admitted({codec.image_height, codec.image_width, codec.num_components == 1 ? 1U : 3U});
   const bool inks = codec.num_components == 4;
@@ -56,6 +72,7 @@ Raster read_jpeg(std::string_view bytes) {
   }
   Raster raster = Raster::unpack(packed, 255);
   raster.orientation = exif_orientation(bytes);
+  raster.lossy = true;
   return raster;
 }
 
@@ -74,7 +91,7 @@ std::string write_jpeg(Packed& picture) {
   jpeg_set_quality(&codec, kQuality, TRUE);
   jpeg_start_compress(&codec, TRUE);
   while (codec.next_scanline < codec.image_height) {
-    auto* row = reinterpret_cast<JSAMPROW>(&picture.bytes[codec.next_scanline * picture.line()]);
+    JSAMPROW row = picture.row(codec.next_scanline);
     jpeg_write_scanlines(&codec, &row, 1);
   }
   jpeg_finish_compress(&codec);

@@ -1,4 +1,4 @@
-#include <cstring>
+#include <bit>
 
 #include <bary/io/arrays.hpp>
 
@@ -18,7 +18,7 @@ Raster read_array(const Source& source) {
     throw source.error(concat(
         "a picture has the axes rows, columns and perhaps channels, and this array has ", shape.size()));
   }
-  Raster raster = Raster::of_size(shape[0], shape[1], shape.size() == 3 ? shape[2] : 1, 0);
+  Raster raster = Raster::of_size({shape[0], shape[1], shape.size() == 3 ? shape[2] : 1}, 0);
   double* out = raster.samples.data();
   for (std::size_t y = 0; y < rows.size(); ++y)
     rows.for_each(y, [&](std::size_t /*j*/, double value) { *out++ = value; });
@@ -27,26 +27,19 @@ Raster read_array(const Source& source) {
 
 // The content decides, since extensions lie.
 std::pair<Raster, std::string_view> decode(const Source& source) {
-  using Read = Raster (*)(std::string_view);
-  constexpr std::array<std::tuple<std::string_view, std::string_view, Read>, 11> kFormats{
-      {{"\x89PNG", ".png", read_png},
-       {"\xff\xd8", ".jpg", read_jpeg},
-       {"II", ".tif", read_tiff},
-       {"MM", ".tif", read_tiff},
-       {"BM", ".bmp", read_bmp},
-       {"P1", ".pbm", read_pnm},
-       {"P4", ".pbm", read_pnm},
-       {"P2", ".pgm", read_pnm},
-       {"P5", ".pgm", read_pnm},
-       {"P3", ".ppm", read_pnm},
-       {"P6", ".ppm", read_pnm}}};
-  if (looks_like_npy(source.bytes)) return {read_array(source), ".npy"};
-  for (const auto& [magic, extension, read] : kFormats) {
-    try {
-      if (source.bytes.starts_with(magic)) return {read(source.bytes), extension};
-    } catch (const InputError& fault) {
-      throw source.error(fault.what());
-    }
+  const std::string_view bytes = source.bytes;
+  const std::string_view magic = bytes.substr(0, 2);
+  if (looks_like_npy(bytes)) return {read_array(source), ".npy"};
+  try {
+    if (bytes.starts_with("\x89PNG")) return {read_png(bytes), ".png"};
+    if (magic == "\xff\xd8") return {read_jpeg(bytes), ".jpg"};
+    if (magic == "II" || magic == "MM") return {read_tiff(bytes), ".tif"};
+    if (magic == "BM") return {read_bmp(bytes), ".bmp"};
+    if (magic == "P1" || magic == "P4") return {read_pnm(bytes), ".pbm"};
+    if (magic == "P2" || magic == "P5") return {read_pnm(bytes), ".pgm"};
+    if (magic == "P3" || magic == "P6") return {read_pnm(bytes), ".ppm"};
+  } catch (const InputError& fault) {
+    throw source.error(fault.what());
   }
   throw source.error("this is not a PNG, JPEG, TIFF, BMP, Netpbm or .npy picture");
 }
@@ -68,31 +61,36 @@ Array colours_of(const Array& indices, std::string_view palette) {
   return pixels;
 }
 
-Array without_alpha(const Array& samples, bool gaps) {
-  const Shape shape = samples.shape();
-  const std::size_t channels = shape.channels - 1;
-  Array pixels = Array::filled({shape.rows, shape.columns, channels});
-  for (std::size_t k = 0; k < pixels.size(); ++k) {
-    const double* pixel = &samples.data()[k / channels * shape.channels];
-    pixels[k] = gaps && pixel[channels] == 0 ? kNaN : pixel[k % channels];
+// Without alpha, and with NaN for the gaps. White may be void where red is a class, so all the channels of a
+// missing pixel hold the number, or the float nearest to it.
+Array pixels_of(Raster& raster, bool gaps, std::span<const double> missing) {
+  const Shape shape = raster.samples.shape();
+  const std::size_t channels = shape.channels - (raster.alpha > 0 ? 1 : 0);
+  auto voids = gaps ? raster.clear : decltype(raster.clear)();
+  for (const double number : missing) {
+    for (const double stored : {number, 1.0 * static_cast<float>(number)})
+      voids.emplace_back(channels, stored);
+  }
+  if (raster.alpha == 0 && voids.empty()) return std::move(raster.samples);
+  Array pixels = Array::filled({shape.rows, shape.columns, channels}, kNaN);
+  std::vector<double> pixel;
+  for (std::size_t k = 0; k < shape.rows * shape.columns; ++k) {
+    pixel.assign(&raster.samples[k * shape.channels], &raster.samples[k * shape.channels] + shape.channels);
+    if (raster.alpha > 0 && gaps && pixel[raster.alpha] == 0) continue;
+    if (raster.alpha > 0) pixel.erase(pixel.begin() + raster.alpha);
+    if (std::ranges::count(voids, pixel) == 0) std::ranges::copy(pixel, &pixels[k * channels]);
   }
   return pixels;
 }
 
 Packed pack(ArrayView pixels, std::size_t bytes_each, double factor, bool high_first) {
   Packed packed{pixels.shape(), bytes_each, std::string(pixels.size() * bytes_each, '\0')};
-  char* out = packed.bytes.data();
-  for (const double value : pixels) {
-    if (bytes_each == 4) {
-      const auto single = static_cast<float>(value);
-      std::memcpy(out, &single, sizeof single);
-    } else {
-      const auto whole =
-          static_cast<unsigned>(std::fmin(std::fmax(factor * value + 0.5, 0), bytes_each == 1 ? 255 : 65535));
-      for (std::size_t b = 0; b < bytes_each; ++b)
-        out[high_first ? bytes_each - 1 - b : b] = static_cast<char>(whole >> 8 * b);
-    }
-    out += bytes_each;
+  const double most = bytes_each == 1 ? 255 : 65535;
+  for (std::size_t k = 0; k < pixels.size(); ++k) {
+    const auto whole = static_cast<std::uint32_t>(std::fmin(std::fmax(factor * pixels[k] + 0.5, 0), most));
+    const auto word = bytes_each == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(pixels[k])) : whole;
+    for (std::size_t b = 0; b < bytes_each; ++b)
+      packed.bytes[k * bytes_each + (high_first ? bytes_each - 1 - b : b)] = static_cast<char>(word >> 8 * b);
   }
   return packed;
 }
@@ -112,19 +110,24 @@ bool is_picture_extension(const std::filesystem::path& path) {
 }
 
 Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps) {
+  return read_picture(path, meaning, gaps, {});
+}
+
+Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps,
+                     std::span<const double> missing) {
   auto [raster, extension] = decode(Source::read(path));
-  PictureFormat format{
-      is_picture_extension(path) ? lower_case(path.extension().string()) : std::string(extension),
-      static_cast<std::uint8_t>(raster.white == 0    ? 4
-                                : raster.white > 255 ? 2
-                                                     : 1)};
+  if (meaning == Meaning::numbers && raster.lossy)
+    throw InputError(path.string() + ": JPEG alters the numbers of a mask or map; save the original as PNG");
+  PictureFormat format{lower_case(is_picture_extension(path) ? path.extension().string() : extension)};
+  format.bytes_each = raster.white == 0 || raster.is_signed ? 4 : raster.white > 255 ? 2 : 1;
+  if (meaning == Meaning::numbers) format.palette = raster.palette;
   raster.turn_upright();
-  Array pixels = raster.alpha ? without_alpha(raster.samples, gaps) : std::move(raster.samples);
-  if (meaning == Meaning::light && !raster.palette.empty())
-    return {colours_of(pixels, raster.palette), format};
-  format.palette = raster.palette;
-  if (meaning == Meaning::light && raster.white != 0) {
-    for (double& value : pixels) value = value * 255 / raster.white;
+  Array pixels = pixels_of(raster, gaps, missing);
+  if (meaning == Meaning::numbers || raster.white == 0) return {std::move(pixels), format};
+  if (!raster.palette.empty()) return {colours_of(pixels, raster.palette), format};
+  for (std::size_t k = 0; k < pixels.size(); ++k) {
+    const bool inverted = raster.inverted && k % pixels.shape().channels == 0;
+    pixels[k] = (inverted ? raster.white - pixels[k] : pixels[k]) * 255 / raster.white;
   }
   return {std::move(pixels), format};
 }

@@ -8,7 +8,7 @@ namespace bary::io {
 
 enum class Meaning {
   light,   // palettes become colours, and whole numbers are scaled so that white is 255
-  numbers  // as they are stored: labels, palette indices, angles
+  numbers  // as they are stored: labels, palette indices, angles. JPEG is refused
 };
 
 // How to write a picture like one that was read.
@@ -27,6 +27,9 @@ bool is_picture_extension(const std::filesystem::path& path);
 
 // With `gaps`, a pixel that is wholly transparent becomes NaN. Otherwise alpha is dropped.
 Picture read_picture(const std::filesystem::path& path, Meaning meaning = Meaning::light, bool gaps = false);
+// So does a pixel that stores one of the `missing` numbers.
+Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps,
+                     std::span<const double> missing);
 
 // Whole numbers are rounded and clipped.
 std::string encode_picture(ArrayView pixels, const PictureFormat& format, Meaning meaning = Meaning::light);

@@ -22,38 +22,26 @@ struct Writer {
   png_infop info = png_create_info_struct(png);
 };
 
-std::vector<png_bytep> lines_of(Packed& picture) {
-  std::vector<png_bytep> lines(picture.shape.rows);
-  for (std::size_t y = 0; y < lines.size(); ++y)
-    lines[y] = reinterpret_cast<png_bytep>(&picture.bytes[y * picture.line()]);
-  return lines;
-}
-
 // A tRNS chunk gives the alpha of each index, or the one colour that is transparent.
-void add_transparency(png_structp png, png_infop info, Raster& raster) {
+std::vector<std::vector<double>> clear_pixels(png_structp png, png_infop info, int type) {
   png_bytep alphas = nullptr;
   int count = 0;
   png_color_16p key = nullptr;
-  if (raster.alpha || png_get_tRNS(png, info, &alphas, &count, &key) == 0) return;
-  const bool indexed = !raster.palette.empty();
-  const bool grey = raster.samples.shape().channels == 1;
-  raster.add_alpha([&](const double* pixel) {
-    if (indexed) return pixel[0] < count && alphas[static_cast<int>(pixel[0])] == 0;
-    return grey ? pixel[0] == key->gray
-                : pixel[0] == key->red && pixel[1] == key->green && pixel[2] == key->blue;
-  });
-}
-
-int orientation_of(png_structp png, png_infop info) {
-  png_uint_32 size = 0;
-  png_bytep exif = nullptr;
-  if (png_get_eXIf_1(png, info, &size, &exif) == 0) return 1;
-  return exif_orientation(std::string("Exif\0\0", 6).append(reinterpret_cast<const char*>(exif), size));
+  if (png_get_tRNS(png, info, &alphas, &count, &key) == 0) return {};
+  if (type == PNG_COLOR_TYPE_GRAY) return {{1.0 * key->gray}};
+  if (type != PNG_COLOR_TYPE_PALETTE) return {{1.0 * key->red, 1.0 * key->green, 1.0 * key->blue}};
+  std::vector<std::vector<double>> clear;
+  for (int index = 0; index < count; ++index) {
+    if (alphas[index] == 0) clear.push_back({1.0 * index});
+  }
+  return clear;
 }
 
 }  // namespace
 
 Raster read_png(std::string_view bytes) {
+  constexpr std::string_view kAnimation("\0\0\0\bacTL", 8);  // the length and the name of its chunk
+  if (bytes.find(kAnimation) < bytes.find("IDAT")) throw a_stack("PNG");
   const Reader reader;
   png_structp png = reader.png;
   png_infop info = reader.info;
@@ -64,8 +52,9 @@ Raster read_png(std::string_view bytes) {
   });
   png_read_info(png, info);
   const int bits = png_get_bit_depth(png, info);
+  const int type = png_get_color_type(png, info);
   png_set_packing(png);
-  png_set_interlace_handling(png);
+  const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
 
   Packed packed{admitted({png_get_image_height(png, info), png_get_image_width(png, info),
@@ -74,17 +63,21 @@ Raster read_png(std::string_view bytes) {
   constexpr std::size_t kBestRatio = 1032;  // of deflate
   if (packed.shape.size() * bits / 8 > kBestRatio * bytes.size()) fail(png, "it is truncated");
   packed.bytes.resize(packed.line() * packed.shape.rows);
-  png_read_image(png, lines_of(packed).data());
+  for (std::size_t y = 0; y < passes * packed.shape.rows; ++y)
+    png_read_row(png, packed.row(y % packed.shape.rows), nullptr);
+  // Nothing else after the pixels matters, so a file may otherwise lack its end.
+  if (bytes.find("eXIf") != std::string::npos) png_read_end(png, info);
   Raster raster = Raster::unpack(packed, (1 << bits) - 1);
-  raster.alpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) != 0;
+  if ((type & PNG_COLOR_MASK_ALPHA) != 0) raster.alpha = packed.shape.channels - 1;
+  raster.clear = clear_pixels(png, info, type);
   png_colorp colours = nullptr;
   int count = 0;
-  if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE &&
-      png_get_PLTE(png, info, &colours, &count) != 0) {
+  if (type == PNG_COLOR_TYPE_PALETTE && png_get_PLTE(png, info, &colours, &count) != 0)
     raster.palette.assign(reinterpret_cast<const char*>(colours), 3 * count);
-  }
-  add_transparency(png, info, raster);
-  raster.orientation = orientation_of(png, info);
+  png_uint_32 size = 0;
+  png_bytep exif = nullptr;
+  if (png_get_eXIf_1(png, info, &size, &exif) != 0)
+    raster.orientation = exif_orientation(std::string("Exif\0\0", 6).append(exif, exif + size));
   return raster;
 }
 
@@ -107,7 +100,7 @@ std::string write_png(Packed& picture, const std::string& palette) {
   if (!palette.empty()) png_set_PLTE(writer.png, writer.info, colours.data(), colours.size());
   png_set_compression_level(writer.png, 3);
   png_write_info(writer.png, writer.info);
-  png_write_image(writer.png, lines_of(picture).data());
+  for (std::size_t y = 0; y < picture.shape.rows; ++y) png_write_row(writer.png, picture.row(y));
   png_write_end(writer.png, nullptr);
   return bytes;
 }

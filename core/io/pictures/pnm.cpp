@@ -4,58 +4,49 @@
 namespace bary::io {
 namespace {
 
-InputError damaged() { return InputError("the Netpbm data is damaged or truncated"); }
+InputError damaged_pnm() { return InputError("the Netpbm data is damaged or truncated"); }
 
-void skip_blanks(std::string_view& rest) {
-  constexpr std::string_view kBlanks = " \t\r\n\v\f";
-  while (!rest.empty() && (rest[0] == '#' || kBlanks.find(rest[0]) != std::string::npos))
-    rest.remove_prefix(rest[0] == '#' ? std::min(rest.find_first_of("\r\n"), rest.size()) : 1);
+// A comment, with its line end, counts as one blank.
+bool skip_blank(std::string_view& rest) {
+  if (rest.substr(0, 1).find_first_of(" \t\r\n\v\f#") != 0) return false;
+  const std::size_t last = rest[0] == '#' ? std::min(rest.find_first_of("\r\n"), rest.size() - 1) : 0;
+  rest.remove_prefix(last + 1);
+  return true;
 }
 
-// With the one blank after it.
-std::size_t take_number(std::string_view& rest) {
-  skip_blanks(rest);
+// With the one blank after it. Plain bits need none between them.
+std::size_t take_number(std::string_view& rest, bool one_digit = false) {
+  while (skip_blank(rest)) continue;
+  const std::string_view digits = rest.substr(0, one_digit ? 1 : rest.size());
   std::uint32_t number = 0;
-  const auto [end, status] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
-  if (status != std::errc()) throw damaged();
-  rest.remove_prefix(std::min<std::size_t>(end - rest.data() + 1, rest.size()));
+  const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  rest.remove_prefix(end - rest.data());
+  if (status != std::errc() || !(one_digit || rest.empty() || skip_blank(rest))) throw damaged_pnm();
   return number;
-}
-
-// A bit that is set is black. Raw rows begin at a byte.
-Raster read_bits(std::string_view bytes, std::size_t rows, std::size_t columns, bool plain) {
-  const std::size_t line = plain ? columns : (columns + 7) / 8;
-  if (1.0 * rows * line > bytes.size()) throw damaged();
-  Raster raster = Raster::of_size(rows, columns, 1, 1);
-  for (std::size_t k = 0; k < raster.samples.size(); ++k) {
-    if (!plain) {
-      raster.samples[k] = 1 - (bytes[k / columns * line + k % columns / 8] >> (7 - k % columns % 8) & 1);
-      continue;
-    }
-    skip_blanks(bytes);
-    if (!bytes.starts_with('0') && !bytes.starts_with('1')) throw damaged();
-    raster.samples[k] = '1' - bytes[0];
-    bytes.remove_prefix(1);
-  }
-  return raster;
 }
 
 }  // namespace
 
 Raster read_pnm(std::string_view bytes) {
   const bool plain = bytes[1] <= '3';
-  const bool bits = bytes[1] == '1' || bytes[1] == '4';
+  const bool bilevel = bytes[1] == '1' || bytes[1] == '4';
   const std::size_t channels = bytes[1] == '3' || bytes[1] == '6' ? 3 : 1;
   bytes.remove_prefix(2);
   const std::size_t columns = take_number(bytes);
   const std::size_t rows = take_number(bytes);
-  if (bits) return read_bits(bytes, rows, columns, plain);
-  const std::size_t white = take_number(bytes);
-  const std::size_t each = white > 255 && !plain ? 2 : 1;
-  if (white == 0 || white > 65535 || 1.0 * rows * columns * channels * each > bytes.size()) throw damaged();
-  if (!plain) return Raster::unpack({{rows, columns, channels}, each, std::string(bytes)}, white);
-  Raster raster = Raster::of_size(rows, columns, channels, white);
-  for (double& sample : raster.samples) sample = take_number(bytes);
+  const std::size_t white = bilevel ? 1 : take_number(bytes);
+  const std::size_t bits = bilevel ? 1 : white > 255 ? 16 : 8;
+  const std::size_t across = columns * channels;
+  const std::size_t line = plain ? across : (across * bits + 7) / 8;  // raw rows begin at a byte
+  if (white == 0 || white > 65535 || 1.0 * rows * line > bytes.size()) throw damaged_pnm();
+  Raster raster = Raster::of_size({rows, columns, channels}, white);
+  for (std::size_t k = 0; k < raster.samples.size(); ++k) {
+    const std::size_t sample =
+        plain ? take_number(bytes, bilevel) : bits_at(&bytes[k / across * line], k % across, bits);
+    if (sample > white) throw damaged_pnm();
+    raster.samples[k] = bilevel ? 1 - sample : sample;  // a bit that is set is black
+  }
+  if (trim(bytes.substr(plain ? 0 : rows * line)).starts_with('P')) throw a_stack("Netpbm file");
   return raster;
 }
 

@@ -23,28 +23,20 @@ Shape admitted(Shape shape) {
   return shape;
 }
 
-Raster Raster::of_size(std::size_t rows, std::size_t columns, std::size_t channels, double white) {
-  return {Array::filled(admitted({rows, columns, channels})), white};
+unsigned bits_at(const char* line, std::size_t k, std::size_t bits) {
+  if (bits == 8) return static_cast<unsigned char>(line[k]);
+  unsigned number = 0;
+  for (std::size_t at = k * bits; at < (k + 1) * bits; ++at)
+    number = 2 * number + (line[at / 8] >> (7 - at % 8) & 1);
+  return number;
 }
 
 Raster Raster::unpack(const Packed& packed, double white) {
-  Raster raster = of_size(packed.shape.rows, packed.shape.columns, packed.shape.channels, white);
+  Raster raster = of_size(packed.shape, white);
   const auto* in = reinterpret_cast<const unsigned char*>(packed.bytes.data());
   for (std::size_t k = 0; k < raster.samples.size(); ++k)
     raster.samples[k] = packed.bytes_each == 2 ? 256 * in[2 * k] + in[2 * k + 1] : in[k];
   return raster;
-}
-
-void Raster::add_alpha(const std::function<bool(const double*)>& is_clear) {
-  const Shape shape = samples.shape();
-  Array wider = Array::filled({shape.rows, shape.columns, shape.channels + 1});
-  double* out = wider.data();
-  for (const double* pixel = samples.begin(); pixel != samples.end(); pixel += shape.channels) {
-    out = std::copy_n(pixel, shape.channels, out);
-    *out++ = is_clear(pixel) ? 0 : white;
-  }
-  samples = std::move(wider);
-  alpha = true;
 }
 
 // 1 to 4 mirror nothing, the columns, both and the rows. 5 to 8 transpose, and then do the same.
@@ -65,7 +57,6 @@ void Raster::turn_upright() {
     }
   }
   samples = std::move(upright);
-  orientation = 1;
 }
 
 int exif_orientation(std::string_view bytes) {

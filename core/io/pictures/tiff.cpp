@@ -1,3 +1,4 @@
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <sstream>
@@ -17,21 +18,29 @@ using Tiff = std::unique_ptr<TIFF, void (*)(TIFF*)>;
 // libtiff prints unless its handlers, which are global, are taken away.
 class Silence {
  public:
-  Silence() = default;
+  Silence() { damaged = false; }
   Silence(const Silence&) = delete;
   ~Silence() {
     TIFFSetErrorHandler(errors_);
     TIFFSetWarningHandler(warnings_);
   }
 
+  static inline thread_local bool damaged = false;
+
  private:
+  // These decoders complain, and then make up the rest.
+  static void listen(const char* module, const char* /*format*/, va_list /*values*/) {
+    const std::string_view name = module == nullptr ? "" : module;
+    if (name == "JPEGLib" || name.starts_with("Fax")) damaged = true;
+  }
+
   static inline std::mutex mutex;
   std::scoped_lock<std::mutex> lock_{mutex};
-  TIFFErrorHandler errors_ = TIFFSetErrorHandler(nullptr);
-  TIFFErrorHandler warnings_ = TIFFSetWarningHandler(nullptr);
+  TIFFErrorHandler errors_ = TIFFSetErrorHandler(listen);
+  TIFFErrorHandler warnings_ = TIFFSetWarningHandler(listen);
 };
 
-void require(bool sound) {
+void require_sound(bool sound) {
   if (!sound) throw InputError("the TIFF data is damaged or of an unknown kind");
 }
 
@@ -42,9 +51,37 @@ T field(TIFF* tiff, ttag_t tag) {
   return value;
 }
 
-// Strips or tiles, with the channels together or in planes.
+using SampleAt = double (*)(const char* line, std::size_t k, std::size_t bits);
+
 template <class T>
-void read_blocks(TIFF* tiff, Array& samples) {
+double sample_as(const char* line, std::size_t k, std::size_t bits) {
+  if (bits != 8 * sizeof(T)) return bits_at(line, k, bits);
+  T value = 0;
+  std::memcpy(&value, line + k * sizeof(T), sizeof(T));
+  return value;
+}
+
+SampleAt reader_of_samples(int kind, int bits) {
+  if (kind == SAMPLEFORMAT_UINT && bits <= 8) return sample_as<std::uint8_t>;
+  if (kind == SAMPLEFORMAT_UINT && bits <= 16) return sample_as<std::uint16_t>;
+  if (kind == SAMPLEFORMAT_UINT && bits == 32) return sample_as<std::uint32_t>;
+  if (kind == SAMPLEFORMAT_INT && bits == 8) return sample_as<std::int8_t>;
+  if (kind == SAMPLEFORMAT_INT && bits == 16) return sample_as<std::int16_t>;
+  if (kind == SAMPLEFORMAT_INT && bits == 32) return sample_as<std::int32_t>;
+  if (kind == SAMPLEFORMAT_IEEEFP && bits == 32) return sample_as<float>;
+  if (kind == SAMPLEFORMAT_IEEEFP && bits == 64) return sample_as<double>;
+  throw InputError(
+      concat("TIFF samples of this type and ", bits, " bits are not read; save 8 or 16 bits, or floats"));
+}
+
+void read_block(TIFF* tiff, std::uint32_t index, char* bytes, tmsize_t size) {
+  const auto read = TIFFIsTiled(tiff) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+  require_sound(read(tiff, index, bytes, size) > 0);
+}
+
+// Strips or tiles, with the channels together or in planes.
+void read_blocks(TIFF* tiff, int kind, std::size_t bits, Array& samples) {
+  const SampleAt sample_at = reader_of_samples(kind, bits);
   const Shape shape = samples.shape();
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const std::size_t planes = field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? shape.channels : 1;
@@ -52,113 +89,118 @@ void read_blocks(TIFF* tiff, Array& samples) {
       std::min<std::size_t>(field<std::uint32_t>(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP),
                             shape.rows),
       tiled ? field<std::uint32_t>(tiff, TIFFTAG_TILEWIDTH) : shape.columns, shape.channels / planes};
-  require(block.size() > 0 && block.columns <= shape.columns + (1 << 12));
-  std::vector<T> values(block.size());
-  const auto size = static_cast<tmsize_t>(values.size() * sizeof(T));
-  for (std::size_t plane = 0; plane < planes; ++plane) {
-    for (std::size_t top = 0; top < shape.rows; top += block.rows) {
-      for (std::size_t left = 0; left < shape.columns; left += block.columns) {
-        require(0 < (tiled ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane),
-                                                 values.data(), size)
-                           : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), values.data(),
-                                                  size)));
-        for (std::size_t k = 0; k < values.size(); ++k) {
-          const std::size_t y = top + k / block.channels / block.columns;
-          const std::size_t x = left + k / block.channels % block.columns;
-          if (y < shape.rows && x < shape.columns)
-            samples[shape.index(y, x, plane + k % block.channels)] = values[k];
-        }
-      }
+  require_sound(block.size() > 0 && block.columns <= shape.columns + (1 << 12));
+  const std::size_t across = block.columns * block.channels;
+  const std::size_t line = (across * bits + 7) / 8;
+  std::vector<char> bytes(block.rows * line);
+  const Shape grid{(shape.rows - 1) / block.rows + 1, (shape.columns - 1) / block.columns + 1, planes};
+  for (std::size_t index = 0; index < grid.size(); ++index) {
+    read_block(tiff, index, bytes.data(), std::ssize(bytes));
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      const std::size_t y = index / grid.columns % grid.rows * block.rows + k / across;
+      const std::size_t x = index % grid.columns * block.columns + k % across / block.channels;
+      const std::size_t channel = index / grid.columns / grid.rows + k % block.channels;
+      if (y < shape.rows && x < shape.columns)
+        samples[shape.index(y, x, channel)] = sample_at(&bytes[k / across * line], k % across, bits);
     }
   }
 }
 
-// Bilevel, YCbCr, CMYK and the like, as libtiff renders them.
-Raster read_rendered(TIFF* tiff, std::uint32_t rows, std::uint32_t columns, std::size_t channels) {
-  Raster raster = Raster::of_size(rows, columns, channels, 255);
-  std::vector<std::uint32_t> pixels(std::size_t{rows} * columns);
-  require(TIFFReadRGBAImageOriented(tiff, columns, rows, pixels.data(), field(tiff, TIFFTAG_ORIENTATION),
-                                    1) != 0);
+// YCbCr, CMYK and the like, as libtiff renders them.
+Raster read_rendered(TIFF* tiff, Shape shape) {
+  Raster raster = Raster::of_size({shape.rows, shape.columns, 3}, 255);
+  std::vector<std::uint32_t> pixels(shape.rows * shape.columns);
+  const int as_stored = field(tiff, TIFFTAG_ORIENTATION);
+  require_sound(TIFFReadRGBAImageOriented(tiff, shape.columns, shape.rows, pixels.data(), as_stored, 1) != 0);
   for (std::size_t k = 0; k < raster.samples.size(); ++k)
-    raster.samples[k] = pixels[k / channels] >> 8 * (k % channels) & 255;
+    raster.samples[k] = pixels[k / 3] >> 8 * (k % 3) & 255;
   return raster;
 }
 
-std::string palette_of(TIFF* tiff) {
-  std::uint16_t* red = nullptr;
-  std::uint16_t* green = nullptr;
-  std::uint16_t* blue = nullptr;
-  require(TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue) != 0);
-  std::string palette;
-  for (int i = 0; i < 256; ++i) {
-    for (const std::uint16_t* ramp : {red, green, blue}) palette += static_cast<char>(ramp[i] >> 8);
-  }
-  return palette;
+// Some programs write levels of 8 bits where 16 are due, which would all be black.
+std::string palette_of(TIFF* tiff, int bits) {
+  std::array<std::uint16_t*, 3> ramps{};
+  require_sound(TIFFGetField(tiff, TIFFTAG_COLORMAP, ramps.data(), &ramps[1], &ramps[2]) != 0);
+  std::vector<std::uint16_t> levels(3 << bits);
+  for (std::size_t k = 0; k < levels.size(); ++k) levels[k] = ramps[k % 3][k / 3];
+  const int shift = std::ranges::max(levels) > 255 ? 8 : 0;
+  for (std::uint16_t& level : levels) level >>= shift;
+  return {levels.begin(), levels.end()};
 }
 
-// Later pages may be smaller copies of the first.
-void require_one_page(TIFF* tiff) {
-  const auto size = [&] {
-    return std::pair(field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH),
-                     field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH));
-  };
-  const auto first = size();
-  if (TIFFReadDirectory(tiff) == 0 || size() != first ||
-      field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) == FILETYPE_MASK)
-    return;
-  throw InputError("this TIFF is a stack of pages; save each as a file, or all as the channels of one");
+// A channel beyond the colours is a band like any other, unless ExtraSamples calls it alpha.
+void find_alpha(std::span<const std::uint16_t> extras, Raster& raster) {
+  const auto alpha = std::ranges::find_if(extras, [](int kind) { return kind != EXTRASAMPLE_UNSPECIFIED; });
+  const std::size_t channels = raster.samples.shape().channels;
+  if (alpha == extras.end() || extras.size() >= channels) return;
+  raster.alpha = channels - (extras.end() - alpha);
+  if (*alpha != EXTRASAMPLE_ASSOCALPHA || !raster.palette.empty()) return;
+  // The colours were saved multiplied by it.
+  const double white = raster.white;
+  for (double* pixel = raster.samples.begin(); pixel != raster.samples.end(); pixel += channels) {
+    const double opacity = pixel[raster.alpha];
+    if (opacity == 0) continue;
+    for (double& level : std::span(pixel, channels - extras.size()))
+      level = white == 0 ? level / opacity : std::floor(std::min(level, opacity) * white / opacity);
+  }
+}
+
+Shape shape_of_page(TIFF* tiff) {
+  return {field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH), field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH),
+          field(tiff, TIFFTAG_SAMPLESPERPIXEL)};
+}
+
+// Later pages may be smaller copies of the first, or its mask. ImageJ and tifffile may list only the first
+// page of a stack, and say so in its description.
+bool is_stack(TIFF* tiff) {
+  const char* text = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION);
+  for (const std::string_view line : split(text == nullptr ? "" : text, "\n")) {
+    if (line.starts_with("images=") && parse_number(line.substr(7)) > 1) return true;
+    if (line.find(R"("truncated": true)") != std::string::npos) return true;
+  }
+  if (field<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH) > 1) return true;
+  const Shape first = shape_of_page(tiff);
+  while (TIFFReadDirectory(tiff) != 0) {
+    const Shape later = shape_of_page(tiff);
+    const bool mask = (field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_MASK) != 0;
+    if (!mask && later.rows * later.columns >= first.rows * first.columns) return true;
+  }
+  return false;
 }
 
 // The last block shows whether the file holds what it promises, before the picture gets its memory.
 void require_last_block(TIFF* tiff) {
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
-  require(size > 0 && static_cast<std::size_t>(size) <= 2 * kMostSamples);
+  require_sound(size > 0 && static_cast<std::size_t>(size) <= 2 * kMostSamples);
   const auto block = std::make_unique_for_overwrite<char[]>(size);  // NOLINT(modernize-avoid-c-arrays)
-  require(0 < (tiled ? TIFFReadEncodedTile(tiff, TIFFNumberOfTiles(tiff) - 1, block.get(), size)
-                     : TIFFReadEncodedStrip(tiff, TIFFNumberOfStrips(tiff) - 1, block.get(), size)));
+  read_block(tiff, (tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) - 1, block.get(), size);
 }
 
 Raster read_page(TIFF* tiff) {
-  const auto rows = field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH);
-  const auto columns = field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH);
   constexpr std::size_t kSmall = 1 << 20;
-  if (admitted({rows, columns, field(tiff, TIFFTAG_SAMPLESPERPIXEL)}).size() > kSmall)
-    require_last_block(tiff);
+  const Shape shape = admitted(shape_of_page(tiff));
+  if (shape.size() > kSmall) require_last_block(tiff);
   const int bits = field(tiff, TIFFTAG_BITSPERSAMPLE);
-  const int meaning = field(tiff, TIFFTAG_PHOTOMETRIC);
-  const bool indexed =
-      meaning == PHOTOMETRIC_PALETTE && bits == 8 && field(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_UINT;
-  if (bits < 8 || !(indexed || meaning <= PHOTOMETRIC_RGB)) {
-    return read_rendered(tiff, rows, columns, meaning <= PHOTOMETRIC_MINISBLACK ? 1 : 3);
-  }
-
   const int kind = field(tiff, TIFFTAG_SAMPLEFORMAT);
-  const std::size_t channels = field(tiff, TIFFTAG_SAMPLESPERPIXEL);
-  Raster raster =
-      Raster::of_size(rows, columns, channels, kind == SAMPLEFORMAT_UINT && bits <= 16 ? (1 << bits) - 1 : 0);
-  raster.alpha = raster.white > 0 && channels == (meaning == PHOTOMETRIC_RGB ? 4 : 2);
-  if (indexed) raster.palette = palette_of(tiff);
-  using Read = void (*)(TIFF*, Array&);
-  constexpr std::array<std::tuple<int, int, Read>, 8> kTypes{
-      {{SAMPLEFORMAT_UINT, 8, read_blocks<std::uint8_t>},
-       {SAMPLEFORMAT_UINT, 16, read_blocks<std::uint16_t>},
-       {SAMPLEFORMAT_UINT, 32, read_blocks<std::uint32_t>},
-       {SAMPLEFORMAT_INT, 8, read_blocks<std::int8_t>},
-       {SAMPLEFORMAT_INT, 16, read_blocks<std::int16_t>},
-       {SAMPLEFORMAT_INT, 32, read_blocks<std::int32_t>},
-       {SAMPLEFORMAT_IEEEFP, 32, read_blocks<float>},
-       {SAMPLEFORMAT_IEEEFP, 64, read_blocks<double>}}};
-  for (const auto& [its_kind, its_bits, read] : kTypes) {
-    if (its_kind != kind || its_bits != bits) continue;
-    read(tiff, raster.samples);
-    for (std::size_t k = 0;
-         k < raster.samples.size() && meaning == PHOTOMETRIC_MINISWHITE && raster.white > 0; k += channels)
-      raster.samples[k] = raster.white - raster.samples[k];
-    return raster;
-  }
-  throw InputError(
-      concat("TIFF samples of this type and ", bits, " bits are not read; save 8 or 16 bits, or floats"));
+  const int meaning = field(tiff, TIFFTAG_PHOTOMETRIC);
+  std::uint16_t count = 0;
+  const std::uint16_t* kinds = nullptr;
+  TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  const std::span extras(kinds, count);
+  if (meaning > PHOTOMETRIC_RGB && std::ranges::count(extras, EXTRASAMPLE_UNSPECIFIED) > 0)
+    throw InputError("further bands are read only beside grey or RGB; save this TIFF as one of those");
+  const bool indexed = meaning == PHOTOMETRIC_PALETTE && bits <= 8 && kind == SAMPLEFORMAT_UINT;
+  if (meaning > PHOTOMETRIC_RGB && !indexed) return read_rendered(tiff, shape);
+
+  Raster raster = Raster::of_size(shape, 0);
+  read_blocks(tiff, kind, bits, raster.samples);
+  raster.is_signed = kind == SAMPLEFORMAT_INT;
+  if (bits <= 16) raster.white = (1 << (raster.is_signed ? bits - 1 : bits)) - 1;
+  raster.inverted = meaning == PHOTOMETRIC_MINISWHITE;
+  if (indexed) raster.palette = palette_of(tiff, bits);
+  find_alpha(extras, raster);
+  return raster;
 }
 
 }  // namespace
@@ -167,10 +209,13 @@ Raster read_tiff(std::string_view bytes) {
   const Silence silence;
   std::istringstream stream{std::string(bytes)};
   const Tiff tiff(TIFFStreamOpen("", &stream), TIFFClose);
-  require(tiff != nullptr);
+  require_sound(tiff != nullptr);
   Raster raster = read_page(tiff.get());
+  require_sound(!Silence::damaged);
   raster.orientation = field(tiff.get(), TIFFTAG_ORIENTATION);
-  require_one_page(tiff.get());
+  const int compression = field(tiff.get(), TIFFTAG_COMPRESSION);
+  raster.lossy = compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG;
+  if (is_stack(tiff.get())) throw a_stack("TIFF");
   return raster;
 }
 
@@ -192,8 +237,7 @@ std::string write_tiff(Packed& picture) {
     TIFFSetField(tiff.get(), tag, value);
   }
   for (std::size_t y = 0; y < shape.rows; ++y) {
-    if (TIFFWriteScanline(tiff.get(), &picture.bytes[y * picture.line()], y) < 0)
-      throw Error("cannot encode the TIFF");
+    if (TIFFWriteScanline(tiff.get(), picture.row(y), y) < 0) throw Error("cannot encode the TIFF");
   }
   tiff.reset();
   return stream.str();
