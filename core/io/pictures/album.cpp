@@ -1,3 +1,4 @@
+#include <cctype>
 #include <map>
 
 #include <bary/algebra/machine.hpp>
@@ -8,25 +9,59 @@ namespace {
 
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
+using Stems = std::map<std::string, fs::path>;
 
-std::map<fs::path, fs::path> by_stem(const Paths& files) {
-  std::map<fs::path, fs::path> stems;
+Stems by_stem(const Paths& files) {
+  Stems stems;
   for (const fs::path& file : files) {
     const auto [entry, fresh] = stems.emplace(file.stem(), file);
-    if (!fresh)
-      throw InputError(
-          concat(entry->second.string(), " and ", file.string(), " have the same stem; keep one"));
+    if (fresh) continue;
+    throw InputError(entry->second.string() + " and " + file.string() + " have the same stem; keep one");
   }
   return stems;
 }
 
-void require_partners(const Paths& files, const Paths& others, const fs::path& where) {
-  constexpr std::size_t kNamed = 5;
-  const auto stems = by_stem(others);
-  std::vector<std::string> alone;
-  for (const fs::path& file : files) {
-    if (!stems.contains(file.stem())) alone.push_back(file);
+// How the stems of a pair differ: "x2" and "" for 0001x2.png and 0001.png.
+struct Endings {
+  std::string input;
+  std::string output;
+
+  // Empty if the input has another ending, or if either would cut a run of those characters: 1 is not 10.
+  std::string partner(const std::string& stem, int (*in_run)(int) = isdigit) const {
+    if (stem.size() <= input.size() || !stem.ends_with(input)) return "";
+    const std::string name = stem.substr(0, stem.size() - input.size());
+    const auto runs = [in_run](unsigned char c) { return in_run(c) != 0; };
+    return runs(name.back()) && (runs(input[0]) || runs(output[0])) ? "" : name + output;
   }
+};
+
+// Those that pair the first input, and the most of the next ones. Equal stems come before any.
+Endings endings_of(const Paths& inputs, const Stems& outputs) {
+  const std::span sample(inputs.data(), std::min<std::size_t>(inputs.size(), 64));
+  const std::string first = inputs[0].stem();
+  if (outputs.contains(first)) return {};
+  std::multimap<std::ptrdiff_t, Endings, std::greater<>> ranked;
+  for (const auto& [stem, file] : outputs) {
+    const auto [own, other] = std::ranges::mismatch(first, stem);
+    const Endings endings{{own, first.end()}, {other, stem.end()}};
+    if (endings.partner(first).empty()) continue;
+    const auto pairs = std::ranges::count_if(
+        sample, [&](const fs::path& input) { return outputs.contains(endings.partner(input.stem())); });
+    // One pair shows no rule, so there one stem must be the other and a further word.
+    const bool extends =
+        (own == first.end() || other == stem.end()) && !endings.partner(first, isalpha).empty();
+    if (pairs > 1 || (extends && inputs.size() == 1)) ranked.emplace(pairs, endings);
+  }
+  if (ranked.empty()) return {};
+  if (ranked.count(ranked.begin()->first) == 1) return ranked.begin()->second;
+  const auto choice = [&](int k) {
+    return outputs.at(std::next(ranked.begin(), k)->second.partner(first)).string();
+  };
+  throw InputError(concat(inputs[0].string(), " could go with ", choice(0), " or ", choice(1), "; keep one"));
+}
+
+void require_none_alone(std::vector<std::string> alone, const fs::path& where) {
+  constexpr std::size_t kNamed = 5;
   if (alone.empty()) return;
   const std::string more = alone.size() > kNamed ? concat(" and ", alone.size() - kNamed, " more") : "";
   alone.resize(std::min(alone.size(), kNamed));
@@ -35,14 +70,19 @@ void require_partners(const Paths& files, const Paths& others, const fs::path& w
 
 // Two single files are a pair whatever their names.
 Paths partners_of(const fs::path& path, const Paths& inputs, const fs::path& outputs) {
-  Paths found = list_pictures(outputs);
-  if (!fs::is_directory(path) && !fs::is_directory(outputs)) return found;
-  require_partners(inputs, found, outputs);
-  if (fs::is_directory(path)) require_partners(found, inputs, path);
-  const auto stems = by_stem(found);
-  found.clear();
-  for (const fs::path& input : inputs) found.push_back(stems.at(input.stem()));
-  return found;
+  if (!fs::is_directory(path) && !fs::is_directory(outputs)) return {outputs};
+  Stems free = by_stem(list_pictures(outputs));
+  const Endings endings = endings_of(inputs, free);
+  Paths partners;
+  std::vector<std::string> alone;
+  for (const fs::path& input : inputs) {
+    const auto partner = free.extract(endings.partner(input.stem()));
+    partner ? void(partners.push_back(partner.mapped())) : alone.push_back(input);
+  }
+  require_none_alone(alone, outputs);
+  for (const auto& [stem, file] : free) alone.push_back(file);
+  if (fs::is_directory(path)) require_none_alone(alone, path);
+  return partners;
 }
 
 }  // namespace
@@ -62,7 +102,8 @@ Paths list_pictures(const fs::path& path) {
   return files;
 }
 
-Examples read_album(const fs::path& path, const fs::path& outputs, Form form) {
+Examples read_album(const fs::path& path, const fs::path& outputs, Form form,
+                    std::span<const double> missing) {
   const Paths inputs = list_pictures(path);
   const Paths targets = outputs.empty() ? Paths() : partners_of(path, inputs, outputs);
   Examples examples{
@@ -72,13 +113,18 @@ Examples read_album(const fs::path& path, const fs::path& outputs, Form form) {
   parallel_for(inputs.size(), [&](std::size_t i) {
     examples.data.inputs[i] = Cells(read_picture(inputs[i]).pixels);
     if (targets.empty()) return;
-    const Picture target = read_picture(targets[i], meaning_of(form), true);
+    const Picture target = read_picture(targets[i], meaning_of(form), true, missing);
     examples.data.targets[i] = Cells(target.pixels);
     formats[i] = target.format;
   });
-  for (const PictureFormat& format : formats) {
-    if (&format == formats.data() || format.bytes_each > examples.schema.picture.bytes_each)
-      examples.schema.picture = format;
+  const auto depth = [](const PictureFormat& one) { return std::pair(one.bytes_each, one.palette.size()); };
+  if (!formats.empty()) examples.schema.picture = std::ranges::max(formats, {}, depth);
+  // Programs that shrink files give each a palette of its own, and then an index is not a class.
+  const std::string& palette = examples.schema.picture.palette;
+  for (std::size_t i = 0; i < targets.size() && !palette.empty(); ++i) {
+    if (palette.starts_with(formats[i].palette) && examples.data.targets[i].shape().channels == 1) continue;
+    throw InputError(targets[i].string() +
+                     " lacks the palette of the other outputs; save all with one, or as RGB");
   }
   for (const fs::path& input : inputs) examples.stems.push_back(input.stem());
   examples.data.locate = [inputs, targets](std::size_t i) {
