@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "colours.hpp"
+
 namespace bary::patches {
 namespace {
 
@@ -53,11 +55,17 @@ Array unmarked(Shape shape, std::size_t channels) {
 
 }  // namespace
 
+std::vector<Cells> Pixels::targets_at(ArrayView picture, const std::vector<std::size_t>& positions) const {
+  const std::size_t channels = picture.shape().channels;
+  auto targets = gather<Cells>(picture, positions, {1, channels});
+  if (!labels_ || channels == 1) return targets;
+  for (Cells& target : targets) target = label_of_colour(target.numbers());
+  return targets;
+}
+
 void Pixels::observe(ArrayView target) {
   if (linear_) return;
-  for_marked(target, [&](const auto& positions) {
-    space_.observe({}, {}, gather<Cells>(target, positions, {1, target.shape().channels}));
-  });
+  for_marked(target, [&](const auto& positions) { space_.observe({}, {}, targets_at(target, positions)); });
 }
 
 void Pixels::save(ByteWriter& state) const {
@@ -75,7 +83,13 @@ void Pixels::freeze(ArrayView specimen) {
   channels_ = depth_ = width_ = specimen.size();
   if (linear_) return;
   space_.freeze();
-  shape_ = space_.read({}, std::vector{Cells(specimen)}).front().shape();
+  constexpr std::size_t kMostColours = 256;  // as many as a palette holds
+  if (labels_ && channels_ > 1 && space_.listed_outputs() > kMostColours) {
+    throw InputError(
+        concat("the masks have ", space_.listed_outputs(), " colours, and each would be a class; ",
+               "use masks that were never smoothed or saved as JPEG, or number the classes in grey"));
+  }
+  shape_ = space_.read({}, targets_at({specimen.data(), {1, 1, channels_}}, {0})).front().shape();
   depth_ = shape_.size();
   width_ = space_.layout().value_or(Layout()).width;
 }
@@ -83,7 +97,7 @@ void Pixels::freeze(ArrayView specimen) {
 Array Pixels::read(ArrayView target) const {
   Array output = unmarked(target.shape(), depth_);
   for_marked(target, [&](const auto& positions) {
-    const auto pixels = space_.read({}, gather<Cells>(target, positions, {1, target.shape().channels}));
+    const auto pixels = space_.read({}, targets_at(target, positions));
     for (std::size_t i = 0; i < pixels.size(); ++i) scatter(pixels[i], positions[i], output);
   });
   return output;
@@ -93,7 +107,13 @@ Array Pixels::write(ArrayView output) const {
   Array target = unmarked(output.shape(), channels_);
   for_marked(output, [&](const auto& positions) {
     const auto pixels = space_.write({}, gather<Array>(output, positions, shape_));
-    for (std::size_t i = 0; i < pixels.size(); ++i) scatter(pixels[i].numbers(), positions[i], target);
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+      if (labels_ && channels_ > 1) {
+        scatter(colour_of_label(pixels[i].text(0), channels_), positions[i], target);
+      } else {
+        scatter(pixels[i].numbers(), positions[i], target);
+      }
+    }
   });
   return target;
 }

@@ -14,7 +14,8 @@ class Pixels {
  public:
   explicit Pixels(const sdk::Settings& settings)
       : space_(sdk::Instance::open(settings, settings.text("pixel"), "pixel", true)),
-        linear_(space_.traits().linear) {}
+        linear_(space_.traits().linear),
+        labels_(space_.name() == "classes") {}
 
   const sdk::Instance& space() const { return space_; }
   bool linear() const { return linear_; }
@@ -41,8 +42,11 @@ class Pixels {
   ArrayView output(const double* pixel) const { return {pixel, shape_}; }
 
  private:
+  std::vector<Cells> targets_at(ArrayView picture, const std::vector<std::size_t>& positions) const;
+
   sdk::Instance space_;
   bool linear_;
+  bool labels_;  // a colour is one label, and not several numbers
   Shape shape_;
   std::size_t channels_ = 0;  // of a target
   std::size_t depth_ = 0;
