@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "printable.hpp"
+
 namespace bary::cli {
 namespace {
 
@@ -28,7 +30,7 @@ class StatusLine {
   void say(const std::string& line) {
     const std::scoped_lock lock(mutex_);
     show("");
-    std::fputs((line + "\n").c_str(), stderr);
+    std::fputs((printable(line) + "\n").c_str(), stderr);
   }
 
   void progress(std::string_view task, double share) {
@@ -43,7 +45,7 @@ class StatusLine {
       task_.clear();
     } else if (seconds_since(launched_) > 0.5 && (!shown_ || seconds_since(drawn_) > 0.1)) {
       const bool telling = share > 0.02 && elapsed > 0.2;
-      show(fmt::format("{} {:3.0f}%{}", task, 100 * share,
+      show(fmt::format("{} {:3.0f}%{}", printable_cell(task), 100 * share,
                        telling ? ", about " + spell_duration(elapsed * (1 - share) / share) + " left" : ""));
       drawn_ = Clock::now();
     }
@@ -83,6 +85,9 @@ Monitor console_monitor(bool quiet) {
 }
 
 void print(std::string_view text) {
+  static const bool terminal = isatty(STDOUT_FILENO) != 0;
+  const std::string shown = terminal ? printable(text) : "";
+  if (terminal) text = shown;
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
   throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
 }

@@ -1,4 +1,5 @@
-// Results go to standard output; notes, warnings and progress to standard error.
+// Results go to standard output; notes, warnings and progress to standard error, where control codes are
+// always shown as text.
 #pragma once
 
 #include <bary/data/monitor.hpp>
@@ -8,7 +9,7 @@ namespace bary::cli {
 // Shows progress only on a terminal, and only for work that has taken a while. `quiet` keeps the warnings.
 Monitor console_monitor(bool quiet);
 
-// Throws if the text could not be written.
+// Only a terminal is shown control codes as text. Throws if the text could not be written.
 void print(std::string_view text);
 void print_error(std::string_view message);
 

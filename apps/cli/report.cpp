@@ -1,8 +1,11 @@
 #include "report.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <bary/model/file.hpp>
+
+#include "printable.hpp"
 
 namespace bary::cli {
 namespace {
@@ -10,8 +13,20 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Lines = std::vector<std::vector<std::string>>;
 
+// The library escapes the controls of C0 alone. Here DEL and C1 follow, which a parser reads back unchanged.
 std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  std::string text;
+  for (const char next : value.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    const int byte = next & 0xff;
+    const bool c1 = text.ends_with('\xc2') && byte < 0xa0;
+    if (c1) text.pop_back();
+    text += c1 || byte == 0x7f ? fmt::format("\\u{:04x}", byte) : std::string(1, next);
+  }
+  return text + "\n";
+}
+
+std::size_t characters_in(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 Json to_json(const Evaluation& evaluation) {
@@ -103,16 +118,20 @@ std::string describe_estimate(const Estimate& estimate) {
 }  // namespace
 
 std::string aligned(const Lines& rows, std::string_view indent) {
+  Lines shown = rows;
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
+  for (auto& row : shown) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], row[j].size());
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      row[j] = printable_cell(row[j]);
+      widths[j] = std::max(widths[j], characters_in(row[j]));
+    }
   }
   std::string text;
-  for (const auto& row : rows) {
+  for (const auto& row : shown) {
     text += indent;
     for (std::size_t j = 0; j < row.size(); ++j) {
-      text += row[j] + (j + 1 < row.size() ? std::string(widths[j] + 2 - row[j].size(), ' ') : "\n");
+      text += row[j] + (j + 1 < row.size() ? std::string(widths[j] + 2 - characters_in(row[j]), ' ') : "\n");
     }
   }
   return text;

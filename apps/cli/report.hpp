@@ -6,7 +6,7 @@
 
 namespace bary::cli {
 
-// Each row's cells in aligned columns.
+// Each row's cells in aligned columns, with control codes shown as text.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
 
 // A name and a text on each line.
