@@ -101,24 +101,17 @@ void run_predict(const Context& context) {
   const Model model = open_model(context);
   Predictor predictor{context, model};
   if (io::is_picture(model.space().traits().form)) return predictor.write_pictures();
-  const std::string path = context.arguments.text("output");
-  std::optional<Replacement> file;
-  if (!path.empty() && path != "-") {
-    context.require_output("output", path);
-    file.emplace(path);
-  }
-  for_each_piece(model, context, false, [&](const io::Examples& piece) {
-    const std::string text = predictor.text_of(piece);
-    file ? file->append(text) : print(text);
-  });
-  if (file) file->finish();
+  TextOutput output(context);
+  for_each_piece(model, context, false,
+                 [&](const io::Examples& piece) { output.append(predictor.text_of(piece)); });
+  output.finish();
 }
 
 void run_eval(const Context& context) {
   const Model model = open_model(context);
   Drawings drawings(context, model.space());
   const std::string path = context.arguments.text("report");
-  if (!path.empty()) context.require_output("report", path);
+  if (!path.empty()) require_output(context, "report", path);
   page::Findings findings(model);
   Tally tally;
   for_each_piece(model, context, true, [&](const io::Examples& piece) {

@@ -1,11 +1,32 @@
 // Where predictions and drawings go. Every path is checked before the first is written.
 #pragma once
 
+#include <bary/data/files.hpp>
 #include <bary/model/model.hpp>
 
 #include "options.hpp"
 
 namespace bary::cli {
+
+// For a model, a page or a picture. Throws unless `path` can be written, and is neither a terminal nor one of
+// the command's inputs.
+void require_output(const Context& context, const std::string& option, const std::filesystem::path& path);
+
+// Throws if the shell has sent standard output to one of the inputs, as `>> new.csv` does.
+void require_inputs_apart_from_stdout(const Context& context);
+
+// The file of -o, or standard output. A terminal is shown control codes as text; all else gets them
+// unchanged.
+class TextOutput {
+ public:
+  explicit TextOutput(const Context& context);
+
+  void append(std::string_view text);
+  void finish();
+
+ private:
+  std::optional<Replacement> file_;
+};
 
 // The file that each input picture's prediction goes to: `-o` itself if it names a picture, and otherwise the
 // input's stem in that folder.

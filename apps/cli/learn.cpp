@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "destination.hpp"
 #include "forms.hpp"
 #include "job.hpp"
 #include "report.hpp"
@@ -66,7 +67,7 @@ struct Lesson {
 void run_train(const Context& context) {
   const std::string path = context.arguments.required("model");
   const Team& team = job().team;
-  if (team.leads()) context.require_output("model", path);
+  if (team.leads()) require_output(context, "model", path);
   Lesson lesson(context);
   io::Shards shards{context.data_files()};
   if (!lesson.reading.outputs.empty()) shards.outputs = io::expand(lesson.reading.outputs);

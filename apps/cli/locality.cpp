@@ -7,6 +7,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "destination.hpp"
 #include "report.hpp"
 
 namespace bary::cli {
@@ -51,7 +52,7 @@ void run_locality(const Context& context) {
   const Arguments& arguments = context.arguments;
   const std::size_t side = arguments.count("size", 1).value_or(8);
   const std::filesystem::path drawing = arguments.text("output");
-  if (!drawing.empty()) context.require_output("output", drawing);
+  if (!drawing.empty()) require_output(context, "output", drawing);
   const auto pictures = io::read_album(arguments.operands().front(), "", Form::pictures).data.inputs;
   const Locality locality = measure_locality(pictures, side, arguments.count("seed").value_or(0));
   if (!drawing.empty()) replace_file(drawing, io::encode_picture(heat_map(locality.map), {}));

@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "destination.hpp"
 #include "help.hpp"
 #include "job.hpp"
 
@@ -24,7 +25,9 @@ void run(Command command, const std::vector<std::string>& words) {
     throw UsageError(concat(command.operand, " is missing from `", synopsis(command), "`"));
   }
   if (command.run == run_train) join_job();
-  command.run(Context(std::move(arguments)));
+  const Context context(std::move(arguments));
+  if (command.run != run_plugin) require_inputs_apart_from_stdout(context);  // its operands are not data
+  command.run(context);
 }
 
 void dispatch(std::vector<std::string> words) {

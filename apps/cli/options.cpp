@@ -3,7 +3,6 @@
 #include <climits>
 
 #include <bary/algebra/machine.hpp>
-#include <bary/data/files.hpp>
 #include <bary/io/stream.hpp>
 #include <bary/model/file.hpp>
 
@@ -207,23 +206,6 @@ TrainOptions Context::train_options() const {
   only_with("degree", Family::polynomial);
   only_with("coef0", Family::polynomial);
   return options;
-}
-
-void Context::require_output(const std::string& option, const std::filesystem::path& path) const {
-  std::vector<std::string> inputs;
-  for (const auto& file : data_files()) inputs.push_back(file);
-  for (const auto& file : io::expand(arguments.text("outputs"))) inputs.push_back(file);
-  for (const char* name :
-       {"model", "validation", "validation-outputs", "settings-from", "users", "history"}) {
-    if (name != option) inputs.push_back(arguments.text(name));
-  }
-  for (const auto& setting : arguments.pairs("set")) inputs.push_back(setting.second);
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (!std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, path, absent)) continue;
-    throw UsageError(concat("--", option, " ", path.string(), " would overwrite the input ", input));
-  }
-  require_writable(path);
 }
 
 }  // namespace bary::cli

@@ -28,8 +28,6 @@ struct Context {
   io::ReadOptions read_options() const;
   // Without the validation data, which can be read only after the training data.
   TrainOptions train_options() const;
-  // Throws unless `path` can be written, and is none of the command's inputs.
-  void require_output(const std::string& option, const std::filesystem::path& path) const;
 
   Arguments arguments;
   Monitor monitor;
