@@ -29,8 +29,6 @@ struct Context {
   io::Formulas formulas() const;
   // Without the validation data, which can be read only after the training data.
   TrainOptions train_options() const;
-  // Throws unless `path` can be written, and is none of the command's inputs.
-  void require_output(const std::string& option, const std::filesystem::path& path) const;
 
   Arguments arguments;
   Monitor monitor;

@@ -12,7 +12,7 @@ Examples read_pairs(const Origin& origin, const ReadOptions& options, const Moni
   const MissingCodes codes(options.missing);
   if (options.missing && codes.numbers().size() < options.missing->size())
     throw UsageError("a pixel is a number, and so is each value of --missing for pictures");
-  Examples examples = read_album(origin.path, options.outputs, options.form);
+  Examples examples = read_album(origin.path, options.outputs, options.form, codes.numbers());
   examples.schema.missing = options.missing;
   return examples;
 }
