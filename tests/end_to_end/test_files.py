@@ -31,7 +31,7 @@ def predictions(bary, name, contents, options=""):
         ("bare.csv", text(",")),
         ("tabs.tsv", text("\t", "a\tb\tc\ty")),
         ("spaces", text("  ")),
-        ("windows.csv", text(";", "a;b;c;y", "\r\n").encode("utf-16")),
+        ("windows.csv", text(";", "a;b;c;y", "\r\n").encode("utf-8-sig")),
         ("title.csv", "\ufeffResults\n\n" + text(",", '"a","b, c","d\ne",y') + ",,,\n"),
         ("packed.csv.gz", gzip.compress(text(",", "a,b,c,y").encode())),
         ("zero", libsvm(0)),
