@@ -3,8 +3,8 @@
 
 #include <bary/data/scaling.hpp>
 #include <bary/sdk/random.hpp>
-#include <bary/select/ratings.hpp>
 #include <bary/select/split.hpp>
+#include <bary/select/within.hpp>
 
 namespace bary {
 namespace {
@@ -84,7 +84,8 @@ std::vector<std::size_t> Folds::outside(std::size_t fold) const {
 }
 
 Sides Folds::sides(const Problem& problem, std::size_t fold) const {
-  if (problem.space.traits().form == Form::ratings) return hold_out_ratings(problem, of, fold);
+  const sdk::Units* units = sdk::units_of(problem.space.traits().form);
+  if (units != nullptr) return hold_out_units(problem, *units, of, fold);
   return {problem.select(outside(fold)), problem.select(inside(fold))};
 }
 
@@ -118,11 +119,11 @@ bool neighbours_alike(const Rows& rows) {
 
 Folds make_folds(const Problem& problem, Split split, std::size_t count, std::uint64_t seed) {
   const Dataset& data = problem.data;
-  const bool ratings = problem.space.traits().form == Form::ratings;
-  if (!ratings) count = std::min(count, problem.size());
+  const sdk::Units* units = sdk::units_of(problem.space.traits().form);
+  if (units == nullptr) count = std::min(count, problem.size());
   Folds folds;
-  if (ratings) {
-    folds = {"folds within each user", false, 0, deal_ratings(data, count, split == Split::blocks, seed)};
+  if (units != nullptr) {
+    folds = {std::string(units->folds), false, 0, deal_units(data, *units, split, count, seed)};
   } else if (!data.groups.empty()) {
     folds = {"folds of groups", false, 0, by_group(data.groups, count, Random(seed))};
   } else if (split == Split::blocks || (split == Split::automatic && neighbours_alike(data.features))) {

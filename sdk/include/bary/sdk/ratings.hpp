@@ -1,6 +1,8 @@
 // The input of an example of the form `ratings`: what one user has rated, and what is to be ranked.
 #pragma once
 
+#include <set>
+
 #include <bary/sdk/values.hpp>
 
 namespace bary::sdk {
@@ -48,5 +50,34 @@ struct User {
     return input;
   }
 };
+
+// The target has a row for each item to rank. Those rows are the units that are held out; see units.hpp.
+inline std::size_t count_ratings(CellsView /*input*/, CellsView target) { return target.shape().rows; }
+
+inline std::pair<Sample, Sample> divide_ratings(CellsView input, CellsView target,
+                                                const std::vector<bool>& held) {
+  User user(input);
+  const std::vector<std::string> items = std::exchange(user.to_rank, {});
+  std::set<std::string_view> hidden;
+  for (std::size_t k = 0; k < held.size(); ++k) {
+    if (held[k]) hidden.insert(items.at(k));
+  }
+  std::erase_if(user.known, [&](const auto& rated) { return hidden.contains(rated.first); });
+
+  const std::size_t width = target.shape().columns;
+  const auto side = [&](bool of_held) {
+    User own = user;
+    Cells ratings;
+    for (std::size_t k = 0; k < held.size(); ++k) {
+      if (held[k] != of_held) continue;
+      own.to_rank.push_back(items.at(k));
+      for (std::size_t j = k * width; j < (k + 1) * width; ++j)
+        ratings.add(target.text(j), target.numbers()[j]);
+    }
+    ratings.reshape({own.to_rank.size(), width});
+    return Sample{own.cells(), std::move(ratings)};
+  };
+  return {side(false), side(true)};
+}
 
 }  // namespace bary::sdk
