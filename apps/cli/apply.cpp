@@ -4,6 +4,7 @@
 #include <bary/io/pictures/album.hpp>
 #include <bary/io/records.hpp>
 #include <bary/io/stream.hpp>
+#include <bary/model/examination.hpp>
 #include <bary/model/file.hpp>
 #include <bary/sdk/bound.hpp>
 
@@ -120,7 +121,7 @@ void run_eval(const Context& context) {
   const std::string path = context.arguments.text("report");
   if (!path.empty()) context.require_output("report", path);
   page::Findings findings(model);
-  Tally tally;
+  Examination examination(model.space());
   for_each_piece(model, context, true, [&](const io::Examples& piece) {
     const Dataset& data = piece.data;
     const auto truths = read_outputs(model.space(), data);
@@ -128,9 +129,9 @@ void run_eval(const Context& context) {
     if (!path.empty()) data.blame([&] { findings.add(data, decoded, truths); });
     const auto outputs = outputs_of(std::move(decoded));
     drawings.add(piece, outputs);
-    data.blame([&] { tally.add(model.space(), data.inputs, outputs, truths); });
+    examination.add(data, outputs, truths);
   });
-  const Evaluation evaluation = tally.finish(model.space());
+  const Evaluation evaluation = examination.finish();
   if (!path.empty()) {
     const std::string title =
         concat(context.arguments.text("model"), " on ", context.arguments.operands().front());

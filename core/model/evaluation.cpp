@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <bary/model/evaluation.hpp>
+#include <bary/sdk/objection.hpp>
 
 namespace bary {
 
@@ -32,7 +33,16 @@ Evaluation Tally::finish(const Space& space) const {
     result.loss = own->second;
     result.metrics.erase(own);
   }
+  std::erase_if(result.metrics,
+                [](const auto& figure) { return sdk::objection_in(figure.first).has_value(); });
   return result;
+}
+
+std::optional<std::string> Tally::objection(const Space& space) const {
+  for (const auto& [name, value] : space.finish(counts_)) {
+    if (auto message = sdk::objection_in(name)) return message;
+  }
+  return std::nullopt;
 }
 
 Evaluation evaluate(const Space& space, std::span<const Cells> inputs, std::span<const Array> predictions,

@@ -19,6 +19,8 @@ class Tally {
   void add(const Tally& other);
   // A metric named "loss" takes the place of the mean: that is how a space leaves some examples out of it.
   Evaluation finish(const Space& space) const;
+  // What the space has against these examples as a test, if anything; see sdk/objection.hpp.
+  std::optional<std::string> objection(const Space& space) const;
 
  private:
   std::size_t examples_ = 0;

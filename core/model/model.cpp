@@ -1,6 +1,7 @@
 #include <mutex>
 #include <numeric>
 
+#include <bary/model/examination.hpp>
 #include <bary/model/model.hpp>
 #include <bary/model/sparse_decoding.hpp>
 #include <bary/sdk/marginals.hpp>
@@ -271,7 +272,9 @@ std::vector<Cells> Model::predict(const Dataset& data, const Monitor& monitor) c
 Evaluation Model::evaluate(const Dataset& data, const Monitor& monitor) const {
   const auto truths = read_outputs(space_, data);
   const auto predictions = outputs_of(decode(data, monitor));
-  return data.blame([&] { return bary::evaluate(space_, data.inputs, predictions, truths); });
+  Examination examination(space_);
+  examination.add(data, predictions, truths);
+  return examination.finish();
 }
 
 std::string Model::why_no_weights() const {
