@@ -1,1 +1,1 @@
-bary_add_plugin(circle circle.cpp sweep.cpp)
+bary_add_plugin(circle circle.cpp angles.cpp sweep.cpp)

@@ -1,49 +1,44 @@
 // Angles. An output is one number in [0, period), in the user's unit, and so are the losses.
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <bary/space.hpp>
 
+#include "angles.hpp"
 #include "dial.hpp"
 #include "sweep.hpp"
 
 namespace bary::circle {
 namespace {
 
-constexpr double kTurn = 2 * std::numbers::pi;
-
 class Circle {
  public:
-  static constexpr sdk::About about{.name = "circle", .summary = "angles, directions and times of day"};
+  static constexpr sdk::About about{
+      .name = "circle", .summary = "angles, directions and times of day", .state_version = 2};
   static constexpr std::array options{
       sdk::choice("loss", "geodesic|arc|chordal", "geodesic",
                   "the squared arc, the arc (robust), or the squared chord (fastest)"),
-      sdk::choice("unit", "degrees|radians", "degrees", "of the targets"),
-      sdk::number("period", "", "a full turn if unset; 180 for lines without an arrow, 24 for hours")};
+      sdk::choice("unit", "degrees|radians", "",
+                  "of the targets; degrees if unset, unless all are below 6.3"),
+      sdk::number("period", "", "a full turn if unset; 180 for lines without an arrow, 24 for hours"),
+      sdk::choice("unwrapped", "no|yes", "no",
+                  "yes takes any number for an angle, even one as far out as 999")};
 
   explicit Circle(const sdk::Settings& settings)
-      : host_(settings.host()),
-        loss_(settings.choice<Loss>("loss")),
-        unit_(settings.choice<Unit>("unit")),
-        period_(settings.has("period")   ? settings.positive("period")
-                : unit_ == Unit::degrees ? 360
-                                         : kTurn),
+      : loss_(settings.choice<Loss>("loss")),
+        angles_(settings),
+        period_(angles_.period()),
         radius_(period_ / kTurn) {}
 
-  void observe(CellsView target) { largest_ = std::max(largest_, std::abs(angle_in(target))); }
-  void save(ByteWriter& state) const { state(largest_); }
-  void merge(ByteReader& state) { largest_ = std::max(largest_, state.read<double>()); }
-  void freeze() const {
-    if (unit_ == Unit::radians && largest_ > 4 * std::max(kTurn, period_)) {
-      host_.warn(concat("targets reach ", largest_, " radians; if they are degrees, set unit=degrees"));
-    }
-    if (unit_ == Unit::degrees && period_ >= 90 && largest_ > 0 && largest_ < 6.3) {
-      host_.warn("every target is below 6.3 degrees; if they are radians, set unit=radians");
-    }
+  void name_columns(CellsView names) {
+    if (names.size() == 1) column_ = names.text(0);
   }
+  void observe(CellsView target) { angles_.observe(target); }
+  void save(ByteWriter& state) const { angles_.save(state); }
+  void merge(ByteReader& state) { angles_.merge(state); }
+  void freeze() const { angles_.require_known_unit(column_); }
 
-  Array read(CellsView target) const { return {wrap(angle_in(target))}; }
+  Array read(CellsView target) const { return {wrap(angles_.read(target))}; }
   static Cells write(ArrayView output) { return Cells(output); }
 
   double loss(ArrayView z, ArrayView y) const {
@@ -96,20 +91,14 @@ class Circle {
   }
 
   Drawing draw(ArrayView output) const {
-    const bool half_turn = std::abs(period_ / (unit_ == Unit::degrees ? 360 : kTurn) - 0.5) < 1e-3;
-    return Dial{period_, half_turn, !half_turn && unit_ == Unit::degrees}.draw(output[0]);
+    const bool half_turn = std::abs(period_ / (angles_.in_degrees() ? 360 : kTurn) - 0.5) < 1e-3;
+    return Dial{period_, half_turn, !half_turn && angles_.in_degrees()}.draw(output[0]);
   }
 
   Sample sample(Random& random) const { return {.target = Cells(Array{random.uniform(0, period_)})}; }
 
  private:
   enum class Loss { geodesic, arc, chordal };
-  enum class Unit { degrees, radians };
-
-  static double angle_in(CellsView target) {
-    target.expect(1, "an angle");
-    return target.number(0);
-  }
 
   // What is a full period or zero but for rounding becomes 0.
   double wrap(double angle) const {
@@ -119,12 +108,11 @@ class Circle {
 
   double arc(double a, double b) const { return std::abs(std::remainder(a - b, period_)); }
 
-  sdk::Host host_;
   Loss loss_;
-  Unit unit_;
+  Angles angles_;
   double period_;
   double radius_;
-  double largest_ = 0;  // of the targets, to notice a wrong unit
+  std::string column_;  // the targets' name, for messages
 };
 
 }  // namespace

@@ -75,7 +75,7 @@ def test_bad_input_names_its_line_and_leaves_the_model(bary, bearings):
     bary(TRAIN)
     before = Path("model").read_bytes()
     good = Path("train.csv").read_text()
-    for row, cause in [("1,2,north", "'north' is not a number"), ("1,2", "2 cells"), ("1,oops,3", "'oops'")]:
+    for row, cause in [("1,2,calm", "'calm' is not a number"), ("1,2", "2 cells"), ("1,oops,3", "'oops'")]:
         Path("train.csv").write_text(f"{good}{row}\n")
         message = bary.error(TRAIN)
         assert "train.csv:152" in message

@@ -12,12 +12,6 @@ from test_learner_table import LEARNERS
 from test_patches import PIXELWISE, TRAIN, pairs, save
 
 
-@pytest.mark.parametrize(("unit", "angles"), [("radians", "350\n10\n"), ("degrees", "0.1\n6.2\n")])
-def test_the_wrong_unit_is_a_warning_even_when_quiet(bary, unit, angles):
-    said = bary.run(f"decode - --space circle --set unit={unit} --quiet", stdin=angles).stderr
-    assert re.fullmatch(r"warning: .*unit=\w+.*\n", said)
-
-
 @pytest.mark.parametrize("loss", ["geodesic", "arc", "chordal"])
 def test_opposite_poles_give_one_point_of_the_equator_in_every_run(bary, loss):
     words = f"decode - --space sphere --set loss={loss}"

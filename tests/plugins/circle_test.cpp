@@ -1,3 +1,4 @@
+#include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
 
 #include "support/spaces.hpp"
@@ -57,14 +58,55 @@ TEST_CASE("the sweep matches a fine grid, with repeated and opposite points and 
   }
 }
 
-TEST_CASE("a wrong unit gets a warning") {
-  CHECK_MENTIONS(Trained("circle", {{"unit", "radians"}}, {"350", "10"}).messages->at(0), "unit");
-  CHECK_MENTIONS(Trained("circle", {}, {"0.1", "6.2"}).messages->at(0), "unit");
+TEST_CASE("targets that may be in another unit are refused, unless the user has said which") {
+  CHECK_FAILS_WITH(Trained("circle", {{"unit", "radians"}}, {"350", "10"}), "unit=degrees");
+  CHECK_FAILS_WITH(Trained("circle", {}, {"0.1", "6.2"}), "unit=radians");
+  CHECK_FAILS_WITH(Trained("circle", {}, {"-3.1", "3.1"}, "phase"), "in 'phase'");
+  CHECK_MENTIONS(Trained("circle", {{"period", "180"}}, {"0.1", "3"}).messages->at(0), "radians");
+  CHECK(Trained("circle", {{"unit", "degrees"}}, {"0.1", "6.2"}).messages->empty());
+  CHECK(Trained("circle", {{"period", "7"}}, {"0", "6"}).messages->empty());
   CHECK(Trained("circle", {}, {"0.1", "200"}).messages->empty());
+  CHECK(Trained("circle", {}, {"0", "N"}).messages->empty());
+}
+
+TEST_CASE("codes for an unknown angle are refused, and angles that wrap are not") {
+  for (const std::string code : {"999", "-999", "9999", "999.9", "990", "777", "-99"}) {
+    CHECK_FAILS_WITH(Trained("circle", {}, {"90", code}), "--missing " + code);
+    CHECK_NOTHROW(Trained("circle", {{"unwrapped", "yes"}}, {"90", code}));
+  }
+  CHECK_FAILS_WITH(Trained("circle", {}, {"90"}).read("999"), "--missing 999");
+  CHECK_FAILS_WITH(Trained("circle", {{"period", "24"}}, {"23", "99"}), "--missing 99");
+  CHECK_NOTHROW(Trained("circle", {}, {"-360", "-180", "-99", "360", "450"}));
+  CHECK_NOTHROW(Trained("circle", {{"period", "180"}}, {"10", "359"}));
+  CHECK_NOTHROW(Trained("circle", {{"period", "24"}}, {"-1", "25.5"}));
+}
+
+TEST_CASE("compass points are read in the unit and the period") {
+  const auto angle = [](const Options& options, std::string_view text) {
+    return Trained("circle", options, {"S"}).space.read({}, std::vector{Cells{text}})[0][0];
+  };
+  for (const char* text : {"NW", "nw", "N.W.", "Northwest", "north-west", "NORTH WEST"})
+    CHECK(angle({}, text) == 315);
+  for (const char* text : {"ENE", "east-northeast", "East North East"}) CHECK(angle({}, text) == 67.5);
+  CHECK(angle({{"unit", "radians"}}, "E") == Approx(1.5707963));
+  CHECK(angle({{"period", "400"}}, "NW") == 350);
+  CHECK(angle({{"period", "180"}}, "NW") == 135);
+  CHECK_FAILS_WITH(angle({}, "NS"), "compass point");
+}
+
+TEST_CASE("a state of version 1 opens whatever its angles were, and reads such angles") {
+  for (const double largest : {3.0, 9999.0}) {
+    ByteWriter state;
+    state(largest);
+    Space space = Registry().open("circle", {{"unit", "degrees"}});
+    space.merge({1, state.take()});
+    space.freeze();
+    CHECK_NOTHROW(space.with({}).read({}, std::vector{Cells(Array{largest})}));
+  }
 }
 
 TEST_CASE("bad targets and options are refused") {
-  CHECK_FAILS_WITH(Trained("circle", {}, {"north"}), "'north' is not a number");
+  CHECK_FAILS_WITH(Trained("circle", {}, {"calm"}), "'calm' is not a number");
   CHECK_FAILS_WITH(Trained("circle", {}, {"1 2"}), "1 column");
   CHECK_FAILS_WITH(Trained("circle", {{"period", "0"}}, {"1"}), "period must be above 0");
 }

@@ -8,7 +8,7 @@ using test::Trained;
 
 namespace {
 
-Trained wind(const Options& options) { return {"product", options, {"2 350", "6 10"}, "speed direction"}; }
+Trained wind(const Options& options) { return {"product", options, {"1 350", "7 10"}, "speed direction"}; }
 
 }  // namespace
 

@@ -136,8 +136,10 @@ def test_faults_are_python_exceptions_and_warnings():
         bary.Estimator("circle").fit(X[:2], ["1", "x"])
     with pytest.raises(bary.UsageError, match="gamma cannot be 'wide'"):
         bary.Estimator(gamma="wide").fit(X, X)
-    with pytest.warns(UserWarning, match="unit=radians"):
+    with pytest.raises(bary.InputError, match="unit=radians"):
         bary.Estimator("circle", **GIVEN).fit(X, np.abs(X[:, 0]))
+    with pytest.warns(UserWarning, match="radians"):
+        bary.Estimator("circle", {"period": 180}, **GIVEN).fit(X, np.abs(X[:, 0]))
 
 
 def test_other_threads_run_and_ctrl_c_stops_training():
