@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include <bary/sdk/labels.hpp>
+#include <bary/sdk/objection.hpp>
 #include <bary/space.hpp>
 
 #include "attributes.hpp"
@@ -21,7 +22,8 @@ constexpr double kRounding = 1e-13;
 
 class Classes {
  public:
-  static constexpr sdk::About about{.name = "classes", .summary = "one label out of several"};
+  static constexpr sdk::About about{
+      .name = "classes", .summary = "one label out of several", .state_version = 2};
   static constexpr std::array options{
       sdk::choice("loss", "zero-one|ordinal", "zero-one",
                   "1 for any mistake, or the number of steps between ordered classes"),
@@ -55,7 +57,8 @@ class Classes {
         throw InputError("a taxonomy defines the loss; drop costs or loss=ordinal");
       loss_ = Loss::tree;
       paths_ = settings.text("taxonomy") == "paths";
-      if (!paths_) tree_ = Taxonomy::of_edges(parse_edges(settings.text("taxonomy")));
+      if (!paths_) edges_ = parse_edges(settings.text("taxonomy"));
+      if (!paths_) tree_ = Taxonomy::of_edges(edges_);
     }
     if (settings.has("features")) {
       if (declared() || loss_ == Loss::ordinal)
@@ -67,6 +70,7 @@ class Classes {
       for (const std::string& label : labels_.names()) attributes_.add(rows.at(label));
       declared_by_ = "the features file";
     }
+    index_whole_numbers();
   }
 
   void observe(CellsView target) {
@@ -79,19 +83,20 @@ class Classes {
                               "' is not a number, so loss=ordinal needs the labels from lowest to ",
                               "highest, as in order=low,mid,high"));
     }
-    warn_of_merged(label, trim(target.text(0)));
-    seen_.insert(require_in_tree(label));
+    const auto position = labels_.find(label);
+    seen_.insert(require_in_tree(position ? labels_.name(*position) : label));
     sdk::Labels::require_few(seen_.size());
     ++rows_;
   }
-  void save(ByteWriter& state) const { state(rows_, seen_); }
+  void save(ByteWriter& state) const { state(rows_, seen_, respelled_); }
   void merge(ByteReader& state) {
     rows_ += state.read<std::size_t>();
     for (const std::string& label : state.read<std::set<std::string>>()) {
-      ByteReader::require(!label.empty() && label == sdk::canonical_label(label));
+      ByteReader::require(!label.empty() && label == trim(label));
       ByteReader::require(!ordered_by_value() || sdk::Labels::is_number(label));
       seen_.insert(label);
     }
+    if (state.version() < 2 || state.read<bool>()) respell_declared();
   }
   void freeze() {
     if (seen_.empty()) throw InputError("there are no labels to learn from");
@@ -209,8 +214,9 @@ class Classes {
     return with_runners_up(std::move(best), score, plain ? query.wanted() : 1, std::greater());
   }
 
-  // Labels that are no class share one more set of counters, after those of the classes.
-  std::size_t counters() const { return kCounters * (labels_.size() + 1); }
+  // Labels that are no class share one more set of counters, after those of the classes. The last counter is
+  // of the truths that the model knows.
+  std::size_t counters() const { return kCounters * (labels_.size() + 1) + 1; }
   void count(ArrayView z, ArrayView y, std::span<double> totals) const {
     const auto counters_of = [&](double position) {
       return totals.subspan(kCounters * (is_class(position) ? index(position) : labels_.size()));
@@ -218,8 +224,11 @@ class Classes {
     counters_of(z[0])[kPredicted] += 1;
     counters_of(y[0])[kTrue] += 1;
     if (is_hit(z[0], y[0])) counters_of(y[0])[kHits] += 1;
+    if (is_known(y[0])) totals.back() += 1;
   }
-  static Metrics finish(std::span<const double> totals) {
+  Metrics finish(std::span<const double> totals) const {
+    const double known = totals.back();
+    totals = totals.first(totals.size() - 1);
     double rows = 0;
     double hits = 0;
     double f1 = 0;
@@ -234,10 +243,12 @@ class Classes {
       iou += totals[kHits] / (mentions - totals[kHits]);
       present += 1;
     }
-    return {{"accuracy", hits / rows},
-            {"error", (rows - hits) / rows},
-            {"macro_f1", f1 / present},
-            {"iou", iou / present}};
+    Metrics figures{{"accuracy", hits / rows},
+                    {"error", (rows - hits) / rows},
+                    {"macro_f1", f1 / present},
+                    {"iou", iou / present}};
+    if (known == 0) figures.push_back(sdk::none_was_seen("label", *seen_.begin()));
+    return figures;
   }
 
   Sample sample(Random& random) const {
@@ -257,20 +268,38 @@ class Classes {
   enum class Loss { zero_one, ordinal, costs, tree };
   enum Counter { kPredicted, kTrue, kHits, kCounters };
 
-  static std::string label_in(CellsView target) {
+  std::string label_in(CellsView target) const {
     target.expect(1, "a label");
-    std::string label = sdk::canonical_label(target.text(0));
+    const std::string text = target.text(0);
+    std::string label = respelled_ ? sdk::canonical_label(text) : std::string(trim(text));
     if (label.empty()) throw InputError("a label is empty; fill it in or remove the row");
-    return label;
+    const auto spelling = declared_spellings_.find(label);
+    return spelling == declared_spellings_.end() ? label : spelling->second;
   }
 
-  // 1.1 and 1.10 may be two sections of a code.
-  void warn_of_merged(const std::string& label, std::string_view spelling) {
-    if (label.find('.') == std::string::npos || !sdk::Labels::is_number(label)) return;
-    const std::string& first = spellings_.emplace(label, spelling).first->second;
-    if (first == spelling) return;
-    host_.warn(concat("the labels '", first, "' and '", spelling,
-                      "' are the same number, and count as one; a letter in front tells them apart"));
+  // A host gives a column of whole numbers in their plain spelling. An option may list them as 1.0 and 2.0,
+  // and beside words, such as those of a taxonomy's inner nodes.
+  void index_whole_numbers() {
+    std::set<std::string> names(labels_.names().begin(), labels_.names().end());
+    for (const auto& [parent, child] : edges_) names.insert({parent, child});
+    for (const std::string& name : names) {
+      const auto plain = sdk::plain_whole_number(name);
+      if (plain && !names.contains(*plain)) declared_spellings_.emplace(*plain, name);
+    }
+  }
+
+  // A model keeps its options as the user wrote them, and version 1 respelled the numbers in them too.
+  void respell_declared() {
+    respelled_ = true;
+    declared_spellings_.clear();
+    std::vector<std::string> names = labels_.names();
+    for (std::string& name : names) name = sdk::canonical_label(name);
+    labels_ = sdk::Labels(std::move(names));
+    for (auto& [parent, child] : edges_) {
+      parent = sdk::canonical_label(parent);
+      child = sdk::canonical_label(child);
+    }
+    if (!edges_.empty()) tree_ = Taxonomy::of_edges(edges_);
   }
 
   // Adds the next best classes, by the objective of each.
@@ -290,6 +319,12 @@ class Classes {
   static bool is_class(double position) { return position >= 0 && position == std::floor(position); }
   static bool is_hit(double z, double y) { return z == y && is_class(y); }
   static std::size_t index(double position) { return static_cast<std::size_t>(position); }
+
+  // A label that is no class may still have its place in the taxonomy.
+  bool is_known(double position) const {
+    if (is_class(position) || loss_ != Loss::tree) return is_class(position);
+    return place(position).node != 0 || place(position).below == 0;
+  }
 
   bool declared() const { return !declared_by_.empty(); }
   bool ordered_by_value() const { return loss_ == Loss::ordinal && !declared(); }
@@ -361,14 +396,17 @@ class Classes {
   sdk::Labels labels_;            // the classes: those declared, or once frozen those seen
   std::string_view declared_by_;  // empty unless an option lists the classes
   std::vector<double> costs_;     // see CostMatrix
+  std::map<std::string, std::string> declared_spellings_;  // of whole numbers, by their plain ones
   bool paths_ = false;
+  std::vector<std::pair<std::string, std::string>> edges_;
   Taxonomy tree_;
   std::vector<std::size_t> nodes_;  // of each class
   Attributes attributes_;
   std::vector<bool> trained_;
 
   std::set<std::string> seen_;
-  std::map<std::string, std::string> spellings_;  // the first of each fraction
+  bool respelled_ =
+      false;  // the state is from version 1, where a number was one label however it was spelled
   std::size_t rows_ = 0;
 };
 

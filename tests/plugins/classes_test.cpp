@@ -1,3 +1,4 @@
+#include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
 
 #include "support/states.hpp"
@@ -25,8 +26,31 @@ TEST_CASE("the heaviest class wins, and negative weights count against theirs") 
   CHECK(Trained("classes", {}, {"only"}).decode_text({-1}) == "only");
 }
 
-TEST_CASE("a number is one class however it is spelled, but long identifiers stay apart") {
-  CHECK(Trained("classes", {}, {"6.0000", "+6", "7"}).decode_text({0.3, 0.3, 0.4}) == "6");
+TEST_CASE("a whole number finds its class however an option or a later target spells it") {
+  CHECK(Trained("classes", {}, {"6", "7"}).loss("6.0", "+6") == 0);
+  CHECK(Trained("classes", {}, {"6", "7.5"}).loss("6", "6.0") == 1);
+  CHECK(Trained("classes", {}, {"6", "7"}).loss("6", "06") == 1);
+  CHECK(Trained("classes", {{"loss", "ordinal"}, {"order", "3.0,1.0,unsure"}}, {"1", "3"}).loss("1", "3") ==
+        1);
+}
+
+TEST_CASE("a state of version 1 respells numbers, in its options too") {
+  ByteWriter state;
+  state(std::size_t{2}, std::set<std::string>{"1.5", "2.5"});
+  Space old = Registry().open("classes", {{"loss", "ordinal"}, {"order", "2.50,1.50"}});
+  old.merge({1, state.take()});
+  old.freeze();
+  const Space space = old.with({});
+  CHECK(space.write({}, space.read({}, std::vector{Cells{"1.500"}}))[0].text(0) == "1.5");
+}
+
+TEST_CASE("labels are as written") {
+  const Trained codes("classes", {}, {"345.1", "345.10", "250.00", "NA"});
+  CHECK(codes.loss("345.1", "345.10") == 1);
+  CHECK(codes.decode_text({0, 1, 0, 0}) == "345.10");
+  CHECK(codes.decode_text({0, 0, 1, 0}) == "250.00");
+  CHECK(codes.messages->empty());
+  CHECK(Trained("classes", {}, {"1", "1.0", "01"}).space.listed_outputs() == 3);
   const Trained identifiers("classes", {}, {"12345678901234567890", "12345678901234567891"});
   CHECK(identifiers.decode_text({0.4, 0.6}) == "12345678901234567891");
 }

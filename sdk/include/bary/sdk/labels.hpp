@@ -1,4 +1,5 @@
-// Names in a target column: classes, items, tags. A number is one label however it is spelled.
+// Names in a target column: classes, items, tags. A label is its text as written, so 345.1 and 345.10
+// are two. Only among whole numbers is 6.0 the same as 6.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +20,13 @@ inline std::string canonical_label(std::string_view text) {
   return !padded && std::abs(number) < 1e15 ? spell(number) : std::string(text);
 }
 
+// "6" for "6", "+6" and "6.0". Nothing for a fraction, a word, or a code such as "06".
+inline std::optional<std::string> plain_whole_number(std::string_view text) {
+  const double number = parse_number(trim(text));
+  if (number != std::floor(number) || canonical_label(text) != spell(number)) return std::nullopt;
+  return spell(number);
+}
+
 // Says so if two of the words differ only in case; empty otherwise. Single letters may well mean to.
 inline std::string differing_in_case(const std::vector<std::string>& words) {
   std::map<std::string, std::string_view> seen;
@@ -30,7 +38,7 @@ inline std::string differing_in_case(const std::vector<std::string>& words) {
   return "";
 }
 
-// Different canonical labels, numbered from 0.
+// Different labels, numbered from 0.
 class Labels {
  public:
   static constexpr std::size_t kMost = 100'000;
@@ -39,6 +47,12 @@ class Labels {
   explicit Labels(std::vector<std::string> names) : names_(std::move(names)) {
     require_few(names_.size());
     for (std::size_t i = 0; i < names_.size(); ++i) positions_.emplace(names_[i], i);
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const auto plain = plain_whole_number(names_[i]);
+      if (plain && by_value_.emplace(*plain, i).second) continue;
+      by_value_.clear();
+      break;
+    }
   }
 
   // By value if all are numbers, and otherwise by their bytes.
@@ -60,25 +74,26 @@ class Labels {
   // Of labels that are probably slips of whoever made the file.
   void warn_of_doubts(const Host& host) const {
     if (const std::string doubt = differing_in_case(names_); !doubt.empty()) host.warn("the labels " + doubt);
-    for (const std::string& name : names_) {
-      if (!is_missing(name) || name == "-" || lower_case(name) == "none") continue;
-      host.warn(concat("'", name, "' counts as a label; if it means unknown, remove those rows"));
-    }
   }
 
+  static bool is_whole(std::string_view label) { return plain_whole_number(label).has_value(); }
   static bool is_number(std::string_view label) { return !std::isnan(parse_number(label)); }
 
   std::size_t size() const { return names_.size(); }
   const std::vector<std::string>& names() const { return names_; }
   const std::string& name(std::size_t position) const { return names_.at(position); }
+  // By its text; or, if the labels are different whole numbers, by its value.
   std::optional<std::size_t> find(const std::string& label) const {
-    const auto found = positions_.find(label);
-    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+    if (const auto found = positions_.find(label); found != positions_.end()) return found->second;
+    if (by_value_.empty()) return std::nullopt;
+    const auto found = by_value_.find(canonical_label(label));
+    return found == by_value_.end() ? std::nullopt : std::optional(found->second);
   }
 
  private:
   std::vector<std::string> names_;
   std::map<std::string, std::size_t> positions_;
+  std::map<std::string, std::size_t> by_value_;  // empty unless all are different whole numbers
 };
 
 }  // namespace bary::sdk
