@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <bary/sdk/matches.hpp>
+#include <bary/sdk/objection.hpp>
 #include <bary/space.hpp>
 
 #include "notation.hpp"
@@ -14,7 +15,8 @@ constexpr double kRounding = 1e-13;
 
 class Multilabel {
  public:
-  static constexpr sdk::About about{.name = "multilabel", .summary = "any number of labels out of several"};
+  static constexpr sdk::About about{
+      .name = "multilabel", .summary = "any number of labels out of several", .state_version = 2};
   static constexpr std::array options{
       sdk::choice("loss", "hamming|subset|precision|f1", "hamming",
                   "the share of wrong labels, 1 for any mistake, 1 - precision@k, or 1 - F1"),
@@ -22,7 +24,7 @@ class Multilabel {
       sdk::choice("encoding", "auto|columns|list", "auto",
                   "a column of 0 and 1 for each label, or lists of labels; auto takes one column for a list"),
       sdk::text("separator", "",
-                "between the labels of a list; if unset , or ; or |, and failing those a blank")};
+                "between the labels of a list; if unset, the first that occurs of | ; , and a blank")};
 
   explicit Multilabel(const sdk::Settings& settings)
       : host_(settings.host()),
@@ -131,7 +133,7 @@ class Multilabel {
       matches_of(label)[2] += std::binary_search(y.begin(), y.end(), label);
     }
   }
-  static Metrics finish(std::span<const double> totals) {
+  Metrics finish(std::span<const double> totals) const {
     Metrics figures;
     for (std::size_t c = 1; c < kSums; ++c) figures.emplace_back(kMeans[c - 1], totals[c] / totals[0]);
     std::array<double, sdk::kMatchCounters> pooled{};
@@ -145,6 +147,9 @@ class Multilabel {
     }
     sdk::report_matches("micro", pooled, figures);
     figures.emplace_back("macro_f1", f1 / std::max(present, 1.0));
+    const double unknown = totals.last(sdk::kMatchCounters)[1];
+    if (unknown > 0 && unknown == pooled[1])
+      figures.push_back(sdk::none_was_seen("label", notation_.names().name(0)));
     return figures;
   }
 

@@ -1,27 +1,9 @@
 #include "notation.hpp"
 
+#include "lists.hpp"
+
 namespace bary::multilabel {
 namespace {
-
-constexpr std::string_view kMarks = "|;,";
-constexpr std::string_view kMarksAndBlanks = "|;, \t";
-
-// `pairs` lists an opening and a closing character, then the next two.
-std::string_view unwrapped(std::string_view text, std::string_view pairs) {
-  text = trim(text);
-  for (std::size_t p = 0; p < pairs.size() && text.size() >= 2; p += 2) {
-    if (text.front() == pairs[p] && text.back() == pairs[p + 1]) return text.substr(1, text.size() - 2);
-  }
-  return text;
-}
-
-// Programs often print a list in brackets, and its items in quotes.
-void add_listed(std::string_view list, std::string_view separators, std::set<std::string>& names) {
-  for (const auto item : split(unwrapped(list, "[]{}"), separators)) {
-    std::string name = sdk::canonical_label(unwrapped(item, "''\"\""));
-    if (!name.empty()) names.insert(std::move(name));
-  }
-}
 
 bool bit_in(CellsView target, std::size_t j) {
   const std::string text = lower_case(sdk::canonical_label(target.text(j)));
@@ -32,27 +14,53 @@ bool bit_in(CellsView target, std::size_t j) {
              ", and a label's column takes 0 or 1; if the cells name labels, set encoding=list"));
 }
 
+std::set<std::string> respelled(const std::set<std::string>& labels) {
+  std::set<std::string> plain;
+  for (const std::string& label : labels) plain.insert(sdk::canonical_label(label));
+  return plain;
+}
+
+std::string separator_advice(char mark) {
+  return concat("set separator='", mark,
+                "' if only that separates labels, or list every character that does");
+}
+
 }  // namespace
 
-std::string_view Notation::separators() const {
-  if (!separator_.empty()) return separator_;
-  const bool frozen = labels() > 0;
-  return frozen && (marks_.empty() || marks_.contains(' ')) ? kMarksAndBlanks : kMarks;
+char Notation::mark() const { return marks_.empty() ? ' ' : *marks_.rbegin(); }
+
+Notation::Lists Notation::lists_in(CellsView target) const {
+  if (encoding_ == Encoding::automatic) target.expect(1, "a list of labels");
+  Lists lists;
+  for (std::size_t j = 0; j < target.size(); ++j) lists.emplace_back(trim(target.text(j)));
+  return lists;
+}
+
+// A later file may use a mark that training never saw.
+std::vector<std::string> Notation::labels_in(const std::string& list) const {
+  if (auto labels = quoted_labels(list)) return std::move(*labels);
+  if (!separator_.empty()) return cut_list(list, separator_);
+  if (version_one_) return cut_list(list, mark() == ' ' ? kMarks : "|;,");
+  const std::set<char> own = marks_in(list);
+  const char strongest = own.empty() ? ' ' : *own.rbegin();
+  const bool is_new = strongest != ' ' && !marks_.contains(strongest);
+  return cut_list(list, concat(is_new && !labels_.find(list) ? strongest : mark()));
+}
+
+Notation::Names Notation::names_of(const Lists& lists) const {
+  Names names;
+  for (const std::string& list : lists) {
+    for (std::string& label : labels_in(list)) names.insert(std::move(label));
+  }
+  return version_one_ ? respelled(names) : names;
 }
 
 Notation::Names Notation::names_in(CellsView target) const {
+  if (columns_ == 0) return names_of(lists_in(target));
+  target.expect(columns_, "0 or 1");
   Names names;
-  if (columns_ > 0) {
-    target.expect(columns_, "0 or 1");
-  } else if (encoding_ == Encoding::automatic) {
-    target.expect(1, "a list of labels");
-  }
-  for (std::size_t j = 0; j < target.size(); ++j) {
-    if (columns_ == 0) {
-      add_listed(target.text(j), separators(), names);
-    } else if (bit_in(target, j)) {
-      names.insert(std::to_string(j));
-    }
+  for (std::size_t j = 0; j < columns_; ++j) {
+    if (bit_in(target, j)) names.insert(std::to_string(j));
   }
   return names;
 }
@@ -66,68 +74,131 @@ void Notation::add(const Names& names, Seen& seen) const {
 void Notation::observe(CellsView target) {
   const bool in_columns =
       encoding_ == Encoding::automatic ? target.size() > 1 : encoding_ == Encoding::columns;
-  if (seen_.sizes.empty() && in_columns) columns_ = target.size();
-  if (columns_ == 0 && target.size() > 1) marks_.insert(',');  // the cells separate, so blanks do not
-  add(names_in(target), seen_);
-  for (std::size_t j = 0; j < target.size(); ++j) {
-    if (columns_ > 0) seen_.labels.insert(std::to_string(j));
-    for (const char c : target.text(j)) {
-      if (kMarks.find(c) != std::string_view::npos) marks_.insert(c);
+  if (seen_.sizes.empty() && pending_.empty() && in_columns) columns_ = target.size();
+  for (std::size_t j = 0; j < columns_; ++j) seen_.labels.insert(std::to_string(j));
+  if (columns_ > 0 || !separator_.empty()) return add(names_in(target), seen_);
+
+  // Where cells or quotes set the labels apart, blanks do not.
+  Lists lists = lists_in(target);
+  if (lists.size() > 1) marks_.insert(',');
+  bool all_quoted = true;
+  for (const std::string& list : lists) {
+    const auto quoted = quoted_labels(list);
+    if (quoted && !quoted->empty()) marks_.insert(',');
+    if (!quoted) marks_.merge(marks_in(list));
+    all_quoted = all_quoted && quoted;
+  }
+  if (all_quoted) return add(names_in(target), seen_);
+  pending_.insert(std::move(lists));
+  // So many different lists are no labels, so the mark is known by now, and memory stays bounded.
+  if (pending_.size() > sdk::Labels::kMost) cut_pending();
+}
+
+void Notation::require_one_mark(char mark) const {
+  if (cut_at_ == 0 || mark == 0 || cut_at_ == mark) return;
+  throw InputError(concat("some lists have '", cut_at_, "' between their labels, and others '", mark, "'; ",
+                          separator_advice(cut_at_)));
+}
+
+void Notation::cut_pending() {
+  if (pending_.empty()) return;
+  require_one_mark(mark());
+  cut_at_ = mark();
+  Names labels;
+  for (const Lists& lists : pending_) labels.merge(names_of(lists));
+  // A host respells a column of whole numbers, but does not look inside a cell.
+  const bool whole = std::ranges::all_of(labels, sdk::Labels::is_whole) &&
+                     std::ranges::all_of(seen_.labels, sdk::Labels::is_whole);
+  for (const Lists& lists : pending_) add(whole ? respelled(names_of(lists)) : names_of(lists), seen_);
+  find_doubtful(labels);
+  pending_.clear();
+}
+
+// "a,b" beside "c|d" may be one label or two. It is taken for one, unless a and b are labels too, or lists
+// such as the second are so rare that their mark may well be part of a label, as in AC|DC.
+void Notation::find_doubtful(const Names& labels) {
+  constexpr std::size_t kRareMark = 10;  // one list in so many
+  const std::string_view weaker = trim(kMarks.substr(kMarks.find(mark()) + 1));
+  if (weaker.empty()) return;
+  std::size_t marked = 0;
+  std::size_t weakly_marked = 0;
+  for (const Lists& lists : pending_) {
+    const std::string text = join(lists, " ");
+    if (text.find(mark()) != std::string::npos) {
+      ++marked;
+    } else if (text.find_first_of(weaker) != std::string::npos) {
+      ++weakly_marked;
     }
+  }
+  const bool rare = kRareMark * marked < weakly_marked;
+  const auto is_label = [&](std::string_view piece) { return seen_.labels.contains(std::string(piece)); };
+  for (const std::string& label : labels) {
+    const auto pieces = split(label, weaker);
+    if (pieces.size() > 1 && (rare || std::ranges::all_of(pieces, is_label))) doubtful_.insert(label);
   }
 }
 
 void Notation::save(ByteWriter& state) const {
-  state(columns_, marks_, seen_.labels, seen_.sizes, seen_.sets);
+  state(columns_, marks_, seen_.labels, seen_.sizes, seen_.sets, pending_, cut_at_, version_one_);
 }
 
 void Notation::merge(ByteReader& state) {
   const auto columns = state.read<std::size_t>();
-  const bool first = seen_.sizes.empty();
+  const bool first = seen_.sizes.empty() && pending_.empty();
   Seen other;
   state(marks_, other.labels, other.sizes, other.sets);
-  if (other.sizes.empty()) return;
-  ByteReader::require(first || columns == columns_);
-  ByteReader::require(columns == 0 || columns == other.labels.size());
-  ByteReader::require(*other.sizes.rbegin() <= other.labels.size() && other.sets.empty() != keeps_sets_);
-  for (const Names& set : other.sets) {
-    ByteReader::require(std::includes(other.labels.begin(), other.labels.end(), set.begin(), set.end()));
+  for (const char c : marks_) ByteReader::require(kMarks.find(c) != std::string_view::npos);
+  if (state.version() >= 2) {
+    state(pending_);
+    const char cut_at = state.read<char>();
+    require_one_mark(cut_at);
+    cut_at_ = std::max(cut_at_, cut_at);
   }
-  columns_ = columns;
-  seen_.labels.merge(other.labels);
-  seen_.sizes.merge(other.sizes);
-  seen_.sets.merge(other.sets);
+  version_one_ |= state.version() < 2 || state.read<bool>();
+  if (!other.sizes.empty()) {
+    ByteReader::require(first || columns == columns_);
+    ByteReader::require(columns == 0 || columns == other.labels.size());
+    ByteReader::require(*other.sizes.rbegin() <= other.labels.size() && other.sets.empty() != keeps_sets_);
+    for (const Names& set : other.sets) {
+      ByteReader::require(std::includes(other.labels.begin(), other.labels.end(), set.begin(), set.end()));
+    }
+    columns_ = columns;
+    seen_.labels.merge(other.labels);
+    seen_.sizes.merge(other.sizes);
+    seen_.sets.merge(other.sets);
+  }
+  ByteReader::require(columns_ == 0 || pending_.empty());
 }
 
 void Notation::freeze() {
-  if (separator_.empty() && columns_ == 0 && marks_.empty()) {
-    // Blanks separate, so each "label" so far is a whole list.
-    Seen cut;
-    if (seen_.sizes.contains(0)) add({}, cut);
-    for (const std::string& list : seen_.labels) {
-      Names names;
-      add_listed(list, kMarksAndBlanks, names);
-      add(names, cut);
-    }
-    if (cut.labels != seen_.labels) marks_.insert(' ');
-    seen_ = std::move(cut);
-  }
+  cut_pending();
+  require_one_mark(mark());
   if (seen_.labels.empty()) throw InputError("there are no labels to learn from");
   labels_ = sdk::Labels::sorted(seen_.labels);
+  quotes_ = !version_one_ && std::ranges::any_of(labels_.names(), [&](const std::string& label) {
+    return labels_in(label) != std::vector{label};
+  });
 }
 
 Set Notation::positions_of(const Names& names) const {
-  Set set;
+  std::set<std::size_t> positions;
   std::size_t unknown = labels();
   for (const std::string& name : names) {
     const auto position = labels_.find(name);
-    set.push_back(position ? *position : unknown++);
+    positions.insert(position ? *position : unknown++);
   }
-  std::sort(set.begin(), set.end());
-  return set;
+  return {positions.begin(), positions.end()};
 }
 
-Set Notation::read(CellsView target) const { return positions_of(names_in(target)); }
+Set Notation::read(CellsView target) const {
+  const Names names = names_in(target);
+  for (const std::string& name : names) {
+    if (!doubtful_.contains(name)) continue;
+    throw InputError(concat("'", name, "' may be one label or several, since other lists have '", mark(),
+                            "' between theirs; ", separator_advice(mark())));
+  }
+  return positions_of(names);
+}
 
 std::vector<Set> Notation::sets() const {
   std::vector<Set> sets;
@@ -147,8 +218,15 @@ Cells Notation::write(const Set& set) const {
   }
   std::vector<std::string> names;
   for (const std::size_t label : set) names.push_back(label < labels() ? labels_.name(label) : "?");
-  const char mark = !separator_.empty() ? separator_[0] : marks_.empty() ? ',' : *marks_.rbegin();
-  return {join(names, {&mark, 1})};
+  // Even labels that read back alone may not do so together, as "(a" and "b)".
+  const std::string plain = plain_list(names);
+  const bool reads_back = version_one_ || (!quotes_ && labels_in(plain) == names);
+  return {reads_back ? plain : quoted_list(names)};
+}
+
+std::string Notation::plain_list(const std::vector<std::string>& names) const {
+  if (!separator_.empty()) return join(names, separator_.substr(0, 1));
+  return join(names, concat(marks_.empty() ? ',' : mark()));
 }
 
 Cells Notation::spell(const std::vector<double>& bits) const {
@@ -157,7 +235,7 @@ Cells Notation::spell(const std::vector<double>& bits) const {
   for (std::size_t j = 0; j < bits.size(); ++j) {
     if (bits[j] != 0) names.push_back(concat("label", j));
   }
-  return {join(names, separators().substr(0, 1))};
+  return {plain_list(names)};
 }
 
 }  // namespace bary::multilabel

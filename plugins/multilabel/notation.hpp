@@ -1,4 +1,7 @@
 // How a file writes label sets, as a column of 0 and 1 for each label or as a list, and which sets it holds.
+//
+// Of the marks that the training lists hold outside quotes, the strongest separates, and the others belong to
+// the labels: beside "Food, Drink|Travel", the cell "Food, Drink" is one label.
 #pragma once
 
 #include <bary/sdk/bytes.hpp>
@@ -41,7 +44,16 @@ class Notation {
     std::set<Names> sets;
   };
 
-  std::string_view separators() const;
+  using Lists = std::vector<std::string>;  // the cells of one target
+
+  char mark() const;
+  void require_one_mark(char mark) const;
+  void cut_pending();
+  void find_doubtful(const Names& labels);
+  std::vector<std::string> labels_in(const std::string& list) const;
+  std::string plain_list(const std::vector<std::string>& names) const;
+  Lists lists_in(CellsView target) const;
+  Names names_of(const Lists& lists) const;
   Names names_in(CellsView target) const;
   Set positions_of(const Names& names) const;
   void add(const Names& names, Seen& seen) const;
@@ -50,11 +62,16 @@ class Notation {
   std::string separator_;  // empty unless the user gave one
   bool keeps_sets_;
 
-  std::size_t columns_ = 0;  // 0 for lists
-  std::set<char> marks_;     // the separators that occur; a blank is one if no other does
-  Seen seen_;                // a column is named by its position
+  std::size_t columns_ = 0;   // 0 for lists
+  std::set<char> marks_;      // those of kMarks that occur
+  Seen seen_;                 // a column is named by its position
+  std::set<Lists> pending_;   // not in seen_ yet, since a stronger mark may follow
+  char cut_at_ = 0;           // the mark of the lists that are in seen_, if it had to be chosen
+  bool version_one_ = false;  // of the state: every mark separates, and a number is one label in any spelling
 
+  Names doubtful_;  // labels of the training lists that may as well be several
   sdk::Labels labels_;
+  bool quotes_ = false;  // some label cannot be written without them
 };
 
 }  // namespace bary::multilabel

@@ -137,6 +137,76 @@ TEST_CASE("lists come back with the separator that they came with") {
   CHECK(Trained("multilabel", {{"encoding", "list"}}, {"b a"}).decode_text({1}) == "a,b");
 }
 
+TEST_CASE("labels in a list are as written") {
+  CHECK(rewritten({"['1', '1.0']"}) == "2: 1,1.0");
+  CHECK(rewritten({"345.1,345.10,250.00"}) == "3: 250.00,345.1,345.10");
+  CHECK(Trained("multilabel", {}, {"6|7"}).loss("6", "6.0|6") == 0);
+}
+
+TEST_CASE("a label may hold a weaker mark than the one that separates") {
+  CHECK(rewritten({"Food, Drink|Travel"}) == "2: Food, Drink|Travel");
+  CHECK(rewritten({"Food, Drink; Travel"}) == "2: Food, Drink;Travel");
+  CHECK(rewritten({"Food, Drink", "Art|Travel"}) == "1: Food, Drink");
+  CHECK(rewritten({"'80s|'90s|rock 'n' roll"}) == "3: '80s|'90s|rock 'n' roll");
+  CHECK(rewritten({"[a] b|c [d]"}) == "2: [a] b|c [d]");
+  CHECK(rewritten({"(none)", "a,b"}) == "1: (none)");
+}
+
+TEST_CASE("a label in quotes may hold anything") {
+  for (const char* list :
+       {"['Food, Drink', 'Travel']", "('Food, Drink', 'Travel')", "{'Travel', 'Food, Drink'}",
+        "['Food, Drink' 'Travel']", R"(["Food, Drink","Travel"])", R"({"Food, Drink",Travel})",
+        R"x(c("Food, Drink", "Travel"))x", "frozenset({'Food, Drink', 'Travel'})"}) {
+    CHECK(rewritten({list, "set()", "()"}) == R"(2: ["Food, Drink", "Travel"])");
+  }
+  CHECK(rewritten({"('film noir',)"}) == "1: film noir");
+  CHECK(rewritten({"(1, 2)", "(1,)"}) == "2: 1,2");
+  CHECK(rewritten({R"(["caf\u00e9", "\ud83d\ude00", 'it\'s'])"}) == "3: café,it's,😀");
+}
+
+TEST_CASE("any set of any labels reads back as it was written") {
+  constexpr std::string_view kCharacters = "ab|;, '\"[](){}\\";
+  Random random(4);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::vector<Sample> examples(3);
+    for (Sample& example : examples) {
+      std::string list = "a";
+      for (std::size_t k = random.below(5); k > 0; --k)
+        list.insert(random.below(list.size() + 1), 1, kCharacters[random.below(kCharacters.size())]);
+      example.target = {list};
+    }
+    const Space space = test::frozen(test::observing("multilabel", {}, examples)).with({});
+    std::vector<double> set;
+    for (std::size_t label = 0; label < space.layout().value_or(Layout()).width; ++label) {
+      if (random.below(2) == 0) set.push_back(static_cast<double>(label));
+    }
+    const Cells written = space.write({}, std::vector<Array>(1, set))[0];
+    INFO(written.text(0));
+    CHECK(std::ranges::equal(test::output_of(space, {.target = written}), set));
+  }
+}
+
+TEST_CASE("lists that may be cut in two ways are refused, until the separator is given") {
+  const auto read_first = [](const std::vector<Sample>& examples, const Options& options = {}) {
+    return test::output_of(test::frozen(test::observing("multilabel", options, examples)), examples[0])
+        .size();
+  };
+  const std::vector<Sample> mixed{{.target = {"a,b"}}, {.target = {"a|b"}}};
+  CHECK_FAILS_WITH(read_first(mixed), "separator='|'");
+  CHECK(read_first(mixed, {{"separator", "|"}}) == 1);
+  CHECK(read_first(mixed, {{"separator", ",|"}}) == 2);
+  std::vector<Sample> bands(20);
+  for (std::size_t i = 0; i < bands.size(); ++i) bands[i].target = {concat("rock,band", i)};
+  bands.push_back({.target = {"rock,AC|DC"}});
+  CHECK_FAILS_WITH(read_first(bands), "one label or several");
+}
+
+TEST_CASE("a later file may write its lists in another way") {
+  const Space space =
+      test::frozen(test::observing("multilabel", {}, {{.target = {"['Food, Drink', 'Travel']"}}}));
+  CHECK(test::output_of(space, {.target = {"Food, Drink|Travel"}}) == Array{0, 1});
+}
+
 TEST_CASE("labels that training never saw count as missed") {
   const Trained space("multilabel", {{"loss", "f1"}}, {"a|b"});
   CHECK(space.loss("a", "a|x|y") == Approx(0.5));

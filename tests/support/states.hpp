@@ -18,6 +18,7 @@ inline void check_state_ignores_order(const std::string& name, const Options& op
     shard.observe({}, {}, std::vector{cells_of(line)});
     merged.merge(shard.save());
   }
+  merged.freeze();
   CHECK(merged.save().bytes == Trained(name, options, lines).space.save().bytes);
 }
 

@@ -1,5 +1,6 @@
 """From y to cells, and from predicted cells back to values like those of y."""
 
+import json
 import math
 from dataclasses import dataclass
 from numbers import Real
@@ -21,6 +22,20 @@ def _spell_order(order: Any) -> str:
 
 def _read_order(text: str) -> list[Any]:
     return [set(tier.split("=")) if "=" in tier else tier for tier in text.split(">")]
+
+
+def _spell_set(labels: Any) -> str:
+    """As JSON, so that a label may hold any character."""
+    return json.dumps(sorted(map(str, labels)), ensure_ascii=False)
+
+
+def _read_set(text: str) -> list[str]:
+    """The space writes JSON if its labels need quotes, and otherwise commas."""
+    try:
+        labels = json.loads(text) if text.startswith('["') or text == "[]" else text.split(",")
+    except ValueError:
+        labels = text.split(",")
+    return [label for label in labels if label]
 
 
 def _cells(y: Any) -> Array:
@@ -50,7 +65,7 @@ class Style:
 
     def encode(self, y: Any, form: str) -> Batch:
         if self.kind == "sets":
-            y = [",".join(sorted(map(str, labels))) + "," for labels in y]
+            y = [_spell_set(labels) for labels in y]
         if self.kind == "orders":
             y = [order if isinstance(order, str) else _spell_order(order) for order in y]
         if form not in ("table", "trees"):
@@ -76,7 +91,7 @@ class Style:
         if self.kind == "orders":
             return [_read_order(text) for text in cells]
         if self.kind == "sets":
-            return [{int(x) if self.dtype == "i" else x for x in text.split(",") if x} for text in cells]
+            return [{int(x) if self.dtype == "i" else x for x in _read_set(text)} for text in cells]
         if (shapes != shapes[0]).any():
             return [array.ravel() for array in arrays_of(batch, as_text)]
         rows = self._typed(cells).reshape(len(shapes), -1)
