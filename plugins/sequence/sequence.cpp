@@ -1,10 +1,13 @@
 // A tag for each token. An output is a column of tag codes, and the loss is the number of wrong ones.
 #include <bary/sdk/matches.hpp>
+#include <bary/sdk/objection.hpp>
 #include <bary/space.hpp>
 
 #include "chain.hpp"
 #include "drawing.hpp"
+#include "heads.hpp"
 #include "marginals.hpp"
+#include "strays.hpp"
 #include "tags.hpp"
 #include "tokens.hpp"
 
@@ -14,10 +17,12 @@ namespace {
 class Sequence {
  public:
   static constexpr sdk::About about{.name = "sequence",
-                                    .summary = "a tag for each token: parts of speech, chunks, letters"};
+                                    .summary = "a tag for each token: parts of speech, chunks, letters",
+                                    .state_version = 2};
   static constexpr std::array options{
       sdk::integer("window", "", "the neighbours that a token sees on each side; 2 for text, otherwise 0"),
-      sdk::choice("scheme", "auto|none", "auto", "auto keeps BIO, IOB1 and BIOES predictions legal")};
+      sdk::choice("scheme", "auto|none", "auto",
+                  "auto keeps BIO, IOB1 and BIOES predictions legal, and refuses stray tags")};
 
   explicit Sequence(const sdk::Settings& settings)
       : host_(settings.host()), constrained_(settings.text("scheme") == "auto") {
@@ -34,6 +39,7 @@ class Sequence {
   void observe(CellsView input, CellsView target) {
     adopt(TokenKind::of(input));
     require_one_each(input, target.shape());
+    heads_.observe(target);
     std::pair<std::string, std::string> pair;
     for (std::size_t t = 0; t <= target.size(); ++t) {
       pair.first = std::exchange(pair.second, t < target.size() ? tag_in(target, t) : "");
@@ -41,7 +47,8 @@ class Sequence {
     }
   }
   void save(ByteWriter& state) const {
-    state(static_cast<std::uint8_t>(kind_.content), kind_.columns, pairs_);
+    state(static_cast<std::uint8_t>(kind_.content), kind_.columns, pairs_, version_one_);
+    heads_.save(state);
   }
   void merge(ByteReader& state) {
     const TokenKind kind{static_cast<TokenKind::Content>(state.read<std::uint8_t>()),
@@ -49,9 +56,12 @@ class Sequence {
     ByteReader::require(kind.content <= TokenKind::Content::attributes);
     if (kind.columns > 0) adopt(kind);
     for (const auto& [pair, count] : state.read<TagPairs>()) pairs_[pair] += count;
+    version_one_ |= state.version() < 2 || state.read<bool>();
+    if (state.version() >= 2) heads_.merge(state);
   }
   void freeze() {
     tags_ = Tags(pairs_, constrained_);
+    if (constrained_ && !version_one_) strays_ = Strays(pairs_);
     if (tags_.illegal_training_steps() == 0) return;
     host_.note(concat("the training tags break the ", tags_.scheme_name(), " scheme ",
                       tags_.illegal_training_steps(), " time(s); predictions never do, unless scheme=none"));
@@ -61,8 +71,18 @@ class Sequence {
 
   Array read(CellsView input, CellsView target) const {
     require_one_each(input, target.shape());
+    if (constrained_ && heads_.recognised()) {
+      throw InputError(
+          "the tags are the heads of dependency trees, and a tagger's output would be no tree. "
+          "This needs the space 'dependency', which is not bundled; if they are tags after all, set "
+          "scheme=none");
+    }
     Array codes = Array::filled(target.shape());
-    for (std::size_t t = 0; t < codes.size(); ++t) codes[t] = tags_.code(tag_in(target, t));
+    for (std::size_t t = 0; t < codes.size(); ++t) {
+      const std::string tag = tag_in(target, t);
+      strays_.refuse(tag);
+      codes[t] = tags_.code(tag);
+    }
     return codes;
   }
   Cells write(ArrayView output) const {
@@ -174,12 +194,14 @@ class Sequence {
     totals[kRightSequences] += errors == 0;
     totals[kTokens] += y.size();
     totals[kRightTokens] += y.size() - errors;
+    totals[kKnownTokens] += std::count_if(y.begin(), y.end(), [&](double code) { return tags_.known(code); });
     if (tags_.mark_chunks()) sdk::count_matches(tags_.chunks(z), tags_.chunks(y), totals.subspan(kChunks));
   }
   Metrics finish(std::span<const double> totals) const {
     Metrics figures{{"accuracy", totals[kRightTokens] / totals[kTokens]},
                     {"exact_match", totals[kRightSequences] / totals[kSequences]}};
     if (tags_.mark_chunks()) sdk::report_matches("chunk", totals.subspan(kChunks), figures);
+    if (totals[kKnownTokens] == 0) figures.push_back(sdk::none_was_seen("tag", tags_.name(0)));
     return figures;
   }
 
@@ -215,7 +237,7 @@ class Sequence {
   }
 
  private:
-  enum Counter { kSequences, kRightSequences, kTokens, kRightTokens, kChunks };
+  enum Counter { kSequences, kRightSequences, kTokens, kRightTokens, kKnownTokens, kChunks };
 
   // The best paths, each with `total` less its score as the objective.
   static Decoded fewest_wrong(const Chain& rights, double total, std::size_t wanted) {
@@ -225,8 +247,9 @@ class Sequence {
     return best;
   }
 
-  static std::string tag_in(CellsView target, std::size_t t) {
-    std::string tag = sdk::canonical_label(target.text(t));
+  std::string tag_in(CellsView target, std::size_t t) const {
+    const std::string text = target.text(t);
+    std::string tag = version_one_ ? sdk::canonical_label(text) : std::string(trim(text));
     if (tag.empty()) throw InputError(concat("token ", t + 1, " of this sequence has no tag"));
     return tag;
   }
@@ -264,7 +287,10 @@ class Sequence {
   std::optional<std::size_t> window_;
   TokenKind kind_;
   TagPairs pairs_;
+  Heads heads_;
+  bool version_one_ = false;  // of the state: it may hold strays, and a number is one tag in any spelling
   Tags tags_;
+  Strays strays_;
 };
 
 }  // namespace

@@ -21,6 +21,13 @@ struct Chunk {
 
 class Tags {
  public:
+  enum class Role { outside, begin, inside, end, single, other };
+  struct Mark {
+    Role role = Role::outside;
+    std::size_t type = 0;
+  };
+  static Mark mark_of(std::string_view name);
+
   Tags() = default;
   // If `constrained` and the tags mark chunks, only what their scheme allows is legal.
   Tags(const TagPairs& pairs, bool constrained);
@@ -43,14 +50,8 @@ class Tags {
   std::vector<Chunk> chunks(ArrayView codes) const;
 
  private:
-  enum class Role { outside, begin, inside, end, single, other };
   enum class Scheme { none, bio, iob1, bioes };
-  struct Mark {
-    Role role = Role::outside;
-    std::size_t type = 0;
-  };
 
-  static Mark mark_of(std::string_view name);
   Mark mark_at(double code) const;
   static bool continues(Mark before, Mark after);
   static bool allows(Scheme scheme, Mark before, Mark after);

@@ -233,3 +233,35 @@ TEST_CASE("what does not fit is refused") {
 TEST_CASE("the state merges, and survives damage") {
   check_state("sequence", {tagged("B-X I-X O"), tagged("O B-X")});
 }
+
+TEST_CASE("a stray among chunk tags is refused, in training and later") {
+  const std::vector<std::string> sound(20, "B-PER I-PER O B-LOC O");
+  for (const std::string stray : {"0", "o", "B_PER", "b-PER", "B-per", "PER", "B", "E-PER"}) {
+    auto lines = sound;
+    lines.push_back("O " + stray);
+    CHECK_FAILS_WITH(output_of(tagger(lines), tagged(lines.back())), "the tag '" + stray + "'");
+    CHECK_NOTHROW(output_of(tagger(lines), tagged(lines.front())));
+    CHECK_NOTHROW(output_of(tagger(lines, {{"scheme", "none"}}), tagged(lines.back())));
+  }
+  CHECK_FAILS_WITH(output_of(tagger(sound), tagged("B-PER 0")), "write 'O'");
+  CHECK_FAILS_WITH(output_of(tagger({"B-X I-X 0 0 0"}), tagged("0")), "write 'O'");
+  CHECK_NOTHROW(output_of(tagger(sound), tagged("B-NEW O")));
+  std::vector<std::string> bare(20, "B I O");
+  bare.emplace_back("B 0");
+  CHECK_FAILS_WITH(output_of(tagger(bare), tagged("0")), "write 'O'");
+}
+
+TEST_CASE("tags that mark no chunks have no strays") {
+  for (const char* line : {"S E B V A RD", "NOUN VERB B-X", "0 0 0 1", "B 0 B 0", "I 0 B"})
+    CHECK_NOTHROW(output_of(tagger({line}), tagged(line)));
+}
+
+TEST_CASE("heads are refused, and other numbers are tags as written") {
+  CHECK_FAILS_WITH(output_of(tagger({"2 0 2", "3 3 0 3"}), tagged("2 0 2")), "'dependency'");
+  CHECK_FAILS_WITH(output_of(tagger({"2:nsubj 0:root"}), tagged("0:root")), "'dependency'");
+  CHECK_NOTHROW(output_of(tagger({"2 0 2"}, {{"scheme", "none"}}), tagged("2 0 2")));
+  for (const char* line : {"0 1 2 3", "0 0 1 2 0", "2 1 0", "1.10 1.1 250.00"}) {
+    const Space space = tagger({line});
+    CHECK(text_of(space, rows_of(line), output_of(space, tagged(line))) == line);
+  }
+}
