@@ -15,6 +15,14 @@ double affordable_parts(const Space& space, const Learner& learner) {
   return std::min(learner.tuning.lazy() ? 2000 : kInfinity, std::max(2e8 / (cost + 1), 200.0));
 }
 
+// With one part to an example, the rows that are predicted may be the training rows, as users are. Fewer
+// centres than rows then smooth as λ does, and a trial would choose a λ too small for the final fit.
+std::size_t trial_centers(const Space& space, Effort effort) {
+  constexpr std::size_t kAsInTheFinalFit = 1500;
+  const bool one_system = !space.layout().value_or(Layout()).gaps;
+  return space.traits().one_part && one_system ? std::max(effort.centers, kAsInTheFinalFit) : effort.centers;
+}
+
 double parts_in(const Problem& problem, std::size_t i) {
   if (!sdk::has_parts(problem.space)) return 1;
   return sdk::list_parts(problem.space, problem.data.inputs[i], problem.outputs[i]).parts.size();
@@ -108,8 +116,8 @@ std::optional<Trial> Trials::run(const Choices& choices, const Choices::Point& p
       if (!learner_.suits(training.space)) return std::nullopt;
       RidgeOptions settings = choices.settings(point, sample.rows);
       if (!has_primal_form(sample.rows, settings.kernel))
-        settings.centers =
-            std::min(effort_.centers, settings.centers != kAutoCenters ? settings.centers : kAllCenters);
+        settings.centers = std::min(trial_centers(training.space, effort_),
+                                    settings.centers != kAutoCenters ? settings.centers : kAllCenters);
       Model model = learner_.fit({training.space,
                                   training.data,
                                   sample,
