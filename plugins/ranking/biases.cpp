@@ -58,6 +58,15 @@ void Biases::freeze() {
   }
 }
 
+bool Biases::all_equal() const {
+  for (const auto& [item, column] : by_item_) {
+    for (const auto& [user, rating] : column) {
+      if (rating != mean_) return false;
+    }
+  }
+  return true;
+}
+
 std::size_t Biases::find(const std::string& name) const {
   const auto found = numbers_.find(name);
   return found == numbers_.end() ? items() : found->second;

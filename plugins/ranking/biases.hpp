@@ -36,6 +36,7 @@ class Biases {
   // items() if it is unknown.
   std::size_t find(const std::string& name) const;
 
+  bool all_equal() const;
   double mean() const { return mean_; }
   // 0 for an unknown item.
   double of_item(std::size_t item) const { return item < items() ? of_items_[item] : 0; }

@@ -9,7 +9,8 @@ namespace bary::ranking {
 struct OneForm {
   static constexpr sdk::About about{
       .name = "ranking",
-      .summary = "orders of items, such as b>a>c; documents for a query; items for a user"};
+      .summary = "orders of items, such as b>a>c; documents for a query; items for a user",
+      .state_version = 2};
 
   const bary_plugin* descriptor = nullptr;
 };

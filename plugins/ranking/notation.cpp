@@ -9,7 +9,11 @@ namespace {
 
 bool is_missing(std::string_view cell) { return sdk::is_missing(trim(cell)); }
 
-Tiers parse_text(std::string_view text) {
+std::string item_in(std::string_view text, const Notation& notation) {
+  return notation.respelled ? sdk::canonical_label(text) : std::string(trim(text));
+}
+
+Tiers parse_text(std::string_view text, const Notation& notation) {
   if (trim(text).empty()) return {};
   if (text.find('<') != std::string_view::npos) {
     throw InputError(concat("'", text, "' has a <; write the best item first, as in b>a>c"));
@@ -18,7 +22,7 @@ Tiers parse_text(std::string_view text) {
   double rank = 0;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find_first_of(">=", start), text.size());
-    std::string item = sdk::canonical_label(text.substr(start, end - start));
+    std::string item = item_in(text.substr(start, end - start), notation);
     if (item.empty()) {
       throw InputError(concat("'", text, "' needs an item on both sides of each > and =, as in a=b>c"));
     }
@@ -29,11 +33,11 @@ Tiers parse_text(std::string_view text) {
   return tiers;
 }
 
-Tiers parse_order(CellsView places) {
+Tiers parse_order(CellsView places, const Notation& notation) {
   Tiers tiers;
   for (std::size_t j = 0; j < places.size(); ++j) {
     const std::string cell = places.text(j);
-    if (!is_missing(cell)) tiers[static_cast<double>(j)] = {sdk::canonical_label(cell)};
+    if (!is_missing(cell)) tiers[static_cast<double>(j)] = {item_in(cell, notation)};
   }
   return tiers;
 }
@@ -96,7 +100,7 @@ Cells format_numbers(const Tiers& tiers, const std::vector<std::string>& items, 
 
 Tiers Notation::parse(CellsView target) const {
   if (encoding == Encoding::text) {
-    if (target.size() == 1) return require_no_repeats(parse_text(target.text(0)));
+    if (target.size() == 1) return require_no_repeats(parse_text(target.text(0), *this));
     throw InputError(concat(
         "a ranking in ", target.size(), " columns is ambiguous, so declare its encoding. ",
         "Under encoding=ranks, 2 3 1 puts the first column's item second; ",
@@ -107,7 +111,7 @@ Tiers Notation::parse(CellsView target) const {
         "an encoding is for several columns; name them all as targets, or drop it to read b>a>c");
   }
   target.expect(columns.size(), "a ranking");
-  if (encoding == Encoding::order) return require_no_repeats(parse_order(target));
+  if (encoding == Encoding::order) return require_no_repeats(parse_order(target, *this));
   return parse_numbers(target, columns, encoding == Encoding::ranks ? 1 : -1);
 }
 

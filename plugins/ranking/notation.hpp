@@ -32,6 +32,7 @@ struct Notation {
   Encoding encoding = Encoding::text;
   std::vector<std::string> columns{};  // their names; none for text
   bool from_zero = false;              // the best rank is written 0, not 1
+  bool respelled = false;  // a number is one item in any spelling: if all are whole, and in version 1
 };
 
 }  // namespace bary::ranking

@@ -55,7 +55,11 @@ Options::Options(const sdk::Settings& settings)
       audience(share(settings, "audience")),
       prior(settings.positive("prior")),
       side(settings.positive("side")),
-      sets_side(is_changed(settings, "side")) {
+      sets_side(is_changed(settings, "side")),
+      sets_k(is_changed(settings, "k")) {
+  for (const char* name : {"loss", "centring", "implicit", "prior"}) {
+    if (is_changed(settings, name)) for_grades = name;
+  }
   if (exact > kMostExactItems) {
     throw InputError(concat("the option exact can be at most ", kMostExactItems,
                             ", since each further item doubles the time and memory"));
@@ -68,7 +72,8 @@ Options::Options(const sdk::Settings& settings)
     }
   };
   only_for(Form::table, {"encoding", "exact"});
-  only_for(Form::queries, {"k", "relevant", "embedding"});
+  if (form != Form::ratings) only_for(Form::queries, {"k"});
+  only_for(Form::queries, {"relevant", "embedding"});
   only_for(Form::ratings, {"centring", "implicit", "audience", "prior", "side"});
 }
 

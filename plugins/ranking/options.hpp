@@ -31,7 +31,8 @@ inline constexpr std::array kOptions{
         "encoding", "ranks|order|scores", "",
         "of a target in several columns: each item's rank, the item in each place, or each item's score"),
     sdk::integer("exact", "12", "the most items in a tangle of cycles that is still ordered exactly"),
-    sdk::integer("k", "10", "queries: the ranks that ndcg and precision count"),
+    sdk::integer("k", "10",
+                 "the ranks that count: in ndcg and precision, and in the recall of equal ratings"),
     sdk::number("relevant", "1", "queries: the least grade that the precisions count"),
     sdk::choice("embedding", "grade|calibrated", "grade",
                 "queries: regress on the grade, or on the document's share of the loss"),
@@ -65,6 +66,8 @@ struct Options {
   double prior;
   double side;
   bool sets_side;
+  bool sets_k;
+  std::string for_grades;  // an option that is set, and needs ratings that differ; or ""
 };
 
 }  // namespace bary::ranking

@@ -1,6 +1,7 @@
 // Orders of a fixed set of items. An output holds a rank for each item: lower is better, equal is a tie, and
 // NaN is unknown.
 #include <bary/sdk/labels.hpp>
+#include <bary/sdk/objection.hpp>
 
 #include "distances.hpp"
 #include "forms.hpp"
@@ -37,7 +38,7 @@ class Orders : public OneForm {
     }
   }
   void save(ByteWriter& state) const {
-    state(notation_.columns, notation_.from_zero, any_preference_, fewest_tiers_, seen_);
+    state(notation_.columns, notation_.from_zero, any_preference_, fewest_tiers_, seen_, notation_.respelled);
   }
   void merge(ByteReader& state) {
     const auto columns = state.read<std::vector<std::string>>();
@@ -47,6 +48,7 @@ class Orders : public OneForm {
     any_preference_ |= state.read<bool>();
     fewest_tiers_ = std::min(fewest_tiers_, state.read<std::size_t>());
     state(seen_);
+    notation_.respelled |= state.version() < 2 || state.read<bool>();
   }
   void freeze() {
     if (!any_preference_) {
@@ -60,6 +62,7 @@ class Orders : public OneForm {
       ByteReader::require(columns.size() == notation_.columns.size() && columns == seen_);
     }
     ByteReader::require(seen_.size() > 1);
+    if (notation_.encoding == Encoding::text && std::ranges::all_of(seen_, sdk::Labels::is_whole)) respell();
     if (seen_.size() > kMostItems) {
       throw InputError(concat("there are ", seen_.size(),
                               " items, and each pair of them is learned; keep at most ", kMostItems));
@@ -107,12 +110,14 @@ class Orders : public OneForm {
   static void count(ArrayView z, ArrayView y, std::span<double> totals) {
     const Comparison pairs(z, y);
     totals[pairs.ordered > 0 ? kScored : kUnscored] += 1;
+    if (std::any_of(y.begin(), y.end(), [](double rank) { return !std::isnan(rank); })) totals[kKnown] += 1;
     if (pairs.agreement != 0) totals[kTau] += pairs.agreement / std::sqrt(pairs.predicted * pairs.ordered);
   }
-  static Metrics finish(std::span<const double> totals) {
+  Metrics finish(std::span<const double> totals) const {
     Metrics metrics;
     if (totals[kScored] > 0) metrics.emplace_back("kendall_tau", totals[kTau] / totals[kScored]);
     if (totals[kUnscored] > 0) metrics.emplace_back("unscored", totals[kUnscored]);
+    if (totals[kKnown] == 0) metrics.push_back(sdk::none_was_seen("item", items_.name(0)));
     return metrics;
   }
 
@@ -132,7 +137,17 @@ class Orders : public OneForm {
   }
 
  private:
-  enum Counter { kScored, kUnscored, kTau, kCounters };
+  enum Counter { kScored, kUnscored, kTau, kKnown, kCounters };
+
+  // A host respells a column of whole numbers, but does not look inside a cell.
+  void respell() {
+    std::set<std::string> plain;
+    for (const std::string& item : seen_) plain.insert(sdk::canonical_label(item));
+    if (plain.size() < 2)
+      throw InputError(concat("the item '", *plain.begin(), "' is ranked twice; keep one"));
+    seen_ = std::move(plain);
+    notation_.respelled = true;
+  }
 
   void number_columns(std::size_t count) {
     for (std::size_t j = 1; j <= count; ++j) notation_.columns.push_back(std::to_string(j));

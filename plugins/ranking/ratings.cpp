@@ -3,8 +3,13 @@
 // Putting a ahead of b, rather than behind, saves r_a − r_b. So the cost of a pair is a difference of two
 // numbers, and φ needs one entry for each item, with a gap where it is unrated. The arcs among the candidates
 // then form no cycle, and sorting solves their feedback arc set exactly.
+//
+// Ratings that are all equal have no such costs, and another loss; see purchases.hpp.
+#include <bary/sdk/objection.hpp>
+
 #include "audiences.hpp"
 #include "forms.hpp"
+#include "purchases.hpp"
 #include "search.hpp"
 #include "user.hpp"
 
@@ -28,10 +33,12 @@ class Ratings : public OneForm {
   void save(ByteWriter& state) const {
     biases_.save(state);
     side_.save(state);
+    state(always_pairwise_);
   }
   void merge(ByteReader& state) {
     biases_.merge(state);
     side_.merge(state);
+    always_pairwise_ |= state.version() < 2 || state.read<bool>();
   }
   void freeze() {
     if (options_.sets_side && side_.size() == 0)
@@ -39,11 +46,18 @@ class Ratings : public OneForm {
           "the option side weighs side features, and the users have none; --users FILE brings them");
     biases_.freeze();
     audiences_ = Audiences(biases_);
+    if (!always_pairwise_ && biases_.all_equal()) purchases_.emplace(biases_, options_.k);
+    if (purchases_ && !options_.for_grades.empty()) throw needs_grades("the option " + options_.for_grades);
+    if (!purchases_ && options_.sets_k)
+      throw InputError(
+          "the option k is for the recall of ratings that are all equal, and these differ; drop it");
   }
 
   Array read(CellsView input, CellsView target) const {
-    const auto items = numbers_of(User(input).to_rank);
+    const User user(input);
+    const auto items = numbers_of(user.to_rank);
     const auto ratings = grades_in(target, items.size());
+    if (purchases_) return purchases_->truth(known_of(user), items, ratings);
     return list_of({ratings, ratings, items});
   }
   Cells write(CellsView input, ArrayView list) const {
@@ -59,12 +73,14 @@ class Ratings : public OneForm {
     cells.reshape({scores.size(), 3});
     return cells;
   }
-  static double loss(ArrayView z, ArrayView y) { return loss_of(kPairwise, z, y).value_or(0); }
+  double loss(ArrayView z, ArrayView y) const {
+    return purchases_ ? purchases_->loss(z, y) : loss_of(kPairwise, z, y).value_or(0);
+  }
 
   static PartList parts(CellsView /*input*/, ArrayView /*output*/) { return {{0}}; }
   // Four blocks, each of length 1 before its weight: which items were rated; their residuals from the
   // baseline; the audiences of those items, weighted by the residuals; and, of length 1 on average, the side
-  // features.
+  // features. Equal ratings have no residuals, and each audience weighs 1.
   Features features(CellsView input, std::span<const std::size_t> parts) const {
     const User user(input);
     auto known = known_of(user);
@@ -73,18 +89,19 @@ class Ratings : public OneForm {
     std::erase_if(known, [&](const Rated& rated) { return rated.item == items; });
     double squares = 0;
     for (auto& [item, residual] : known) {
-      residual -= level + biases_.of_item(item);
+      residual = purchases_ ? 1 : residual - (level + biases_.of_item(item));
       squares += residual * residual;
     }
 
+    const double implicit = purchases_ ? 1 : options_.implicit;
     std::vector<Features::Entry> entries;
     const auto add = [&](std::size_t column, double value, double weight, double square) {
       if (value != 0 && weight > 0 && square > 0)
         entries.emplace_back(column, value * std::sqrt(weight / square));
     };
     for (const auto& [item, residual] : known) {
-      add(item, 1, options_.implicit, static_cast<double>(known.size()));
-      add(items + item, residual, 1 - options_.implicit, squares);
+      add(item, 1, implicit, static_cast<double>(known.size()));
+      add(items + item, residual, 1 - implicit, squares);
     }
     const auto liked = audiences_.sum(known);
     squares = dot(liked, liked);
@@ -107,18 +124,20 @@ class Ratings : public OneForm {
   }
 
   std::optional<Layout> layout() const {
+    if (purchases_) return Layout{.width = biases_.items(), .exact = false};
     return Layout{.width = biases_.items(), .exact = false, .gaps = true, .prior = options_.prior};
   }
-  static double embed(ArrayView list, std::span<double> phi) {
-    std::fill(phi.begin(), phi.end(), kNaN);
+  double embed(ArrayView list, std::span<double> phi) const {
+    std::fill(phi.begin(), phi.end(), purchases_ ? 0 : kNaN);
     for (std::size_t i = 0; i < list.shape().columns; ++i) {
-      if (item_at(list, i) < phi.size()) phi[item_at(list, i)] = list[i];
+      if (item_at(list, i) < phi.size()) phi[item_at(list, i)] = purchases_ ? 1 : list[i];
     }
     return 0;
   }
   // The scores are predicted ratings. Were they the true ones, the loss would be 0, and so is the objective.
   Decoded decode(const sdk::Query& query) const {
     const User user(query.input());
+    if (purchases_) return decode_purchases(*purchases_, user, query.pull());
     auto [scores, items] = candidates(user, query.pull());
     const double level = biases_.mean() + biases_.of_user(known_of(user));
     for (double& score : scores) score += level;
@@ -127,6 +146,7 @@ class Ratings : public OneForm {
 
   std::optional<Widths> widths() const { return Widths{.block = biases_.items()}; }
   std::vector<Term> joint(ArrayView list) const {
+    if (purchases_) throw needs_grades("a max-margin learner");
     const auto weights = weights_of(list);
     std::vector<Term> terms;
     for (std::size_t i = 0; i < weights.size(); ++i) {
@@ -135,25 +155,40 @@ class Ratings : public OneForm {
     return terms;
   }
   Decoded search(const sdk::Query& query, const Goal& goal) const {
+    if (purchases_) throw needs_grades("a max-margin learner");
     const auto [scores, items] = candidates(User(query.input()), query.pull());
     return search_list(kPairwise, scores, items, goal);
   }
 
-  static std::size_t counters() { return kCounters; }
-  void count(ArrayView z, ArrayView y, std::span<double> totals) const {
+  static std::size_t counters() { return kCounters + Purchases::kCounters; }
+  void count(CellsView input, ArrayView z, ArrayView y, std::span<double> totals) const {
+    totals[kUsers] += 1;
+    for (const double item : row_of(y, kItems))
+      totals[kKnownItems] += item < static_cast<double>(biases_.items());
+    if (purchases_) return purchases_->count(known_of(User(input)), z, y, totals.subspan(kCounters));
     const auto loss = loss_of(kPairwise, z, y);
+    if (!loss) return;
     std::vector<double> baseline(y.shape().columns);
     for (std::size_t i = 0; i < baseline.size(); ++i) baseline[i] = biases_.of_item(item_at(y, i));
-    totals[loss ? kScored : kUnscored] += 1;
-    totals[kLoss] += loss.value_or(0);
+    totals[kScored] += 1;
+    totals[kLoss] += *loss;
     totals[kBaseline] += kPairwise.loss(baseline, row_of(y, kScores)).value_or(0);
   }
-  static Metrics finish(std::span<const double> totals) {
+  Metrics finish(std::span<const double> totals) const {
+    const double scored = purchases_ ? Purchases::scored(totals.subspan(kCounters)) : totals[kScored];
     Metrics metrics;
-    if (totals[kScored] > 0)
-      metrics = {{"loss", totals[kLoss] / totals[kScored]},
-                 {"item_bias_loss", totals[kBaseline] / totals[kScored]}};
-    if (totals[kUnscored] > 0) metrics.emplace_back("unscored", totals[kUnscored]);
+    if (purchases_) {
+      metrics = purchases_->finish(totals.subspan(kCounters));
+    } else if (scored > 0) {
+      metrics = {{"loss", totals[kLoss] / scored}, {"item_bias_loss", totals[kBaseline] / scored}};
+    }
+    if (totals[kUsers] > scored) metrics.emplace_back("unscored", totals[kUsers] - scored);
+    if (totals[kKnownItems] == 0) metrics.push_back(sdk::none_was_seen("item", biases_.name(0)));
+    if (scored > 0) return metrics;
+    metrics.push_back(sdk::objection(
+        purchases_ ? "no user of the test data has an item that the model does not know that user to have "
+                     "chosen; test on choices that training left out"
+                   : "no user of the test data has two different ratings, so no order can be judged"));
     return metrics;
   }
 
@@ -179,7 +214,26 @@ class Ratings : public OneForm {
   }
 
  private:
-  enum Counter { kScored, kUnscored, kLoss, kBaseline, kCounters };
+  // The counters of Purchases follow these. A fold's ratings may be equal where the whole file's are not.
+  enum Counter { kUsers, kKnownItems, kScored, kLoss, kBaseline, kCounters };
+
+  InputError needs_grades(const std::string& what) const {
+    return InputError(concat(what, " needs ratings that differ, and every rating is ", biases_.mean(),
+                             "; without it, the model recommends what like users chose"));
+  }
+
+  // Of a user of whom nothing is known, popularity is the best guess.
+  Decoded decode_purchases(const Purchases& purchases, const User& user, std::vector<double> values) const {
+    const auto known = known_of(user);
+    const auto is_new = [&](const Rated& rated) { return rated.item == biases_.items(); };
+    values.resize(biases_.items());
+    if (user.side.empty() && std::ranges::all_of(known, is_new)) values = purchases.popularity();
+    const auto items =
+        user.open_places > 0 ? purchases.best(known, values, user.open_places) : numbers_of(user.to_rank);
+    if (std::ranges::count(items, biases_.items()) > 0)
+      host_.note("some items were chosen by no one in training; they score 0, and are never recommended");
+    return purchases.rank(known, items, values);
+  }
 
   static std::size_t item_at(ArrayView list, std::size_t i) {
     return static_cast<std::size_t>(row_of(list, kItems)[i]);
@@ -228,6 +282,8 @@ class Ratings : public OneForm {
   Biases biases_;
   Audiences audiences_;
   SideFeatures side_;
+  bool always_pairwise_ = false;        // as a state of version 1 is
+  std::optional<Purchases> purchases_;  // if the ratings are all equal
 };
 
 }  // namespace

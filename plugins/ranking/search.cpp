@@ -104,10 +104,15 @@ Array list_of(std::initializer_list<Numbers> rows) {
   return list;
 }
 
-std::optional<double> loss_of(const Measure& measure, ArrayView z, ArrayView y) {
-  if (z.shape() == y.shape()) return measure.loss(row_of(z, kScores), row_of(y, kScores));
+void require_same_length(ArrayView z, ArrayView y) {
+  if (z.shape() == y.shape()) return;
   throw InputError(
       concat("a list of ", z.shape().columns, " items cannot be judged by one of ", y.shape().columns));
+}
+
+std::optional<double> loss_of(const Measure& measure, ArrayView z, ArrayView y) {
+  require_same_length(z, y);
+  return measure.loss(row_of(z, kScores), row_of(y, kScores));
 }
 
 std::vector<double> weights_of(ArrayView z) {

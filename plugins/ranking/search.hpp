@@ -22,6 +22,8 @@ inline Numbers row_of(ArrayView list, Row row) {
 
 Array list_of(std::initializer_list<Numbers> rows);
 
+void require_same_length(ArrayView z, ArrayView y);
+
 // Throws unless the lists are equally long.
 std::optional<double> loss_of(const Measure& measure, ArrayView z, ArrayView y);
 

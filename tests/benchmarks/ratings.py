@@ -3,6 +3,9 @@
 The linear (Duchi et al. 2010), hinge (Herbrich et al. 2000) and logistic (Dekel et al. 2004) rankers are fitted here:
 a score for each film, in a kernel space over the users like bary's, under a surrogate summed over pairs of ratings.
 Their penalty is chosen on a fifth of the training ratings. Arguments name the learners of bary to run.
+
+A second table sets every rating to 1, and gives recall@10 beside popularity and EASE (Steck 2019), whose penalty is
+chosen likewise. The argument `purchases` asks for that table alone.
 """
 
 import sys
@@ -18,6 +21,8 @@ from scipy.special import expit
 STEPS = 120
 PARTNERS = 3  # pairs drawn for each rating, at each step
 PENALTIES = [0.3, 1, 3, 10]
+EASE_PENALTIES = [50, 100, 200, 400, 800, 1600]
+PLACES = 10
 SLOPES = {"linear": np.ones_like, "hinge": lambda lead: lead < 1, "logistic": lambda lead: 2 * expit(-lead)}
 
 
@@ -81,8 +86,51 @@ class Pairwise:
         return self.across @ total
 
 
-def main():
-    train, test = read("train"), read("test")
+def choices(train, test):
+    """Matrices of 0 and 1, users by films. The first has only the films of training, which lead the second."""
+    users, seen = np.unique(train[:, 0]), np.unique(train[:, 1])
+    columns = {film: j for j, film in enumerate([*seen, *np.setdiff1d(test[:, 1], seen)])}
+    matrices = np.zeros((2, len(users), len(columns)))
+    for matrix, table in zip(matrices, (train, test), strict=True):
+        matrix[np.searchsorted(users, table[:, 0]), [columns[film] for film in table[:, 1]]] = 1
+    return matrices[0][:, : len(seen)], matrices[1]
+
+
+def recall(scores, known, wanted):
+    """The mean share of a user's wanted films that are among the best ones not yet chosen."""
+    best = np.argsort(np.where(known > 0, np.inf, -scores), axis=1, kind="stable")[:, :PLACES]
+    hits, counts = np.take_along_axis(wanted, best, axis=1).sum(axis=1), wanted.sum(axis=1)
+    return np.mean(hits[counts > 0] / counts[counts > 0])
+
+
+def ease(known, penalty):
+    """X (I − P / diag P) with P = (XᵀX + λI)⁻¹, by Woodbury's identity, since there are fewer users than films."""
+    solved = np.linalg.solve(known @ known.T + penalty * np.eye(len(known)), known)
+    return known - penalty * solved / (1 - (known * solved).sum(axis=0))
+
+
+def compare_on_purchases(train, test):
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, table in {"train.csv": train, "test.csv": test}.items():
+            ones = np.c_[table[:, :2], np.ones(len(table))]
+            np.savetxt(folder / file, ones, fmt="%d", delimiter=",", header="user,item,rating", comments="")
+        fit = bary("train", folder / "train.csv", "--space", "ranking", "-m", folder / "model")
+        result = bary("eval", folder / "test.csv", "-m", folder / "model", "--json").json()
+        rows.append(["bary, ridge", f"{result['metrics'][f'recall@{PLACES}']:.4f}", f"{fit.seconds:.0f} s"])
+    began = time.perf_counter()
+    held = np.arange(len(train)) % 5 == 0
+    known, wanted = choices(train[~held], train[held])
+    penalty = max(EASE_PENALTIES, key=lambda penalty: recall(ease(known, penalty), known, wanted))
+    known, wanted = choices(train, test)
+    found = recall(ease(known, penalty), known, wanted)
+    rows.append([f"EASE, λ = {penalty}", f"{found:.4f}", f"{time.perf_counter() - began:.0f} s"])
+    rows.append(["popularity", f"{recall(known.sum(axis=0), known, wanted):.4f}", ""])
+    print_table(["recommender", f"recall@{PLACES}", "time to train"], rows)
+
+
+def compare_on_ratings(train, test):
     folder = data_folder() / "ratings"
     rows = []
     with tempfile.TemporaryDirectory() as name:
@@ -101,6 +149,13 @@ def main():
         rows.append([surrogate, f"{rank_loss(test, scores):.4f}", f"{time.perf_counter() - began:.0f} s"])
     rows.append(["item bias", f"{result['metrics']['item_bias_loss']:.4f}", ""])
     print_table(["ranker", "rank loss", "time to train"], rows)
+
+
+def main():
+    train, test = read("train"), read("test")
+    if sys.argv[1:] != ["purchases"]:
+        compare_on_ratings(train, test)
+    compare_on_purchases(train, test)
 
 
 if __name__ == "__main__":

@@ -138,6 +138,7 @@ FILES = {
     ),
     "letters.csv": text("word,u,v,letter\n" + lines(f"{i // 4},{u},{v},{u > 0}" for i, (u, v) in enumerate(POINTS))),
     "ratings.csv": text(lines(["user,item,rating", *(row for i, row in enumerate(RATINGS) if i % 7)])),
+    "purchases.csv": text(lines(["user,item,rating", *(row for row in RATINGS[::3] if row.endswith(",1"))])),
     "pairs.csv": text("user,item\n0,0\n0,7\n"),
     "users.csv": text("user\n0\n1\n"),
     "ann.csv": text("user,item,rating\nann,0,5\nann,1,1\n"),

@@ -255,6 +255,35 @@ TEST_CASE("an unseen item is ranked at the prior, and open places take the best 
   CHECK(decoded_text(ratings(), user_of("a 1 b 1 c 1 d 1 e 1 _ _"), values).empty());
 }
 
+TEST_CASE("equal ratings are judged by recall among the items that the user has not chosen") {
+  const std::vector users{user_of("a _ b _ c _", {1, 1, 1}), user_of("c _ d _ e _", {1, 1, 1})};
+  const Space space = test::frozen(test::observing("ranking", {{"form", "ratings"}, {"k", "2"}}, users));
+  // The first two new items are d and c. Of the truth, a is no new item, d counts once, and e was not chosen.
+  const Sample user = user_of("a 1 a _ d _ d _ b _ new _ e _", {1, 1, 1, 1, 1, 0});
+  const Numbers values{0.9, 0.1, 0.3, 0.5, 0.2, 1, 0};
+  auto query = sdk::Queries::from_rows(values, values.size());
+  query.inputs = {&user.input, 1};
+  const Array z = space.decode_folded(query)[0].output;
+  const Array y = test::output_of(space, user);
+  CHECK(space.losses({&z, 1}, {&y, 1})[0] == Approx(2.0 / 3));
+  const Metrics metrics = space.metrics(query.inputs, {&z, 1}, {&y, 1});
+  const std::map<std::string, double> figures(metrics.begin(), metrics.end());
+  CHECK(figures.at("recall@2") == Approx(1.0 / 3));
+  CHECK(figures.at("precision@2") == Approx(0.5));
+  CHECK(figures.at("popularity_recall@2") == Approx(1.0 / 3));
+  CHECK(decoded_text(space, user_of("_ _"), {1, 0, 0, 0, 0}) == "c1");
+}
+
+TEST_CASE("equal ratings in a state of version 1 keep their gaps") {
+  const std::vector users{user_of("a _ b _", {1, 1})};
+  std::string bytes = test::observing("ranking", {{"form", "ratings"}}, users).save().bytes;
+  bytes.pop_back();  // the flag that version 2 added
+  Space old = Registry().open("ranking", {{"form", "ratings"}});
+  old.merge({1, bytes});
+  old.freeze();
+  CHECK(old.with({}).layout().value_or(Layout()).gaps);
+}
+
 TEST_CASE("the state of ratings survives damage") {
   const sdk::State sound = ratings().save();
   const Registry registry;
@@ -277,6 +306,7 @@ TEST_CASE("options and inputs that do not suit the form are refused") {
   CHECK_FAILS_WITH(queries("ndcg", {{"prior", "3"}}), "prior is for the form 'ratings'");
   CHECK_FAILS_WITH(queries("ndcg", {{"k", "0"}}), "above 0");
   CHECK_FAILS_WITH(ratings({{"loss", "ndcg"}}), "which takes pairwise");
+  CHECK_FAILS_WITH(ratings({{"k", "5"}}), "these differ");
   CHECK_FAILS_WITH(ratings({{"implicit", "2"}}), "from 0 to 1");
   CHECK_FAILS_WITH(test::output_of(ratings(), user_of("a _ b _", {1})), "2 items to rank");
   CHECK_FAILS_WITH(sdk::part_features(ratings(), user_of("_ 1 _ 2").input, indices(1)), "2 side features");

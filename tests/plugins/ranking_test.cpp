@@ -97,7 +97,7 @@ TEST_CASE("a prediction is written in the form that was read") {
   CHECK(Trained("ranking", {}, {"b>c>a"}).decode_text({1}) == "b>c>a");
   CHECK(encoded("ranks", {"30 10 20"}, "z y x").decode_text({1}) == "3 1 2");
   CHECK(encoded("ranks", {"2 0 1"}).decode_text({1}) == "2 0 1");
-  CHECK(encoded("order", {"2.0 3.0 1.0"}, "first second third").decode_text({1}) == "2 3 1");
+  CHECK(encoded("order", {"2 3 1"}, "first second third").decode_text({1}) == "2 3 1");
   CHECK(encoded("scores", {"-0.5 9 4"}).decode_text({1}) == "1 3 2");
 }
 
@@ -276,5 +276,12 @@ TEST_CASE("bad rankings and options are refused") {
   CHECK_FAILS_WITH(encoded("ranks", {"1 2", "1 2 3"}), "2 columns");
   CHECK_FAILS_WITH(encoded("ranks", {"1 good"}, "tea rum"), "the item 'rum' has 'good'");
   CHECK_FAILS_WITH(encoded("ranks", {"1 2"}, "tea tea"), "named 'tea'");
-  CHECK_FAILS_WITH(encoded("order", {"1 1.0"}), "'1' is ranked twice");
+  CHECK_FAILS_WITH(encoded("order", {"1 1"}), "'1' is ranked twice");
+  CHECK_FAILS_WITH(Trained("ranking", {}, {"2>1>1.0"}), "'1' is ranked twice");
+}
+
+TEST_CASE("items are as written") {
+  CHECK(Trained("ranking", {}, {"345.10>250.00>345.1"}).decode_text({1}) == "345.10>250.00>345.1");
+  CHECK(Trained("ranking", {{"encoding", "order"}}, {"1.10 1.1"}).decode_text({1}) == "1.10 1.1");
+  CHECK(Trained("ranking", {}, {"1>2"}).loss("1>2", "2.0>1.0") == 1);
 }
