@@ -4,14 +4,20 @@ namespace bary {
 
 Dataset Dataset::select(std::span<const std::size_t> chosen) const {
   const std::vector positions(chosen.begin(), chosen.end());
-  return {.features = features.size() == 0 ? features : features.select(chosen),
-          .targets = pick(targets, chosen),
-          .inputs = pick(inputs, chosen),
-          .groups = pick(groups, chosen),
-          .target_names = target_names,
-          .locate = [whole = Dataset{.locate = locate},
-                     positions](std::size_t i) { return whole.where(positions[i]); },
-          .origins = origins.empty() ? positions : pick(origins, chosen)};
+  Dataset part{.features = features.size() == 0 ? features : features.select(chosen),
+               .targets = pick(targets, chosen),
+               .inputs = pick(inputs, chosen),
+               .groups = pick(groups, chosen),
+               .target_names = target_names,
+               .locate = [whole = Dataset{.locate = locate},
+                          positions](std::size_t i) { return whole.where(positions[i]); },
+               .origins = origins.empty() ? positions : pick(origins, chosen)};
+  if (locate_row) {
+    part.locate_row = [whole = locate_row, positions](std::size_t i, std::size_t row) {
+      return whole(positions[i], row);
+    };
+  }
+  return part;
 }
 
 void Dataset::validate() const {

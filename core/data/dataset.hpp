@@ -27,6 +27,8 @@ struct Dataset {
   std::vector<std::string> target_names{};
   std::function<std::string(std::size_t example)> locate{};  // as "train.csv:12"
   std::vector<std::size_t> origins{};                        // positions before any `select`
+  // Where an example has a line for each row, as a sentence has for each token. Rows count from 0.
+  std::function<std::string(std::size_t example, std::size_t row)> locate_row{};
 
   std::size_t size() const { return inputs.empty() ? features.size() : inputs.size(); }
   Dataset select(std::span<const std::size_t> chosen) const;

@@ -3,6 +3,42 @@
 #include <bary/sdk/structure.hpp>
 
 namespace bary {
+namespace {
+
+Cells one_row_of(CellsView cells, std::size_t row) {
+  const Shape shape{1, cells.shape().columns, cells.shape().channels};
+  Cells one;
+  for (std::size_t k = row * shape.size(); k < (row + 1) * shape.size(); ++k) {
+    if (cells.has_text()) {
+      one.add(cells.text(k), cells.numbers()[k]);
+    } else {
+      one.add(cells.numbers()[k]);
+    }
+  }
+  one.reshape(shape);
+  return one;
+}
+
+// A space can name only the example that it refuses. The row at fault is the first that it refuses alone in
+// the same words.
+std::string place_of_refusal(const Space& space, const Dataset& data, std::size_t example,
+                             std::string_view refusal) {
+  const std::size_t rows = data.targets[example].shape().rows;
+  if (!data.locate_row || data.inputs.empty() || data.inputs[example].shape().rows != rows)
+    return data.where(example);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Cells input = one_row_of(data.inputs[example], row);
+    const Cells target = one_row_of(data.targets[example], row);
+    try {
+      space.read({&input, 1}, {&target, 1});
+    } catch (const Error& fault) {
+      if (fault.what() == refusal) return data.locate_row(example, row);
+    }
+  }
+  return data.where(example);
+}
+
+}  // namespace
 
 void observe(Space& space, const Dataset& data) {
   data.validate();
@@ -25,7 +61,13 @@ Problem Problem::pose(const Space& settings, Dataset data) {
 
 std::vector<Array> read_outputs(const Space& space, const Dataset& data) {
   if (data.targets.size() != data.size()) throw InputError("the examples have no targets");
-  return data.blame([&] { return space.read(data.inputs, data.targets); });
+  try {
+    return space.read(data.inputs, data.targets);
+  } catch (const InputError& fault) {
+    const auto example = fault.item();
+    if (!example) throw;
+    throw InputError(concat(place_of_refusal(space, data, *example, fault.what()), ": ", fault.what()));
+  }
 }
 
 Matrix<double> embed(const Space& space, std::span<const Array> outputs) {

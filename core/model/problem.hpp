@@ -24,7 +24,7 @@ struct Problem {
 // Checks the examples, and shows them to a space that is not yet frozen.
 void observe(Space& space, const Dataset& data);
 
-// The outputs that the targets of `data` spell.
+// The outputs that the targets of `data` spell. An error names its row, if the data can locate rows.
 std::vector<Array> read_outputs(const Space& space, const Dataset& data);
 
 // One row [φ(y), 1, c′(y)] for each output.

@@ -138,10 +138,10 @@ def stray_corpus(stray):
 
 
 @pytest.mark.parametrize("stray", ["0", "o", "B_PER"])
-def test_a_stray_tag_stops_training(bary, stray):
+def test_a_stray_tag_stops_at_its_line(bary, stray):
     stray_corpus(stray)
     said = bary.error("train a.txt --space sequence -m model")
-    assert f"the tag '{stray}'" in said
+    assert f"a.txt:1003: the tag '{stray}'" in said
     assert "scheme=none" in said
     bary("train a.txt --space sequence --set scheme=none --learner perceptron -m model")
 
