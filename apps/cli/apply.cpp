@@ -4,6 +4,7 @@
 #include <bary/io/formats/table_reader.hpp>
 #include <bary/io/forms/forms.hpp>
 #include <bary/io/stream.hpp>
+#include <bary/model/examination.hpp>
 #include <bary/model/file.hpp>
 #include <bary/sdk/bound.hpp>
 
@@ -105,7 +106,7 @@ void run_eval(const Context& context) {
   const std::string path = context.arguments.text("report");
   if (!path.empty()) require_output(context, "report", path);
   page::Findings findings(model);
-  Tally tally;
+  Examination examination(model.space());
   for_each_piece(model, context, true, [&](const io::Examples& piece) {
     const Dataset& data = piece.data;
     const auto truths = read_outputs(model.space(), data);
@@ -113,9 +114,9 @@ void run_eval(const Context& context) {
     if (!path.empty()) data.blame([&] { findings.add(data, decoded, truths); });
     const auto outputs = outputs_of(std::move(decoded));
     drawings.add(piece, outputs);
-    data.blame([&] { tally.add(model.space(), data.inputs, outputs, truths); });
+    examination.add(data, outputs, truths);
   });
-  const Evaluation evaluation = tally.finish(model.space());
+  const Evaluation evaluation = examination.finish();
   if (!path.empty()) {
     const std::string title =
         concat(context.arguments.text("model"), " on ", context.arguments.operands().front());
