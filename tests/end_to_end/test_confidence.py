@@ -152,16 +152,3 @@ def test_a_script_in_a_label_stays_text(bary, space):
     assert label in page.text
     assert name in page.text
     assert "would overwrite" in bary.error("eval", name, "-m model --report", name, status=2)
-
-
-@pytest.mark.parametrize(
-    ("files", "options", "target", "share"),
-    [("wind/{}.csv", "--space circle --set loss=arc", -1, 0.75), ("usps/zip.{}", "--space classes --target 1", 0, 0.1)],
-)
-def test_the_confident_half_of_real_data_loses_less(bary, data, files, options, target, share):
-    bary("train", data / files.format("train"), options, "-m model")
-    predicted, risks = bary.numbers("predict", data / files.format("test"), "-m model --risk").T
-    lines = (data / files.format("test")).read_text().splitlines()[-len(risks) :]
-    truths = np.array([float(line.replace(",", " ").split()[target]) for line in lines])
-    losses = arcs(predicted, truths) if "circle" in options else predicted != truths
-    assert losses[np.argsort(risks)[: len(risks) // 2]].mean() <= share * losses.mean()

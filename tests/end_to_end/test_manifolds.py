@@ -1,12 +1,9 @@
-"""Histograms, spheres and matrices through the command line, and what their defaults reach on public data."""
+"""Histograms, spheres and matrices through the command line."""
 
-import gzip
 from pathlib import Path
 
 import numpy as np
 import pytest
-
-HALVES = "--target low0..low127 --space histogram --set grid=8x16 -m model"
 
 
 def test_a_negative_weight_extrapolates_a_histogram(bary):
@@ -31,21 +28,3 @@ def test_each_loss_learns_a_moving_bump_under_a_cost_that_the_model_keeps(bary, 
     bary("train train.csv --target last:6 --space histogram --set cost=cost.txt -m model --set", f"loss={loss}")
     Path("cost.txt").unlink()
     assert bary.json("eval test.csv -m model")["metrics"]["transport_cost"] < 0.4  # the mean bump costs 3
-
-
-def test_music(bary, data):
-    places = "--target latitude,longitude --space sphere --set coordinates=latlon --set loss=arc"
-    bary("train", data / "music/train.csv", places, "-m model")
-    assert bary.json("eval", data / "music/test.csv", "-m model")["metrics"]["error_km"] <= 3250
-
-
-def test_halves_under_hellinger(bary, data):
-    bary("train", data / "usps/halves-train.csv.gz", HALVES)
-    assert bary.json("eval", data / "usps/halves-test.csv.gz", "-m model")["loss"] <= 0.203
-
-
-def test_halves_under_wasserstein(bary, data):
-    bary("train", data / "usps/halves-train.csv.gz", HALVES, "--set loss=wasserstein")
-    lines = gzip.decompress((data / "usps/halves-test.csv.gz").read_bytes()).splitlines(keepends=True)
-    Path("test.csv").write_bytes(b"".join(lines[:301]))
-    assert bary.json("eval test.csv -m model")["loss"] <= 1.11

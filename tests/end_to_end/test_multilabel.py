@@ -48,9 +48,3 @@ def test_each_learner_learns_each_loss(bary, places, learner, loss):
 
 def test_the_f1_barycentre_may_have_an_unseen_size(bary):
     assert bary("decode - --space multilabel --set loss=f1", stdin="a\nb\n") == '"a,b"\n'
-
-
-@pytest.mark.parametrize(("name", "goal"), [("emotions", 0.695), ("scene", 0.785)])
-def test_example_f1_on_real_data(bary, data, name, goal):
-    bary("train", data / f"multilabel/{name}-train.arff", "--target last:6 --space multilabel --set loss=f1 -m m.bary")
-    assert bary.json("eval", data / f"multilabel/{name}-test.arff", "-m m.bary")["metrics"]["example_f1"] >= goal

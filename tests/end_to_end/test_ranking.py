@@ -214,15 +214,3 @@ def test_ratings_in_other_layouts(bary, tastes):
 def test_faults_are_named(bary, text, options, status, message):
     write("a", text)
     assert message in bary.error("train a --space ranking -m model", options, status=status)
-
-
-def test_movielens(bary, data):
-    bary("train", data / "ratings/train.csv", "--format ratings --space ranking -m model")
-    result = bary.json("eval", data / "ratings/test.csv", "-m model")
-    assert result["loss"] <= 0.302
-    assert result["metrics"]["item_bias_loss"] == pytest.approx(0.317, abs=0.001)
-
-
-def test_letor(bary, data):
-    bary("train", data / "queries/train.txt", "--space ranking -m model")
-    assert bary.json("eval", data / "queries/test.txt", "-m model")["metrics"]["ndcg@10"] >= 0.755

@@ -1,28 +1,35 @@
-"""What the defaults reach on public data; docs/figures.md has the present values."""
-
-import gzip
-from pathlib import Path
+"""What the defaults reach on the public data that trains in seconds. tests/benchmarks/bounds.py has the rest."""
 
 import numpy as np
 import pytest
 
 
 def test_wind(bary, data):
+    test = data / "wind/test.csv"
     bary("train", data / "wind/train.csv", "--space circle --set loss=arc -m model")
-    loss = bary.json("eval", data / "wind/test.csv", "-m model")["loss"]
+    loss = bary.json("eval", test, "-m model")["loss"]
     assert loss <= 34.9
     assert bary.json("info -m model")["expected_loss"] == pytest.approx(loss, rel=0.1)
 
+    predicted, risks = bary.numbers("predict", test, "-m model --risk").T
+    truths = np.loadtxt(test, delimiter=",", skiprows=1, usecols=-1)
+    arcs = np.abs((predicted - truths + 180) % 360 - 180)
+    confident = np.argsort(risks)[: len(risks) // 2]
+    assert arcs[confident].mean() <= 0.75 * arcs.mean()
 
-def test_rankings(bary, data):
-    names = ["authorship", "glass", "iris", "vehicle", "vowel", "wine"]
-    results = [bary.json("cv", data / f"rankings/{name}.csv", "--space ranking") for name in names]
-    assert np.mean([result["metrics"]["kendall_tau"] for result in results]) >= 0.925
+
+def test_music(bary, data):
+    options = "--target latitude,longitude --space sphere --set coordinates=latlon --set loss=arc"
+    bary("train", data / "music/train.csv", options, "-m model")
+    result = bary.json("eval", data / "music/test.csv", "-m model")
+    assert result["loss"] <= 3250
+    assert result["metrics"]["error_km"] <= 3250
 
 
-def test_usps(bary, data):
-    bary("train", data / "usps/zip.train", "--target 1 --space classes -m model")
-    assert bary.json("eval", data / "usps/zip.test", "-m model")["loss"] <= 0.048
+def test_emotions(bary, data):
+    options = "--target last:6 --space multilabel --set loss=f1"
+    bary("train", data / "multilabel/emotions-train.arff", options, "-m model")
+    assert bary.json("eval", data / "multilabel/emotions-test.arff", "-m model")["metrics"]["example_f1"] >= 0.695
 
 
 def test_super_resolution_with_a_small_model(bary, data):
@@ -37,32 +44,3 @@ def test_super_resolution_with_a_small_model(bary, data):
     metrics = bary.json("eval", *pictures("test"))["metrics"]
     assert metrics["bicubic_psnr"] == pytest.approx(30.39, abs=0.02)
     assert metrics["psnr"] > 32
-
-
-def test_fingerprints(bary, data):
-    def pictures(name):
-        return [data / f"fingerprints/{name}/prints", "--outputs", data / f"fingerprints/{name}/angles", "-m model"]
-
-    bary("train", *pictures("train"), "--space patches --set pixel=circle --set pixel.period=180")
-    assert bary.json("eval", *pictures("test"))["metrics"]["angular_error"] <= 11.5
-
-
-def test_music(bary, data):
-    options = "--target latitude,longitude --space sphere --set coordinates=latlon --set loss=arc"
-    bary("train", data / "music/train.csv", options, "-m model")
-    assert bary.json("eval", data / "music/test.csv", "-m model")["loss"] <= 3250
-
-
-def test_digit_halves(bary, data):
-    train = ["train", data / "usps/halves-train.csv.gz", "--target low0..low127 --space histogram --set grid=8x16"]
-    bary(*train, "-m model")
-    assert bary.json("eval", data / "usps/halves-test.csv.gz", "-m model")["loss"] <= 0.203
-    with gzip.open(data / "usps/halves-test.csv.gz", "rt") as file:
-        Path("first.csv").write_text("".join(file.readlines()[:301]))
-    bary(*train, "--set loss=wasserstein -m model")
-    assert bary.json("eval first.csv -m model")["loss"] <= 1.11
-
-
-def test_taxonomy(bary, data):
-    bary("train", data / "taxonomy/train.csv", "--space classes --set taxonomy=paths -m model")
-    assert bary.json("eval", data / "taxonomy/test.csv", "-m model")["loss"] <= 0.60

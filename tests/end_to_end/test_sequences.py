@@ -182,20 +182,3 @@ def test_faults_are_named(bary, name, text, options, status, message):
 def test_a_space_of_rows_refuses_the_options_of_sentences(bary, options):
     write("a.csv", "w,x,y\n1,2,a\n2,3,b\n")
     assert options.split()[0] in bary.error("train a.csv --space classes -m model", options, status=2)
-
-
-@pytest.mark.parametrize(
-    ("train", "test", "options", "metric", "least"),
-    [
-        ("chunking/train.txt", "chunking/test.txt", "C=0.05 --learner-set tolerance=0.2", "chunk_f1", 0.937),
-        ("tagging/train.conllu", "tagging/test.conllu", "C=0.15", "accuracy", 0.921),
-    ],
-)
-def test_text_corpora(bary, data, train, test, options, metric, least):
-    bary("train", data / train, "--space sequence -m model --learner-set eta=1 --learner-set", options)
-    assert bary.json("eval", data / test, "-m model")["metrics"][metric] >= least
-
-
-def test_handwriting(bary, data):
-    bary("train", data / "handwriting/small.csv.gz", "--group word --space sequence --kernel linear -m model")
-    assert bary.json("eval", data / "handwriting/large.csv.gz", "-m model")["metrics"]["accuracy"] >= 0.79

@@ -94,9 +94,3 @@ def test_faults_are_named(bary, text, message):
 @pytest.mark.usefixtures("treebank")
 def test_ridge_is_refused(bary):
     assert "tree" in bary.error("train train.ptb --space tree --learner ridge -m parser", status=2)
-
-
-def test_a_small_treebank(bary, data):
-    settings = [f"--learner-set {setting}" for setting in ["C=0.05", "eta=1", "tolerance=0.2"]]
-    bary("train", data / "trees/dev.ptb", "--space tree -m parser", *settings)
-    assert bary.json("eval", data / "trees/test.ptb", "-m parser")["metrics"]["short_bracket_f1"] >= 0.75
