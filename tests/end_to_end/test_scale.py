@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import select
 import shutil
 import subprocess
@@ -193,14 +194,29 @@ def test_a_path_of_lambda_takes_the_best(bary, bearings):
     assert "decimal point" in bary.error("train train.csv --space circle --lambda 0,001 -m m", status=2)
 
 
-def test_cuda_gives_the_cpus_predictions_or_says_why_not(bary, bearings):
-    bary("train train.csv --space circle -m cpu.bary")
-    assert "there are cpu and cuda" in bary.error("predict test.csv -m cpu.bary --device tpu", status=2)
+def test_an_unknown_device_is_refused(bary, bearings):
+    bary("train train.csv --space circle -m m")
+    assert "there are cpu and cuda" in bary.error("predict test.csv -m m --device tpu", status=2)
+
+
+WITHOUT_GPU = "no usable GPU|built without cuda|needs the CUDA toolkit"
+
+
+def test_cuda_without_a_gpu_says_what_is_missing(bary, bearings):
+    done = bary.run(
+        "train train.csv --space circle --device cuda -m m", status=1, environment={"CUDA_VISIBLE_DEVICES": ""}
+    )
+    assert re.search(WITHOUT_GPU, done.stderr)
+    assert not Path("m").exists()
+
+
+def test_cuda_gives_the_cpus_predictions(bary, bearings):
     words = [bary.path, "train", "train.csv", "--space", "circle", "--device", "cuda", "-m", "gpu.bary"]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        assert any(why in done.stderr for why in ["no usable GPU", "built without cuda", "needs the CUDA toolkit"])
+    if done.returncode != 0 and re.search(WITHOUT_GPU, done.stderr):
         pytest.skip(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
+    bary("train train.csv --space circle -m cpu.bary")
     expected = bary.numbers("predict test.csv -m cpu.bary")
     assert angle_gap(bary.numbers("predict test.csv -m gpu.bary"), expected) < 0.1
     assert angle_gap(bary.numbers("predict test.csv -m cpu.bary --device cuda"), expected) < 0.1
