@@ -10,6 +10,30 @@ import pytest
 from conftest import ROOT, shell
 
 
+def check_search_paths(*folders):
+    """The loader looks for an empty or a relative entry of a binary's search path in the working folder."""
+    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    binaries = [file for file in files if file.suffix == ".so" or file.parent.name == "bin"]
+    assert binaries
+    for binary in binaries:
+        dynamic = shell("readelf", "--dynamic", binary)
+        for path in re.findall(r"\((?:RUNPATH|RPATH)\).*\[(.*)\]", dynamic):
+            assert all(entry.startswith(("/", "$ORIGIN")) for entry in path.split(":")), f"{binary} searches {path}"
+
+
+def test_no_binary_searches_the_working_folder(bary, prefix, examples):
+    build = bary.path.parents[1]
+    check_search_paths(build / "bin", build / "lib", prefix, examples)
+
+
+def test_libraries_in_the_working_folder_are_not_loaded(bary, prefix, bearings):
+    for library in re.findall(r"(\S+) => ", shell("ldd", bary.path)):
+        Path(library).write_text("no library")
+    assert Path("libz.so.1").exists()
+    for program in [bary.path, prefix / "bin/bary"]:
+        shell(program, "train", "train.csv", "--space", "circle", "-m", "model")
+
+
 def test_hosts_build_against_a_moved_installation(examples):
     assert float(shell(examples / "bary_example_host").split()[2]) == pytest.approx(315, abs=5)
     cancelled, *answers = shell(examples / "bary_example_server").splitlines()
@@ -45,6 +69,7 @@ def test_the_debian_package_holds_a_working_copy(bary):
     assert not re.search("mpi|cublas", depends)
     shell("dpkg-deb", "--extract", package, "root")
     assert str(Path("root/usr").resolve()) in shell("root/usr/bin/bary", "spaces", "circle")
+    check_search_paths(Path("root"))
 
 
 def test_fetch_content_from_a_git_url(bary):
@@ -63,6 +88,7 @@ def test_fetch_content_from_a_git_url(bary):
     shell("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None", "-DBARY_CUDA=OFF")
     shell("cmake", "--build", "build", "--target", "host", "--parallel", os.cpu_count())
     assert float(shell("build/host").split()[2]) == pytest.approx(315, abs=5)
+    check_search_paths(Path("build"))
 
 
 def test_the_manual_page_has_every_option(installed, prefix):
