@@ -5,8 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source apps/setup.sh
 
-install_packages doctest-dev clang locales python3-pytest python3-numpy python3-pil python3-sklearn time \
-  libopenmpi-dev openmpi-bin git make groff-base dpkg-dev file python3-dev python3-venv
+install_packages doctest-dev clang locales python3-pytest python3-pytest-xdist python3-numpy python3-pil \
+  python3-sklearn time libopenmpi-dev openmpi-bin git make groff-base dpkg-dev file python3-dev python3-venv
 python=${PYTHON:-/usr/bin/python3}
 venv=$PWD/build/venv
 [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
@@ -17,7 +17,7 @@ export CCACHE_BASEDIR=$PWD CC=${CC:-cc} CXX=${CXX:-c++}
 build build -DBARY_TESTS=ON -DBARY_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python" \
   -Dpybind11_DIR="$("$venv/bin/python" -m pybind11 --cmakedir)" "$@"
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
-"$python" -m pytest -ra -v -p no:cacheprovider tests/end_to_end
+"$python" -m pytest -ra -v -p no:cacheprovider --numprocesses "$(nproc)" tests/end_to_end
 
 CMAKE_ARGS=$* CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) "$venv/bin/pip" install --quiet --config-settings build-dir=build-wheel .
 "$venv/bin/python" -m pytest -ra -p no:cacheprovider tests/python

@@ -1,5 +1,6 @@
 """The tests here run the command line as a user does, each in an empty folder."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -56,12 +57,31 @@ def shell(*command, **options):
     return done.stdout
 
 
+def made_once(tmp_path_factory, name, make):
+    """A folder that `make` has filled. Parallel workers share it, and the first that asks makes it."""
+    base = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        base = base.parent
+    folder, done = base / name, base / f"{name}.done"
+    with (base / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists():
+            shutil.rmtree(folder, ignore_errors=True)  # what a failed attempt left
+            folder.mkdir()
+            make(folder)
+            done.touch()
+    return folder
+
+
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
     """An installed copy, which was moved afterwards."""
-    folder = tmp_path_factory.mktemp("installed")
-    shell("cmake", "--install", ROOT / "build", "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
+
+    def install(folder):
+        shell("cmake", "--install", ROOT / "build", "--prefix", folder / "first")
+        (folder / "first").rename(folder / "moved")
+
+    return made_once(tmp_path_factory, "installed", install) / "moved"
 
 
 @pytest.fixture
@@ -76,21 +96,14 @@ def installed(bary, prefix, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def examples(prefix, tmp_path_factory):
     """The build folder of a copy of apps/examples, against the installed bary."""
-    folder = tmp_path_factory.mktemp("examples")
-    shutil.copytree(ROOT / "apps/examples", folder / "source")
-    shell(
-        "cmake",
-        "-S",
-        folder / "source",
-        "-B",
-        folder,
-        "-G",
-        "Ninja",
-        f"-DCMAKE_PREFIX_PATH={prefix}",
-        "-DCMAKE_CXX_FLAGS=-O1",
-    )
-    shell("cmake", "--build", folder)
-    return folder
+
+    def build(folder):
+        shutil.copytree(ROOT / "apps/examples", folder / "source")
+        options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_FLAGS=-O1"]
+        shell("cmake", "-S", folder / "source", "-B", folder, "-G", "Ninja", *options)
+        shell("cmake", "--build", folder)
+
+    return made_once(tmp_path_factory, "examples", build)
 
 
 @pytest.fixture
