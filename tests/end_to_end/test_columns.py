@@ -19,7 +19,7 @@ def became(bary, text, options=""):
     """The title of the first column's row in the table that train prints, and the features that it gave."""
     said = bary.run("train", write("train.csv", text), "--space classes", EXACT, options).stderr
     name = text.split(";")[0] if text[0] != "1" else "1"
-    (title,) = [line[2:14].strip() for line in said.splitlines() if line[14:].replace(",", " ").split()[:1] == [name]]
+    (title,) = [line[2:14].strip() for line in said.splitlines() if line[0] == ' ' and line[14:].replace(",", " ").split()[:1] == [name]]
     return title, size(bary)[1] - 1
 
 

@@ -51,7 +51,8 @@ def test_the_index_zero_of_a_precomputed_kernel_is_no_value(bary):
 
     options = "--space vector --kernel precomputed --lambda 0.1 --no-intercept -m model"
     bary("train", write("train", lines(*rows(lambda k: k + 1))), options)
-    expected = kernel @ np.linalg.solve(kernel + 0.6 * np.eye(6), np.arange(6))
+    weights = kernel @ np.linalg.inv(kernel + 0.6 * np.eye(6))
+    expected = weights @ np.arange(6) / weights.sum(axis=1)
     for number in [lambda k: 99, lambda k: "?"]:
         assert bary.numbers("predict", write("test", lines(*rows(number))), "-m model") == pytest.approx(expected)
     assert "sort its rows" in bary.error("train", write("train", lines(*rows(lambda k: 6 - k))), options)

@@ -1,7 +1,7 @@
 // A file is read for training, read again as its own model would read it, and written back.
 #include <bary/io/examples.hpp>
+#include <bary/io/formats/pairing.hpp>
 #include <bary/io/stream.hpp>
-#include <bary/io/table_reader.hpp>
 #include <bary/sdk/random.hpp>
 
 #include "targets.hpp"
@@ -26,7 +26,7 @@ auto table(Format format, const std::string& group = "", Form form = Form::table
   return [=](std::string_view bytes) {
     const MemoryFile file(bytes);
     try {
-      io::TableReader reader(file.path(), {format}, bytes.size() / 5 + 1);
+      io::TableReader reader(file.path(), {.format = format}, {}, bytes.size() / 5 + 1);
       while (const auto piece = reader.next())
         piece->cells(indices(std::min<std::size_t>(piece->width(), 50)));
     } catch (const InputError&) {
@@ -38,6 +38,30 @@ auto table(Format format, const std::string& group = "", Form form = Form::table
 
 auto sentences(Format format, Form form = Form::sequences) {
   return [=](std::string_view bytes) { round_trip(MemoryFile(bytes), {.form = form, .format = format}); };
+}
+
+// The inputs end at the first form feed, and the targets follow.
+void two_files(std::string_view bytes) {
+  const std::size_t cut = std::min(bytes.find('\f'), bytes.size());
+  const MemoryFile inputs(bytes.substr(0, cut));
+  const MemoryFile targets(bytes.substr(std::min(cut + 1, bytes.size())));
+  const io::ReadOptions options{.outputs = targets.path(), .missing = std::vector<std::string>{"-9"}};
+  try {
+    io::PairedTables pieces(inputs.path(), options, {}, {}, 64, {});
+    while (pieces.next()) continue;
+  } catch (const InputError&) {
+    // Without the counts, a header may be taken for a target.
+  }
+  io::read_examples(inputs.path(), io::read_training(inputs.path(), options).schema, true, options);
+}
+
+// A model of one table meets any other, in an encoding of several bytes too.
+void later_table(std::string_view bytes) {
+  static const io::Schema schema =
+      io::read_training(MemoryFile("a;b;c;y\n1.037,5;x;1;p\n2,5;z;2;q\n").path()).schema;
+  const MemoryFile file(bytes.substr(std::min<std::size_t>(bytes.size(), 1)));
+  io::read_examples(file.path(), schema, bytes.starts_with('t'),
+                    {.encoding = bytes.starts_with('u') ? "utf-16le" : ""});
 }
 
 // Detection meets any text here, and most of it is plain.
@@ -89,13 +113,15 @@ Targets format_targets() {
   const std::string titled =
       "Title\n\nid,day,town,size,y\n1,2024-01-02,\"a,\"\"b\"\"\",NA,1\n"
       "2,3 May 2024,c,$1200.5,2\n3,1/2/24,c,(4),3\nTotal,,,,6\n";
-  const std::string european = "\ufeffa;b;y\r\n[m];[s];\r\n1.234,5;12%;x\r\n0,5;\xe9;y\r\na;b;y\r\n";
+  const std::string european = "\ufeffa;b;y\r\n[m];[s];\r\n1.234,5;12%;x\r\n0,5;é;y\r\na;b;y\r\n";
   const std::string utf16{'\xff', '\xfe', '1', 0, '\t', 0, '2', 0, '\n', 0};
   return {
       {"table",
        {table(Format::automatic),
-        {titled, european, utf16, "# a b\n1 2\n3   4e2\n", "```\n| a | y |\n|---|---|\n| 1 | 2 |\n```\n",
-         gzipped}}},
+        {titled, european, "# a b\n1 2\n3   4e2\n", "```\n| a | y |\n|---|---|\n| 1 | 2 |\n```\n", gzipped}}},
+      {"pair", {two_files, {"a,b\n1,2\n,\n\n3,-9\n\fy\np\n\n\"\"\nq\n", "1\n2\n\f0\n1,5\n2\n"}}},
+      {"later",
+       {later_table, {"tc,a,b,y\n1,2.500,X,p\n,,,\n2,0.5,z,\n", "p1.037\t\"x\t1\n2\tz\"\t2\n", "u" + utf16}}},
       {"groups", {table(Format::csv, "1", Form::sequences), {"g,x,y\na,1,0\nb,2,1\na,3,2\n"}}},
       {"libsvm",
        {table(Format::libsvm),

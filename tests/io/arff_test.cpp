@@ -1,4 +1,5 @@
 #include <bary/io/examples.hpp>
+#include <bary/io/formats/table_reader.hpp>
 #include <bary/sdk/random.hpp>
 
 #include "support/spaces.hpp"
@@ -15,7 +16,7 @@ struct Read {
   explicit Read(std::string_view text, const std::string& name = "data.arff") {
     const test::Scratch scratch;
     const Monitor monitor{.on_message = [&](Level, const std::string& message) { messages += message; }};
-    table = io::read_table(scratch.write(name, text), {}, monitor);
+    table = io::read_table(scratch.write(name, text), {}, {}, monitor);
     for (const Cells& row : table.cells(indices(table.width()))) rows.push_back(join(io::texts_of(row), "|"));
   }
 

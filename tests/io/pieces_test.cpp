@@ -1,9 +1,7 @@
 // Seeded properties of tables: a random one comes back from any spelling of it, however the file is cut into
 // pieces.
 #include <bary/io/examples.hpp>
-#include <bary/io/numerals.hpp>
-#include <bary/io/records.hpp>
-#include <bary/io/table_reader.hpp>
+#include <bary/io/formats/table_reader.hpp>
 #include <bary/sdk/random.hpp>
 
 #include "support/spaces.hpp"
@@ -53,9 +51,9 @@ std::string as_utf16(std::string_view text, bool big_endian) {
   return bytes;
 }
 
-Grid read_back(const std::string& path, std::size_t piece_bytes) {
+Grid read_back(const std::string& path, const std::string& encoding, std::size_t piece_bytes) {
   Grid grid;
-  io::TableReader reader(path, {}, piece_bytes);
+  io::TableReader reader(path, {.encoding = encoding}, {}, piece_bytes);
   while (const auto piece = reader.next()) {
     if (grid.empty()) grid.push_back(piece->names);
     for (const Cells& row : piece->cells(indices(piece->width()))) grid.push_back(io::texts_of(row));
@@ -74,8 +72,9 @@ TEST_CASE("a table is the same in any dialect, encoding and size of piece") {
     const std::string text = spelled(
         grid, ",;\t" [seed % 3], std::array { "\n", "\r\n", "\r" }.at(seed / 3 % 3));
     const std::string path = scratch.write("table", seed % 4 < 2 ? text : as_utf16(text, seed % 4 == 3));
-    CHECK(read_back(path, io::kWholeFile) == grid);
-    CHECK(read_back(path, 400 + random.below(100)) == grid);
+    const std::string encoding = seed % 4 < 2 ? "" : "utf-16";
+    CHECK(read_back(path, encoding, io::kWholeFile) == grid);
+    CHECK(read_back(path, encoding, 400 + random.below(100)) == grid);
   }
 }
 
@@ -84,25 +83,28 @@ TEST_CASE("a number is read back from its grouped spelling with either decimal m
   for (int trial = 0; trial < 2000; ++trial) {
     const std::size_t whole = random.below(std::size_t{1} << random.below(32));
     const std::size_t hundredths = 10 + random.below(90);
-    for (const io::Mark mark : {io::Mark::point, io::Mark::comma}) {
+    for (const sdk::Decimal mark : {sdk::Decimal::point, sdk::Decimal::comma}) {
       std::string text = concat(whole);
-      const char* separator = trial % 2 == 0 ? " " : mark == io::Mark::point ? "," : ".";
+      const char* separator = trial % 2 == 0 ? " " : mark == sdk::Decimal::point ? "," : ".";
       for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, separator);
-      CHECK(io::read_numeral(text, mark) == whole);
+      CHECK(sdk::Numeral(text).under(mark) == whole);
       text += concat(static_cast<char>(mark), hundredths);
-      CHECK(io::mark_shown_by(text) == mark);
-      CHECK(io::read_numeral("-" + text, io::Mark::unknown) == -parse_number(concat(whole, ".", hundredths)));
+      CHECK(sdk::Numeral(text).proven() == mark);
+      CHECK(sdk::Numeral("-" + text).under(sdk::Decimal::point) ==
+            -parse_number(concat(whole, ".", hundredths)));
     }
   }
 }
 
 TEST_CASE("what only resembles a number is none") {
   for (const char* cell : {"", "-", "$", "%", "()", "1,2,3", "1.2.3", "12 34", "0,123,456", "1,234.567.8",
-                           "--1", "1-2", "2024-03-01", "e5", "1e999", "1,234"}) {
+                           "--1", "1-2", "2024-03-01", "e5", "1e999"}) {
     INFO(cell);
-    CHECK(std::isnan(io::read_numeral(cell, io::Mark::unknown)));
+    CHECK(std::isnan(sdk::Numeral(cell).under(sdk::Decimal::point)));
   }
-  CHECK(io::read_numeral("1.234", io::Mark::unknown) == 1.234);
-  CHECK(io::read_numeral("12,34,567", io::Mark::unknown) == 1234567);
-  CHECK(io::read_numeral("1,5e-3", io::Mark::unknown) == 0.0015);
+  CHECK(sdk::Numeral("1.234").is_ambiguous());
+  CHECK(sdk::Numeral("1,234").is_ambiguous());
+  CHECK(!sdk::Numeral("1.234e5").is_ambiguous());
+  CHECK(sdk::Numeral("12,34,567").under(sdk::Decimal::point) == 1234567);
+  CHECK(sdk::Numeral("1,5e-3").under(sdk::Decimal::point) == 0.0015);
 }

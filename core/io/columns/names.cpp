@@ -54,11 +54,12 @@ std::string describe_columns(const Table& table) {
 
 bool is_among(std::string_view word, std::string_view list) {
   constexpr std::size_t kLongestWord = 16;
-  if (word.empty() || word.size() > kLongestWord) return false;
+  if (word.empty() || word.size() > kLongestWord || word.find(' ') != std::string_view::npos) return false;
   const std::string lower = lower_case(word);
   for (auto at = list.find(lower); at != std::string_view::npos; at = list.find(lower, at + 1)) {
     const bool begins = at == 0 || list[at - 1] == ' ';
-    if (begins && std::min(list.find(' ', at), list.size()) == at + lower.size()) return true;
+    const std::size_t end = at + lower.size();
+    if (begins && (end == list.size() || list[end] == ' ')) return true;
   }
   return false;
 }

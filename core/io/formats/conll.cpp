@@ -45,8 +45,7 @@ void read_conll(Sentences& file) {
     cells.clear();
     append_cells(line, false, cells);
     if (cells.empty() || cells[0] == kNewDocument) return file.end_sentence();
-    const bool between_sentences = file.lines.size() < file.starts.size();
-    if (between_sentences && is_comment(cells, file.width)) return;
+    if (file.is_between_sentences() && is_comment(cells, file.width)) return;
     const std::size_t found = cells.size();
     if (found > file.width) cells = split(line, "\t");  // a word may hold blanks
     const bool lacks_word = found + 1 == file.width && line.find_first_of(" \t") == 0;

@@ -14,6 +14,8 @@ std::string_view line_of(std::string_view text, const Head& head, std::size_t re
 
 // The commas of 1,5 and the blank of New York split nothing if the name above them is in one piece.
 bool is_one_column(std::string_view text, const Head& head, const Expectation& expected) {
+  if (head.delimiter == '|' && expected.targets)
+    return head.agreeing < head.records.size();  // lists of labels
   if (head.delimiter != ',' && head.delimiter != sdk::kBlanks) return false;
   const std::string_view top = line_of(text, head, 0);
   if (expected.words.contains(top) || std::ranges::count(expected.names, top) > 0) return true;
@@ -208,7 +210,9 @@ bool is_rule(const Record& record) {
 }
 
 Dialect Dialect::detect(std::string_view text, char delimiter, const OpenFile& file, const Source& source) {
-  Head head = delimiter == 0 ? best_head(text, file) : Head(text, delimiter);
+  Head head = delimiter == 0      ? best_head(text, file)
+              : delimiter == '\t' ? Head::by_tabs(text)
+                                  : Head(text, delimiter);
   // Rows of nothing but empty cells still have a width.
   if (head.records.empty() && text.find(',') != std::string_view::npos) {
     Record record;

@@ -53,13 +53,13 @@ class TreeScanner {
           line_,
           "a bracket must hold other brackets, or a tag and a word; a bracket as a word is -LRB- or -RRB-");
     if (!has_children_ && atoms_[0] != "-NONE-") {
-      file_.begin_token(tree_line_);
+      file_.begin_token(file_.is_between_sentences() ? tree_line_ : line_);
       file_.cells.insert(file_.cells.end(), {atoms_[1], atoms_[0]});
     }
     atoms_.clear();
     has_children_ = true;
     if (--depth_ > 0) return;
-    if (file_.trees.size() == file_.size()) throw file_.error(tree_line_, "this tree has no words");
+    if (file_.is_between_sentences()) throw file_.error(tree_line_, "this tree has no words");
     file_.trees.push_back(text_.substr(tree_start_, at_ + 1 - tree_start_));
     file_.end_sentence();
   }

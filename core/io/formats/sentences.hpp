@@ -31,19 +31,19 @@ struct Sentences {
   std::vector<std::string_view> cells;  // tokens × width
   std::vector<std::string_view> rows;   // the line of each token, where a token is a line
   std::vector<std::size_t> starts{0};   // the first token of each sentence, and the number of tokens
-  std::vector<std::size_t> lines;       // on which each sentence begins
+  std::vector<std::size_t> lines;       // of each token
   std::vector<std::string_view> trees;  // of each sentence, in Penn brackets
 
-  std::size_t size() const { return lines.size(); }
-  std::size_t tokens() const { return width == 0 ? 0 : cells.size() / width; }
+  std::size_t size() const { return starts.size() - 1; }
+  std::size_t tokens() const { return lines.size(); }
   std::string_view cell(std::size_t token, std::size_t column) const { return cells[token * width + column]; }
 
+  bool is_between_sentences() const { return starts.back() == lines.size(); }
+
   // Before the cells of each token, and after the last token of each sentence.
-  void begin_token(std::size_t line) {
-    if (lines.size() < starts.size()) lines.push_back(lines_before + line);
-  }
+  void begin_token(std::size_t line) { lines.push_back(lines_before + line); }
   void end_sentence() {
-    if (lines.size() == starts.size()) starts.push_back(tokens());
+    if (!is_between_sentences()) starts.push_back(lines.size());
   }
 
   InputError error(std::size_t line, std::string_view cause) const {

@@ -56,7 +56,7 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
        {"history", !options.history.empty(), kRatings},
        {"recommend", options.recommend > 0, kRatings}}};
   for (const auto& [name, given, purpose] : all) {
-    if (given && !is_among(name, applicable))
+    if (given && !is_among(split(name, " ")[0], applicable))
       throw UsageError(concat("--", name, " ", purpose, ", and these examples have ", examples));
   }
 }

@@ -85,6 +85,9 @@ Examples join_rows(const Table& table, Examples rows) {
                    .target_names = flat.target_names,
                    .locate = [locate = flat.locate, firsts](std::size_t s) { return locate(firsts[s]); }},
                   rows.schema};
+  joined.data.locate_row = [locate = flat.locate, members](std::size_t s, std::size_t k) {
+    return locate(members[s][k]);
+  };
   for (const auto& own : members) {
     joined.data.inputs.push_back(stack_features(flat.features, own));
     if (!flat.targets.empty()) joined.data.targets.push_back(stack_targets(flat.targets, own));

@@ -243,8 +243,7 @@ void read_later_ratings(const Origin& origin, const Request& request, const Visi
 
 const FormEntry kRatingsForm{
     .form = Form::ratings,
-    .options =
-        "target ignore keep categorical numeric decimal missing group format ratings users history recommend",
+    .options = "target ignore keep categorical numeric decimal missing group format users history recommend",
     .predicted = "item, rank, score",
     .read_training = read_training_ratings,
     .read = read_later_ratings,

@@ -209,9 +209,11 @@ Examples sentences_of(const Corpus& corpus, const Schema& schema, const Roles& r
     examples.data.targets[k] =
         roles.target ? cells_of(*file, s, {&*roles.target, 1}, tag) : Cells{word(file->trees[s])};
   });
-  examples.data.locate = [corpus, sentences](std::size_t k) {
-    return concat(sentences[k].first->source, ":", sentences[k].first->lines[sentences[k].second]);
+  examples.data.locate_row = [corpus, sentences](std::size_t k, std::size_t token) {
+    const auto [file, s] = sentences[k];
+    return concat(file->source, ":", file->lines[file->starts[s] + token]);
   };
+  examples.data.locate = [locate = examples.data.locate_row](std::size_t k) { return locate(k, 0); };
   examples.format = [corpus, form = schema.form, target = roles.target](std::span<const Cells> predictions,
                                                                         Formulas /*of CSV*/) {
     std::string text;

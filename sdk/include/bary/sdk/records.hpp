@@ -116,15 +116,19 @@ inline std::size_t filled_width(const Record& record) {
 
 // The first records of a text that hold anything, as one delimiter splits them.
 struct Head {
+  static constexpr std::size_t kEnough = 200;
+
   struct Place {
     std::size_t line;  // from 1
     std::size_t start;
     std::size_t end;
   };
 
-  Head(std::string_view text, char delimiter, std::size_t most = 200) : delimiter(delimiter) {
+  Head(std::string_view text, char delimiter, std::size_t most = kEnough,
+       RecordReader::Quotes quotes = RecordReader::Quotes::enclose)
+      : delimiter(delimiter) {
     std::map<std::size_t, std::size_t> counts;
-    RecordReader reader(text, delimiter);
+    RecordReader reader(text, delimiter, quotes);
     Record record;
     std::size_t cells = 0;
     std::size_t line = 1;
@@ -144,9 +148,16 @@ struct Head {
     }
   }
 
+  // Between tabs, a quote is often a character like any other.
+  static Head by_tabs(std::string_view text) {
+    Head quoted(text, '\t');
+    Head bare(text, '\t', kEnough, RecordReader::Quotes::literal);
+    return bare.agreeing > quoted.agreeing ? bare : quoted;
+  }
+
   // Of equally regular delimiters the rarer wins, since commas also occur in numbers and words.
   static Head by_best_sign(std::string_view text) {
-    Head best(text, '\t');
+    Head best = by_tabs(text);
     for (const char delimiter : {';', ',', '|'}) {
       if (Head next(text, delimiter); next.agreeing > best.agreeing) best = std::move(next);
     }
