@@ -10,22 +10,6 @@ namespace {
 using Row = sdk::Record;
 using sdk::SmallTable;
 
-// Labels are as written, but among whole numbers 6.0 is 6, as it is in a column of targets.
-void respell(const std::vector<std::string*>& labels) {
-  const auto is_whole = [](const std::string* label) { return std::remainder(parse_number(*label), 1) == 0; };
-  if (!std::ranges::all_of(labels, is_whole)) return;
-  for (std::string* label : labels) *label = sdk::canonical_label(*label);
-}
-
-// The cells of each row up to `count`.
-std::vector<std::string*> cells_in(std::span<Row> rows, std::size_t count = SIZE_MAX) {
-  std::vector<std::string*> cells;
-  for (Row& row : rows) {
-    for (std::string& cell : std::span(row).first(std::min(count, row.size()))) cells.push_back(&cell);
-  }
-  return cells;
-}
-
 std::set<std::string> require_distinct(const Row& labels, std::string_view where) {
   std::set<std::string> distinct;
   for (const std::string& label : labels) {
@@ -42,7 +26,6 @@ sdk::Labels parse_order(std::string_view text) {
   sdk::RecordReader reader(text, ',');
   reader.next(labels);
   if (reader.quote_unclosed()) throw InputError(concat("a quote is not closed in '", text, "'"));
-  respell(cells_in({&labels, 1}));
   require_distinct(labels, "the option order");
   return sdk::Labels(std::move(labels));
 }
@@ -50,10 +33,6 @@ sdk::Labels parse_order(std::string_view text) {
 std::vector<std::pair<std::string, std::string>> parse_edges(std::string_view text) {
   std::vector<Row> rows = SmallTable(text, "the taxonomy", SmallTable::Holds::labels).rows;
   if (!rows.empty() && lower_case(join(rows[0], ",")) == "parent,child") rows.erase(rows.begin());
-  for (Row& row : rows) {
-    if (row.size() == 1) sdk::RecordReader(std::string(row[0]), sdk::kBlanks).next(row);
-  }
-  respell(cells_in(rows));
   std::vector<std::pair<std::string, std::string>> edges;
   for (const Row& row : rows) {
     if (row.size() != 2 || row[0].empty())
@@ -71,7 +50,6 @@ std::map<std::string, std::vector<double>> parse_attributes(std::string_view tex
     rows.erase(rows.begin());
   if (rows.empty() || rows[0].size() < 2)
     throw InputError("the features file needs a label and its numbers on each line");
-  respell(cells_in(rows, 1));
   std::map<std::string, std::vector<double>> attributes;
   Row labels;
   for (const Row& row : rows) {
@@ -98,8 +76,6 @@ CostMatrix parse_costs(std::string_view text) {
   Row header = std::move(rows.front());
   rows.erase(rows.begin());
   if (header.front().empty() || header.size() == rows.size() + 1) header.erase(header.begin());
-  respell(cells_in({&header, 1}));
-  respell(cells_in(rows, 1));
   const std::size_t count = header.size();
   if (rows.size() != count) {
     throw InputError(concat("the costs file has ", count, " labels in its header and ", rows.size(),
@@ -110,12 +86,16 @@ CostMatrix parse_costs(std::string_view text) {
                    std::vector<double>(count * count)};
   const auto position = [&costs](const std::string& label) {
     if (const auto found = costs.labels.find(label)) return *found;
+    // A spreadsheet may have respelled a number in the column, and not in the header.
+    for (std::size_t k = 0; k < costs.labels.size(); ++k) {
+      if (sdk::canonical_label(costs.labels.name(k)) == sdk::canonical_label(label)) return k;
+    }
     throw InputError(
         concat("the costs file has a row for '", label, "' but no column; add it to the header"));
   };
   Row truths;
   for (const Row& row : rows) {
-    const std::string& truth = truths.emplace_back(row.front());
+    const std::string& truth = truths.emplace_back(costs.labels.name(position(row.front())));
     const std::string where = concat("the row '", truth, "' of the costs file");
     if (row.size() != count + 1) {
       throw InputError(concat(where, " needs ", count, " costs after its label, but has ", row.size() - 1));

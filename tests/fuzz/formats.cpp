@@ -114,14 +114,13 @@ Targets format_targets() {
       "Title\n\nid,day,town,size,y\n1,2024-01-02,\"a,\"\"b\"\"\",NA,1\n"
       "2,3 May 2024,c,$1200.5,2\n3,1/2/24,c,(4),3\nTotal,,,,6\n";
   const std::string european = "\ufeffa;b;y\r\n[m];[s];\r\n1.234,5;12%;x\r\n0,5;é;y\r\na;b;y\r\n";
-  const std::string utf16{'\xff', '\xfe', '1', 0, '\t', 0, '2', 0, '\n', 0};
   return {
       {"table",
        {table(Format::automatic),
         {titled, european, "# a b\n1 2\n3   4e2\n", "```\n| a | y |\n|---|---|\n| 1 | 2 |\n```\n", gzipped}}},
       {"pair", {two_files, {"a,b\n1,2\n,\n\n3,-9\n\fy\np\n\n\"\"\nq\n", "1\n2\n\f0\n1,5\n2\n"}}},
       {"later",
-       {later_table, {"tc,a,b,y\n1,2.500,X,p\n,,,\n2,0.5,z,\n", "p1.037\t\"x\t1\n2\tz\"\t2\n", "u" + utf16}}},
+       {later_table, {"tc,a,b,y\n1,2.500,X,p\n,,,\n2,\"0,5\",z,\n", "p1.037\t\"x\t1\n2\tz\"\t2\n", "u1\0,\0x\0,\0002\0\n\0"s}}},
       {"groups", {table(Format::csv, "1", Form::sequences), {"g,x,y\na,1,0\nb,2,1\na,3,2\n"}}},
       {"libsvm",
        {table(Format::libsvm),

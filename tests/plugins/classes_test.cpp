@@ -160,7 +160,7 @@ TEST_CASE("bad labels and orders are refused") {
   CHECK_FAILS_WITH(Trained("classes", {{"loss", "ordinal"}}, {"low"}), "order=low,mid,high");
   CHECK_FAILS_WITH(Trained("classes", {{"order", "a,b"}}, {"a"}), "set loss=ordinal");
   CHECK_FAILS_WITH(Trained("classes", {{"loss", "ordinal"}, {"order", "a,b"}}, {"c"}), "'c' is not in");
-  CHECK_FAILS_WITH(Trained("classes", {{"loss", "ordinal"}, {"order", "1,1.0"}}, {"1"}), "'1' twice");
+  CHECK_FAILS_WITH(Trained("classes", {{"loss", "ordinal"}, {"order", "1,1"}}, {"1"}), "'1' twice");
 }
 
 TEST_CASE("bad cost matrices are refused") {

@@ -6,6 +6,7 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/formats/totals.hpp>
+#include <bary/sdk/missing.hpp>
 
 namespace bary::io {
 namespace {
@@ -136,22 +137,21 @@ class Delimited {
   // Whether a quote that takes in further lines is a stray one, as the lines are rows by themselves. Between
   // tabs that is common, and the quote is a character like any other; elsewhere it is a mistake.
   bool swallows_rows(std::size_t start, std::size_t end) const {
-    constexpr std::size_t kNoCoincidence = 4;
-    const auto numbers_in = [](const Record& record) {
-      std::vector<bool> numbers;
-      for (const std::string& cell : record) numbers.push_back(sdk::is_numeral(cell));
-      return numbers;
+    const Record first = record_at(start, Quotes::literal);
+    if (dialect_.width == 1 || file_->options.format == Format::csv) return false;
+    const auto agree = [](const std::string& a, const std::string& b) {
+      return sdk::is_numeral(a) == sdk::is_numeral(b) || sdk::is_missing(a) || sdk::is_missing(b);
     };
-    const std::vector<bool> pattern = numbers_in(record_at(start, Quotes::literal));
-    const bool telling = dialect_.delimiter == '\t' || std::ranges::count(pattern, true) > 0;
+    // Prose has commas too, so without numbers or tabs it takes more lines to tell.
+    const bool telling = dialect_.delimiter == '\t' || std::ranges::any_of(first, sdk::is_numeral);
+    const std::size_t enough = !telling ? 4 : dialect_.width > 2 ? 2 : 3;
     std::size_t alike = 0;
-    for (std::size_t at = start; at < end && alike < kNoCoincidence; at += line_at(text_, at).size() + 1) {
+    for (std::size_t at = start; at < end && alike < enough; at += line_at(text_, at).size() + 1) {
       const Record record = record_at(at, Quotes::literal);
-      if (record.size() != dialect_.width) break;
-      if (dialect_.delimiter != '\t' && numbers_in(record) != pattern) break;
+      if (record.size() != dialect_.width || !std::ranges::equal(record, first, agree)) break;
       ++alike;
     }
-    return dialect_.width > 1 && alike >= (telling ? 2 : kNoCoincidence);
+    return alike == enough;
   }
 
   // Returns the length of the text up to a record that goes on in the next piece.
@@ -177,9 +177,8 @@ class Delimited {
           row.quotes = Quotes::literal;
           record = record_at(row.start, row.quotes);
         } else if (is_stray || is_open) {
-          throw source_.error(
-              line, concat("a quote opens here and ", is_open ? "is never closed" : "takes in further rows",
-                           "; a quote within a cell is written twice, and the cell in quotes"));
+          throw source_.error(line, is_open ? "a quote opens here and is never closed"
+ : "a quote opens here and takes in further rows; remove it, or give --format csv if they are one cell");
         } else {
           at = end;
           next_line = line + reader.lines();

@@ -203,6 +203,7 @@ class Top {
 }  // namespace
 
 bool is_rule(const Record& record) {
+  if (record.size() > 1 && count_filled(record) < 2) return false;
   return std::ranges::all_of(record, [](const std::string& cell) {
     const bool has_dashes = cell.size() >= 3 && cell.find_first_of("-=") != std::string::npos;
     return cell.empty() || (has_dashes && cell.find_first_not_of("-=:+") == std::string::npos);

@@ -152,7 +152,7 @@ struct Head {
   static Head by_tabs(std::string_view text) {
     Head quoted(text, '\t');
     Head bare(text, '\t', kEnough, RecordReader::Quotes::literal);
-    return bare.agreeing > quoted.agreeing ? bare : quoted;
+    return bare.agreeing > quoted.agreeing && 10 * bare.agreeing >= 9 * bare.records.size() ? bare : quoted;
   }
 
   // Of equally regular delimiters the rarer wins, since commas also occur in numbers and words.
@@ -188,8 +188,7 @@ class SmallTable {
     for (auto at = text.find('#'); holds == Holds::numbers && at != std::string::npos;
          at = text.find('#', at))
       text.erase(at, text.find('\n', at) - at);
-    const Head best = Head::by_best_sign(text);
-    const Head all(text, best.agreeing > 0 ? best.delimiter : kBlanks, SIZE_MAX);
+    const Head all(text, delimiter_of(text), SIZE_MAX);
     if (all.unclosed_line > 0)
       throw InputError(concat("a quote is not closed in line ", all.unclosed_line, " of ", title));
     bool points = false;
@@ -198,7 +197,11 @@ class SmallTable {
       const bool is_comment =
           row[0].starts_with('#') && (row.size() != all.width || row[0].starts_with("# "));
       if (is_comment || row[0] == "sep=") continue;
+      // Typed files may change their delimiter from line to line.
+      const std::string line = text.substr(all.places[i].start, all.places[i].end - all.places[i].start);
+      if (holds == Holds::numbers || row.size() == 1) RecordReader(line, delimiter_of(line)).next(row);
       row.resize(filled_width(row));
+      if (row.empty()) continue;
       for (const std::string& cell : row) {
         const Numeral numeral(cell);
         points = points || numeral.proven() == Decimal::point;
@@ -217,6 +220,11 @@ class SmallTable {
   std::vector<std::size_t> lines;
 
  private:
+  static char delimiter_of(std::string_view text) {
+    const Head best = Head::by_best_sign(text);
+    return best.agreeing > 0 ? best.delimiter : kBlanks;
+  }
+
   Decimal mark_ = Decimal::point;
 };
 
