@@ -41,7 +41,6 @@ bary_add_library(select select)
 target_link_libraries(bary_select PUBLIC bary::learners)
 
 bary_add_library(io io)
-set_source_files_properties(io/pictures/pnm.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB PkgConfig::Utf8proc
                       JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 

@@ -19,7 +19,3 @@ foreach(list IN LISTS lists)
     install(TARGETS bary_space_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/bary)
   endif()
 endforeach()
-
-# Their private names clash with those of their neighbours.
-set_source_files_properties(multilabel/search.cpp ranking/queries.cpp ranking/ratings.cpp
-                            DIRECTORY multilabel ranking PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

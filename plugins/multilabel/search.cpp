@@ -5,7 +5,7 @@
 namespace bary::multilabel {
 namespace {
 
-constexpr double kRounding = 1e-13;
+constexpr double kTie = 1e-13;
 
 auto by_falling(std::span<const double> values) {
   return [values](std::size_t a, std::size_t b) {
@@ -53,7 +53,7 @@ Found best_f1(std::span<const double> joint, std::span<const std::size_t> sizes,
     }
     if (ceiling <= best.value) break;
     Found found = largest(gains, size);
-    if (found.value > best.value + kRounding * std::abs(best.value)) best = std::move(found);
+    if (found.value > best.value + kTie * std::abs(best.value)) best = std::move(found);
   }
   return best;
 }

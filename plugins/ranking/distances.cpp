@@ -22,7 +22,7 @@ int preference(ArrayView ranks, std::size_t a, std::size_t b) {
   return static_cast<int>(ranks[a] < ranks[b]) - static_cast<int>(ranks[a] > ranks[b]);
 }
 
-Array ranks_of(std::span<const std::size_t> best_first) {
+Array ranks_from(std::span<const std::size_t> best_first) {
   Array ranks = Array::filled({1, best_first.size()});
   for (std::size_t rank = 0; rank < best_first.size(); ++rank)
     ranks[best_first[rank]] = static_cast<double>(rank);
@@ -35,7 +35,7 @@ Array made_strict(ArrayView ranks) {
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
     return !std::isnan(ranks[a]) && !(ranks[b] <= ranks[a]);
   });
-  return ranks_of(order);
+  return ranks_from(order);
 }
 
 // ℓ(z, y) = Σ_pairs (|s(y)| − s(z) s(y)) / 2, so a pair that the truth orders costs 1 if it is reversed and ½
@@ -66,7 +66,7 @@ class Kendall : public Distance {
         m, [&](std::size_t pair, std::size_t a, std::size_t b) { margins.set(a, b, folded.phi[pair]); });
 
     const Ordering order = minimum_feedback_order(margins, exact_limit_);
-    Decoded result{ranks_of(order.items), folded.offset, order.exact ? Verdict::exact : Verdict::heuristic};
+    Decoded result{ranks_from(order.items), folded.offset, order.exact ? Verdict::exact : Verdict::heuristic};
     for_each_pair(m, [&](std::size_t pair, std::size_t a, std::size_t b) {
       result.objective -= preference(result.output, a, b) * folded.phi[pair] / 2;
     });
@@ -198,7 +198,7 @@ class Lehmer : public Distance {
       order.insert(order.end() - static_cast<std::ptrdiff_t>(best), b);
       objective += cost(best);
     }
-    return {ranks_of(order), objective};
+    return {ranks_from(order), objective};
   }
   double decode_cost(double m) const override { return 3 * m * m; }
 };

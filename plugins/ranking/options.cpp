@@ -20,7 +20,7 @@ Form form_of(const sdk::Settings& settings) {
   return is_changed(settings, "embedding") ? Form::queries : Form::table;
 }
 
-Loss loss_of(const sdk::Settings& settings, Form form) {
+Loss chosen_loss(const sdk::Settings& settings, Form form) {
   if (!settings.has("loss"))
     return form == Form::table ? Loss::kendall : form == Form::queries ? Loss::ndcg : Loss::pairwise;
   const auto loss = settings.choice<Loss>("loss");
@@ -44,7 +44,7 @@ double share(const sdk::Settings& settings, std::string_view name) {
 
 Options::Options(const sdk::Settings& settings)
     : form(form_of(settings)),
-      loss(loss_of(settings, form)),
+      loss(chosen_loss(settings, form)),
       encoding(settings.has("encoding") ? settings.choice<Encoding>("encoding") : Encoding::text),
       exact(static_cast<std::size_t>(settings.positive("exact"))),
       k(static_cast<std::size_t>(settings.positive("k"))),

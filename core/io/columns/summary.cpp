@@ -62,6 +62,8 @@ std::string describe(const Survey& found, const Table& heading) {
     if (found.gaps[k] > 0) details.push_back(concat(found.gaps[k], " missing"));
     numbers.push_back({column.position, join(details, ", ")});
   }
+  const bool as_stored = categories.empty() && found.left_out.empty() && found.unlabelled == 0;
+  if (!heading.has_lines && as_stored) return "";  // an array of numbers
   std::vector<Mention> left_out;
   for (const auto& [j, why] : found.left_out) left_out.push_back({j, std::string(why)});
   std::vector<Mention> targets;

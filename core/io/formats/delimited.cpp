@@ -178,7 +178,8 @@ class Delimited {
           record = record_at(row.start, row.quotes);
         } else if (is_stray || is_open) {
           throw source_.error(line, is_open ? "a quote opens here and is never closed"
- : "a quote opens here and takes in further rows; remove it, or give --format csv if they are one cell");
+                                            : "a quote opens here and takes in further rows; remove it, or "
+                                              "give --format csv if they are one cell");
         } else {
           at = end;
           next_line = line + reader.lines();

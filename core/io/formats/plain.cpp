@@ -37,9 +37,9 @@ void read_plain(Sentences& file) {
     const auto words = split(line, " \t");
     const bool tokenised = std::any_of(words.begin(), words.end(), is_punctuation);
     for (const std::string_view& word : words) {
-      file.begin_token(number);
       tokenised ? file.cells.push_back(word) : append_pieces(word, &word == &words.back(), file.cells);
     }
+    while (file.tokens() < file.cells.size()) file.begin_token(number);
     file.end_sentence();
   });
 }

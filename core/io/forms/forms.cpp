@@ -25,7 +25,9 @@ Form form_of(const Table& table, const ReadOptions& options) {
   const auto* shown = std::ranges::find_if(kFormEntries, [&](const FormEntry* entry) {
     return entry->is_shown_by != nullptr && takes(entry->form) && entry->is_shown_by(table, options);
   });
-  const Form form = shown == kFormEntries.end() ? options.form : (*shown)->form;
+  const Form otherwise =
+      entry_of(options.form).must_be_shown && takes(Form::table) ? Form::table : options.form;
+  const Form form = shown == kFormEntries.end() ? otherwise : (*shown)->form;
   require_options_apply(form, options);
   return form;
 }

@@ -36,7 +36,8 @@ struct FormEntry {
 
   // Whether a table is plainly of this form, for a space that takes several.
   bool (*is_shown_by)(const Table& table, const ReadOptions& options) = nullptr;
-  bool streams = false;  // each row is an example
+  bool must_be_shown = false;  // since any table would pass for it
+  bool streams = false;        // each row is an example
 
   // Set if each example is a file, and so is each prediction.
   std::vector<std::filesystem::path> (*list_files)(const std::filesystem::path& path) = nullptr;

@@ -101,8 +101,9 @@ Examples join_rows(const Table& table, Examples rows) {
   return joined;
 }
 
-ReadOptions without_empty_targets(ReadOptions options) {
-  options.reads_empty_target = [](std::size_t /*cells*/) { return false; };
+// A query can do without a document. A sequence without one of its tokens would be another.
+ReadOptions for_groups(ReadOptions options) {
+  options.reads_empty_target = [form = options.form](std::size_t /*cells*/) { return form != Form::queries; };
   return options;
 }
 
@@ -110,12 +111,12 @@ ReadOptions without_empty_targets(ReadOptions options) {
 
 Examples read_training_groups(const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
   Table table = whole_table(origin, options, {}, {}, monitor);
-  Examples rows = training_rows(table, without_empty_targets(options), monitor);
+  Examples rows = training_rows(table, for_groups(options), monitor);
   return join_rows(table, std::move(rows));
 }
 
 void read_groups(const Origin& origin, const Request& request, const VisitExamples& visit) {
-  const ReadOptions options = without_empty_targets(request.options);
+  const ReadOptions options = for_groups(request.options);
   later_rows(origin, {request.schema, request.with_targets, options, kWholeFile, request.monitor},
              [&](const Table& table, Examples& rows) {
                Examples joined = join_rows(table, std::move(rows));

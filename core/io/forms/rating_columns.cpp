@@ -102,7 +102,8 @@ std::vector<std::size_t> choose_rating_columns(const Table& table, const ReadOpt
   for (const Role role : {kUser, kItem, kRating}) {
     if (columns[role] != SIZE_MAX) continue;
     std::erase_if(free, [&](std::size_t j) { return holds_times(table, j, role); });
-    if (free.empty() && role == kRating) return {columns[kUser], columns[kItem]};
+    const bool lists_purchases = !table.names.empty() || table.width() >= kRoles;
+    if (free.empty() && role == kRating && lists_purchases) return {columns[kUser], columns[kItem]};
     if (free.empty()) throw too_narrow(table, kRoles);
     // The order tells only as long as the three stand together.
     const auto is_beyond = [&](std::size_t j) { return j != SIZE_MAX && free.size() > 1 && j > free[1]; };

@@ -247,6 +247,7 @@ const FormEntry kRatingsForm{
     .predicted = "item, rank, score",
     .read_training = read_training_ratings,
     .read = read_later_ratings,
-    .is_shown_by = shows_ratings};
+    .is_shown_by = shows_ratings,
+    .must_be_shown = true};
 
 }  // namespace bary::io

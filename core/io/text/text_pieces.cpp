@@ -54,7 +54,8 @@ TextPieces::TextPieces(Input& input, const ReadOptions& options, std::size_t pie
     if (input.magic().starts_with(magic)) throw source().error(advice);
   }
   if (std::ranges::count(split(".soc .soi .toc .toi", " "), input.extension()) > 0)
-    throw source().error("PrefLib's votes have no inputs to learn from; write a table with orders such as a>b>c");
+    throw source().error(
+        "PrefLib's votes have no inputs to learn from; write a table with orders such as a>b>c");
   // Python's spellings of two that iconv knows otherwise.
   const std::string name = lower_case(encoding_);
   iconv_t converter = iconv_open("UTF-8", name == "latin-1"     ? "latin1"
