@@ -19,7 +19,11 @@ def became(bary, text, options=""):
     """The title of the first column's row in the table that train prints, and the features that it gave."""
     said = bary.run("train", write("train.csv", text), "--space classes", EXACT, options).stderr
     name = text.split(";")[0] if text[0] != "1" else "1"
-    (title,) = [line[2:14].strip() for line in said.splitlines() if line[0] == ' ' and line[14:].replace(",", " ").split()[:1] == [name]]
+    (title,) = [
+        line[2:14].strip()
+        for line in said.splitlines()
+        if line[0] == " " and line[14:].replace(",", " ").split()[:1] == [name]
+    ]
     return title, size(bary)[1] - 1
 
 
@@ -59,7 +63,8 @@ def test_the_last_row_may_prove_the_mark(bary):
 
 
 @pytest.mark.parametrize(
-    "text", ["x;y\n1.037;1\n2.500;2\n", "x\ty\n1.037\t1\n987\t2\n", 'x,y\n"1,037",1\n5,2\n', "x;y\n1,5;1\n1.5;2\n1.037;3\n"]
+    "text",
+    ["x;y\n1.037;1\n2.500;2\n", "x\ty\n1.037\t1\n987\t2\n", 'x,y\n"1,037",1\n5,2\n', "x;y\n1,5;1\n1.5;2\n1.037;3\n"],
 )
 def test_a_mark_that_nothing_proves_is_asked_for(bary, text):
     message = bary.error("train", write("train.csv", text), LINE)
@@ -124,7 +129,10 @@ def test_the_user_overrules(bary):
     assert became(bary, table("id", range(30)), "--numeric id") == ("numbers", 1)
     assert became(bary, table("id", range(30)), "--categorical id") == ("categories", 30)
     assert became(bary, table("gene", ["AA", "Aa", "aa"] * 9), "--categorical gene") == ("categories", 3)
-    assert became(bary, table("zip", ["6", "6.0", "06", 10**18, 10**18 + 1] * 6), "--categorical 1") == ("categories", 4)
+    assert became(bary, table("zip", ["6", "6.0", "06", 10**18, 10**18 + 1] * 6), "--categorical 1") == (
+        "categories",
+        4,
+    )
     assert "both name" in bary.error("train train.csv --numeric 1 --categorical 1", LINE, status=2)
 
 
@@ -152,7 +160,10 @@ def test_missing_codes_go_into_the_model(bary):
 
 def test_train_prints_one_table(bary):
     names = [f"x{j}" for j in range(300)]
-    rows = [f"{k},{WORDS[k % 3]},{'NA' if k == 3 else k % 5},{','.join(map(str, RANDOM.random(300)))},{k % 2}" for k in range(9)]
+    rows = [
+        f"{k},{WORDS[k % 3]},{'NA' if k == 3 else k % 5},{','.join(map(str, RANDOM.random(300)))},{k % 2}"
+        for k in range(9)
+    ]
     write("train.csv", lines(f"id,colour,age,{','.join(names)},y", *rows))
     assert (
         lines(
@@ -220,7 +231,8 @@ def test_shards_and_one_file_get_one_schema(bary):
 
 
 @pytest.mark.parametrize(
-    "costs", [";a;b\na;0;2,5\nb;1;0\n", "\ufeff\ta\tb\r\na\t0\t2.5\t\r\n\r\nb\t1\t0\r\n", '"","a","b"\na,0,"2,5"\nb,1,0\n,,\n']
+    "costs",
+    [";a;b\na;0;2,5\nb;1;0\n", "\ufeff\ta\tb\r\na\t0\t2.5\t\r\n\r\nb\t1\t0\r\n", '"","a","b"\na,0,"2,5"\nb,1,0\n,,\n'],
 )
 def test_an_option_file_is_read_as_a_table_is(bary, costs):
     write("costs.csv", costs)

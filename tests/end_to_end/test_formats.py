@@ -113,7 +113,9 @@ def test_long_whole_numbers_in_an_array_stay_distinct(bary):
     assert column(bary("predict x.npy -m model")) == [str(label) for label in labels]
 
 
-RATINGS = [(f"{10 + u}", f"{900 + i}", 1 + (u * i + i) % 5, 978_300_000 + u * 9 + i) for u in range(6) for i in range(5)]
+RATINGS = [
+    (f"{10 + u}", f"{900 + i}", 1 + (u * i + i) % 5, 978_300_000 + u * 9 + i) for u in range(6) for i in range(5)
+]
 LAYOUTS = {
     "pandas": (",userId,movieId,rating", "{k},{u},{i},{r}"),
     "counter": ("n,user,thing,points", "{k},{u},{i},{r}"),
@@ -146,7 +148,10 @@ def test_an_item_that_could_be_two_columns_is_asked_for(bary):
 
 
 def test_a_user_is_one_however_the_name_is_spelled(bary):
-    write("ratings.csv", "user,item,rating\nZoé Li,a,5\nZoe\u0301\u00a0Li,b,1\nZOÉ LI,c,3\nZoé Li,d,3\nbob,A1,4\nbob,b,2\n")
+    write(
+        "ratings.csv",
+        "user,item,rating\nZoé Li,a,5\nZoe\u0301\u00a0Li,b,1\nZOÉ LI,c,3\nZoé Li,d,3\nbob,A1,4\nbob,b,2\n",
+    )
     bary("train ratings.csv --space ranking --time-limit 0 -m model")
     assert size(bary)[0] == 2
     assert cells(bary("predict - -m model --recommend 3", stdin="user\nzoé li\n"))[1][:2] == ["Zoé Li", "A1"]

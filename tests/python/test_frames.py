@@ -1,0 +1,89 @@
+"""A data frame is read as a file is, but its types are declared."""
+
+import warnings
+
+import bary
+import numpy as np
+import pandas as pd
+import pytest
+
+EXACT = {"gamma": 9, "lam": 1e-9, "scale": "standard"}
+LINE = {"kernel": "linear", "lam": 1e-9, "scale": "standard"}
+K = np.arange(30)
+
+
+def fit(frame, y, space="vector", **settings):
+    """Without a warning."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        return bary.Estimator(space, **settings).fit(frame, y)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series(K % 7, name="days_to_due_date"),
+        pd.Series(pd.to_timedelta(K % 7, unit="D"), name="wait"),
+        pd.Series([f"${1000 * (k % 7):,}.50" for k in K], name="price"),
+        pd.Series([*(str(k % 7) for k in K[:-1]), "?"], name="size"),
+    ],
+    ids=lambda column: column.name,
+)
+def test_a_quantity_is_a_number(column):
+    y = np.where(column == "?", np.mean(K[:-1] % 7), K % 7)
+    np.testing.assert_allclose(fit(column.to_frame(), y, **LINE).predict(column.to_frame()), y, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.Categorical([1, 2, 3]),
+        pd.Categorical(["NA", "none", None]),
+        pd.Categorical([2**60, 2**60 + 1, 2**60 + 2]),
+        pd.array(["1", "2", "3"], "string"),
+        pd.array(["1.1", "1.10", "01.1"], object),
+    ],
+)
+def test_declared_categories_are_no_numbers(values):
+    """No line goes through these targets."""
+    frame, y = pd.DataFrame({"code": values.take(K % 3)}), np.array([0.0, 9, 1])[K % 3]
+    np.testing.assert_allclose(fit(frame, y, **LINE).predict(frame), y, atol=1e-5)
+
+
+@pytest.mark.parametrize("values", [pd.date_range("2024-01-01", periods=30), [f"A{k}" for k in K]])
+def test_a_column_that_is_left_out_draws_a_warning(values):
+    frame = pd.DataFrame({"key": values, "x": K % 7})
+    with pytest.warns(UserWarning, match="left out column 'key'"):
+        bary.Estimator(**LINE).fit(frame, K % 7)
+    np.testing.assert_allclose(fit(frame, K, categorical=["key"], **LINE).predict(frame), K, atol=1e-4)
+
+
+def test_the_user_overrules():
+    frame = pd.DataFrame({"id": K, "x": np.where(K == 3, -999, 1)})
+    model = fit(frame, K, numeric=[0], missing=[-999], **LINE)
+    np.testing.assert_allclose(model.predict(pd.DataFrame({"id": [50], "x": [-999]})), [50], atol=1e-4)
+    with pytest.raises(bary.UsageError, match="no column 'age'"):
+        fit(frame, K, numeric=["age"])
+
+
+@pytest.mark.parametrize("labels", [["1.0", "1.10", "1.1"], ["1", "1.0", "01"], ["NA", "EU", "?"]])
+def test_strings_are_labels_as_written(labels):
+    model = fit(np.eye(3), labels, "classes", **EXACT)
+    assert list(model.predict(np.eye(3))) == labels
+    assert model.score(np.eye(3), labels) == 0
+
+
+def test_long_integers_are_not_merged():
+    with pytest.raises(ValueError, match="as strings"):
+        fit(np.eye(2), np.array([2**60, 2**60 + 1]), "classes")
+
+
+def test_a_row_without_a_target_weighs_nothing():
+    points, y = np.random.default_rng(0).normal(size=(30, 2)), np.where(K % 10 == 2, np.nan, K)
+    model = fit(points, y, **EXACT)
+    weights = model.weights(points)
+    assert not weights[:, np.isnan(y)].any()
+    np.testing.assert_allclose(weights @ np.nan_to_num(y), model.predict(points))
+    kept = ~np.isnan(y)
+    np.testing.assert_allclose(model.predict(points), fit(points[kept], y[kept], **EXACT).predict(points))
+    assert model.score(points, y) == pytest.approx(0, abs=1e-6)
