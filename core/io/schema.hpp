@@ -17,7 +17,7 @@ enum class Spelling : std::uint8_t {
   by_value,  // also 1.1 and 1.10
   written,   // those that look alike, whatever their Unicode form
   whole,     // also 6.0 and 6
-  caseless   // also COCOA and cocoa, but not A and a
+  caseless   // also COCOA, cocoa and "Cocoa.", but not A and a
 };
 
 struct Column {

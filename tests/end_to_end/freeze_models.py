@@ -35,6 +35,16 @@ def mixed(count, seed):
     return lines(["id,colour,size,price", *rows])
 
 
+def untidy(count, seed):
+    """Decimal commas, and categories and labels that are spelled in several ways."""
+    random = np.random.default_rng(seed)
+    towns, codes = ["Oslo", "oslo", "NA", "none", "", "Zu\u0308rich"], ["02134", "2134", "1.10", "1.1", "7.0"]
+    labels = ["345.10", "345.1", "250.00", "NA", "6.0"]
+    prices = [f"{x:,.{k % 2}f}".translate({44: ".", 46: ","}) for k, x in enumerate(random.uniform(1, 5e3, count))]
+    rows = (f"{towns[k % 6]};{codes[k % 5]};{price};{random.choice(labels)}" for k, price in enumerate(prices))
+    return lines(["town;code;price;label", *rows])
+
+
 def ratings(name, _):
     """No two users or items are alike, since the processor's rounding would decide a tie between them."""
     random = np.random.default_rng(0)
@@ -68,6 +78,8 @@ def cases():
     yield "classes-options", DATA["classes"], {name: f"--space classes {words}" for name, words in further.items()}
     yield "classes-sparse", text(".libsvm", sparse), {"ridge": "--space classes"}
     yield "vector-columns", text(".csv", mixed), {"ridge": "--space vector"}
+    given = "--kernel gaussian --gamma 0.3 --lambda 1e-3 --scale standard"
+    yield "classes-untidy", text(".csv", untidy), {"ridge": f"--space classes --categorical code --missing , {given}"}
 
 
 def freeze(bary, folder, write, models):

@@ -105,7 +105,7 @@ WORDS = ["red", "green", "blue"]
         ("code", ["1234567890123456789", "1234567890123456788", "x"] * 10, ("categories", 3)),
         ("ticket", ["113803", "A/5 21171", "347082", "PC 17599", "1601"] * 6, ("categories", 5)),
         ("ticket", [f"PC {k}" if k % 4 == 0 else 113000 + k * k for k in range(60)], ("left out", 0)),
-        ("crop", ["COCOA", "cocoa", "Cocoa", "ｃｏｃｏａ", "rice"] * 6, ("categories", 2)),
+        ("crop", ["COCOA", "cocoa", "Cocoa.", "ｃｏｃｏａ", "rice"] * 6, ("categories", 2)),
         ("crop", ["café", unicodedata.normalize("NFD", "café"), "CAFÉ", "a b", "a\u00a0b"] * 6, ("categories", 2)),
         ("letter", ["a", "A", "b"] * 10, ("categories", 3)),
         ("code", ["aB", "ab", "cD", "cd", "eF", "EF"] * 5, ("categories", 6)),

@@ -7,7 +7,10 @@ namespace bary::io {
 namespace {
 
 std::string key_of(std::string_view text, Spelling spelling) {
-  return spelling == Spelling::caseless && text.size() > 1 ? caseless(text) : respelled(text, spelling);
+  if (spelling != Spelling::caseless || text.size() == 1) return respelled(text, spelling);
+  std::string key = caseless(text);
+  if (key.size() > 2 && key.ends_with('.') && !key.ends_with("..")) key.pop_back();
+  return key;
 }
 
 }  // namespace

@@ -9,12 +9,12 @@ struct Mention {
   std::string detail{};
 };
 
-// Neighbours with the same detail become a range, as options spell one.
+// Among many, neighbours with the same detail become a range, as options spell one.
 std::string row_of(std::string_view title, const std::vector<Mention>& mentions, const Table& heading) {
   constexpr std::size_t kIndent = 14;
   constexpr std::size_t kLineWidth = 100;
   constexpr std::size_t kMostLines = 6;
-  constexpr std::size_t kShortestRange = 9;
+  constexpr std::size_t kMostSpelledOut = 24;
   const auto name = [&](const Mention& mention) {
     const std::size_t j = mention.position;
     if (heading.names.empty() || heading.names[j].empty()) return concat(j + 1);
@@ -29,7 +29,7 @@ std::string row_of(std::string_view title, const std::vector<Mention>& mentions,
            mentions[last + 1].detail == mentions[k].detail)
       ++last;
     std::string item = name(mentions[k]);
-    if (last - k + 1 >= kShortestRange) {
+    if (mentions.size() > kMostSpelledOut && last > k + 1) {
       item += ".." + name(mentions[last]);
       k = last;
     }

@@ -185,8 +185,7 @@ class Delimited {
           next_line = line + reader.lines();
         }
         row.empty = sdk::filled_width(record) == 0;
-        row.blank =
-            row.empty && (trim(own).empty() && (record.size() != dialect_.width || dialect_.width == 1));
+        row.blank = trim(own).empty() && (record.size() != dialect_.width || dialect_.width == 1);
         if (!is_row(record, row, own, line)) continue;
       }
       rows_.push_back(row);
@@ -207,9 +206,6 @@ class Delimited {
       if (!first_word(record[0]).empty()) note(line, "this remark");
       return false;
     }
-    // A row that is far too short is refused before the table has its memory.
-    if (2 * record.size() < dialect_.width && record.size() < dialect_.names.size())
-      throw ragged(line, record, dialect_.width);
     std::string label = guesses() && dialect_.width > 1 ? Totals::label_of(record) : "";
     if (!label.empty() && !file_->expected.words.contains(label)) labels_[rows_.size()] = std::move(label);
     return true;
@@ -238,13 +234,18 @@ class Delimited {
 
   void read_numbers(Table& table) {
     const bool first = width_ == 0;
-    if (rows_.size() > 2 * text_.size() / dialect_.width + 1) require_cells(table, dialect_.width / 2);
+    // Rows that are far too short would otherwise have their memory before they are refused.
+    if (rows_.size() > 2 * text_.size() / dialect_.width + 1) {
+      require_cells(table, dialect_.width / 2);
+      if (sizeof(double) * rows_.size() * dialect_.width > available_memory() / 2)
+        throw source_.error("its empty rows do not fit in the memory; remove them");
+    }
     Matrix<double> numbers(rows_.size(), first ? dialect_.width : width_);
     table.semicolons = dialect_.delimiter == ';';
     const sdk::Decimal guess = table.semicolons ? sdk::Decimal::comma : sdk::Decimal::point;
     std::atomic<bool> plain = !table.semicolons;
     std::vector<std::uint32_t> filled(rows_.size(), numbers.columns());
-    std::atomic<std::size_t> fewest = SIZE_MAX;
+    std::atomic<bool> any_short = false;
     parallel_pieces(rows_.size(), 4096, [&](std::size_t begin, std::size_t count) {
       file_->monitor.progress("reading", begin, rows_.size());
       Record record;
@@ -254,20 +255,19 @@ class Delimited {
         RecordReader(text, dialect_.delimiter, rows_[i].quotes).next(record);
         filled[i] = sdk::filled_width(record);
         if (filled[i] > numbers.columns()) throw ragged(table.lines[i], record, numbers.columns());
-        if (record.size() < numbers.columns()) fewest = 0;
+        if (record.size() < numbers.columns()) any_short = true;
         record.resize(numbers.columns());
         for (std::size_t j = 0; j < record.size(); ++j) {
-          const double simple = to_number(record[j]);
-          numbers(i, j) =
-              std::isnan(simple) || table.semicolons ? sdk::Numeral(record[j]).under(guess) : simple;
-          if (std::isnan(simple) && !std::isnan(numbers(i, j))) plain = false;
+          numbers(i, j) = table.semicolons ? kNaN : to_number(record[j]);
+          if (!std::isnan(numbers(i, j))) continue;
+          numbers(i, j) = sdk::Numeral(record[j]).under(guess);
+          if (!std::isnan(numbers(i, j)) && plain) plain = false;
         }
       }
     });
     file_->monitor.progress("reading", 1, 1);
     const std::size_t widest = std::ranges::max(filled);
-    if (fewest == 0)
-      require_cells(table, first ? std::max(widest, sdk::filled_width(dialect_.names)) : width_);
+    if (any_short) require_cells(table, first ? std::max(widest, sdk::filled_width(dialect_.names)) : width_);
     if (first) width_ = settle_width(widest);
     table.plain = plain;
     table.numbers = width_ == numbers.columns() ? std::move(numbers)

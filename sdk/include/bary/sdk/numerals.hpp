@@ -13,13 +13,8 @@ enum class Decimal : char { unknown = 0, point = '.', comma = ',' };
 // What a cell is worth under each mark; NaN under one that makes no number of it.
 class Numeral {
  public:
-  explicit Numeral(std::string_view cell) : by_point_(parse_number(cell)) {
-    if (!std::isnan(by_point_)) {
-      const bool is_whole = cell.find('.') == std::string_view::npos;
-      const bool may_be_grouped = cell.size() > 4 && cell[cell.size() - 4] == '.';
-      if (is_whole) by_comma_ = by_point_;
-      if (is_whole || !may_be_grouped) return;
-    }
+  explicit Numeral(std::string_view cell) {
+    if (read_simple(cell)) return;
     if (!may_be_numeral(cell)) return;
     const auto [digits, sign, divisor] = stripped(cell);
     by_point_ = sign * value_of(digits, Decimal::point) / divisor;
@@ -46,6 +41,23 @@ class Numeral {
     double sign = 1;
     double divisor = 1;
   };
+
+  // Most numbers have at most one mark, which cannot be between thousands.
+  bool read_simple(std::string_view cell) {
+    std::array<char, 32> plain{};
+    if (cell.size() > plain.size()) return false;
+    std::size_t mark = cell.size();
+    for (std::size_t k = 0; k < cell.size(); ++k) {
+      plain[k] = cell[k] == ',' ? '.' : cell[k];
+      if (plain[k] == '.') mark = k;
+    }
+    const bool below_one = cell.starts_with('0') || cell.starts_with("-0");
+    const double value = parse_number({plain.data(), cell.size()});
+    if (std::isnan(value) || (mark + 4 == cell.size() && !below_one)) return false;
+    if (mark == cell.size() || cell[mark] == '.') by_point_ = value;
+    if (mark == cell.size() || cell[mark] == ',') by_comma_ = value;
+    return true;
+  }
 
   static bool may_be_numeral(std::string_view cell) {
     constexpr std::size_t kLongest = 400;
@@ -121,7 +133,7 @@ class Numeral {
     return parse_number(has_fraction ? concat(plain, ".", rest.substr(1)) : concat(plain, rest));
   }
 
-  double by_point_;
+  double by_point_ = kNaN;
   double by_comma_ = kNaN;
 };
 
