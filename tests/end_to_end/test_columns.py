@@ -53,6 +53,13 @@ def test_a_later_file_with_the_other_mark_is_read_so_or_refused(bary):
     assert value(bary, "x\tz\n2.500\t1\n7,5\t1\n", "--decimal comma") == [2500, 7.5]
 
 
+def test_files_with_different_marks_are_not_mixed_in_silence(bary):
+    write("point.csv", "a,y\n1.5,1\n2.25,2\n1.125,3\n"), write("comma.csv", "a;y\n1,125;1\n2,375;2\n")
+    assert "--decimal" in bary.error("train point.csv comma.csv", LINE)
+    bary("train comma.csv", LINE)
+    assert "--decimal" in bary.error("predict", write("new.csv", "a,y\n1.125,1\n"), "-m model")
+
+
 def test_the_last_row_may_prove_the_mark(bary):
     numbers = [1000 + 7 * k for k in range(40_000)] + [0.5]
     rows = [f"{x:,}".translate({44: ".", 46: ","}) + f"\t{x}" for x in numbers]
@@ -119,10 +126,12 @@ def test_the_content_decides(bary, name, values, expected):
     assert became(bary, table(name, values)) == expected
 
 
-@pytest.mark.parametrize("name", ["Nummer", None])
-def test_a_counter_does_not_give_away_sorted_classes(bary, name):
-    text = table(name, range(1, 61), lambda k: k // 20)
-    assert became(bary, text if name else text.split("\n", 1)[1]) == ("left out", 0)
+@pytest.mark.parametrize("counter", [range(1, 61), range(1001, 1061), [*range(1, 30), *range(31, 62)]])
+def test_a_counter_does_not_give_away_sorted_classes(bary, counter):
+    text = table("Nummer", counter, lambda k: k // 20)
+    assert became(bary, text.split("\n", 1)[1]) == ("left out", 0)
+    message = bary.error("train", write("train.csv", text), "--space classes", EXACT)
+    assert "column 'Nummer' counts the rows" in message and "--ignore" in message and "--numeric" in message
 
 
 def test_the_user_overrules(bary):
@@ -141,7 +150,8 @@ def test_the_user_overrules(bary):
     [
         ["n.d." if k % 3 else k * 1.5 for k in range(90)],
         [f"<{k}" if k % 8 == 0 else k * 1.5 for k in range(90)],
-        [f"{k * 1.5} kg" for k in range(90)],
+        [["refused", "unsure", "90+"][k % 3] if k % 8 == 0 else k for k in range(90)],
+        [f"{k % 30} kg" for k in range(90)],
         [1, 2, "inf"] * 9,
     ],
 )
@@ -205,6 +215,8 @@ def test_labels_that_differ_in_case_stay_apart_with_a_warning(bary):
         ("id", str, True),
         ("when", lambda k: f"2024-03-0{1 + k % 4}", True),
         ("reference", lambda k: uuid.UUID(int=k * 10**30), True),
+        ("mail", lambda k: f"{'a' * k}@example.org", True),
+        ("invoice", lambda k: f"INV {k:05}", True),
         ("class_id", lambda k: k % 3, False),
         ("count", str, False),
     ],

@@ -94,6 +94,11 @@ def test_a_token_may_have_an_empty_word(bary, blank):
     assert [line.split()[-1] for line in bary("predict train.conll -m model").splitlines()[:3]] == list("XYZ")
 
 
+def test_a_header_of_columns_is_no_token(bary):
+    bary("train", write("train.conll", "word\ttag\n" + "a\tX\nb\tY\n\n" * 3), "--space sequence -m model")
+    assert bary.json("info -m model")["parts"] == 6
+
+
 def test_a_word_is_the_same_in_both_unicode_forms(bary):
     bary("train", write("train.conll", "caf\u00e9 N\n\ncafe V\n\ncafx V\n\n" * 3), "--space sequence -m model")
     assert bary("predict - -m model", stdin="cafe\u0301\n\n").split() == ["cafe\u0301", "N"]
@@ -121,10 +126,13 @@ LAYOUTS = {
     "counter": ("n,user,thing,points", "{k},{u},{i},{r}"),
     "time first": ("user,item,timestamp,score", "{u},{i},{t},{r}"),
     "unnamed time": ("user,item,when,points", "{u},{i},{t},{r}"),
+    "names that end as times do": ("user,candidate,watch_time", "{u},{i},{r}"),
+    "pandas' numbers": ("0,1,2", "{u},{i},{r}"),
     "reversed": ("rating,movie_id,user_id", "{r},{i},{u}"),
     "movielens": (None, "{u}::{i}::{r}::{t}"),
     "decimal commas": ("user;item;rating", "{u}.0;{i};{r},0"),
 }
+UNNAMED = ["counter", "names that end as times do", "pandas' numbers"]
 
 
 def rated(header, row):
@@ -137,7 +145,7 @@ def test_the_columns_of_ratings_are_found(bary, name):
     write("clean.csv", rated("user,item,rating", "{u},{i},{r}")), write("saved", rated(*LAYOUTS[name]))
     bary("train clean.csv --space ranking --time-limit 0 -m model")
     expected = cells(bary("predict clean.csv -m model"))[1:]
-    bary("train saved --space ranking --time-limit 0 -m model", "--format ratings" * (name == "counter"))
+    bary("train saved --space ranking --time-limit 0 -m model", "--format ratings" * (name in UNNAMED))
     assert cells(bary("predict clean.csv -m model"))[1:] == cells(bary("predict saved -m model"))[1:] == expected
 
 

@@ -32,6 +32,11 @@ def test_a_model_says_what_it_said(bary, model):
     assert [float(number) for number in NUMBER.findall(now)] == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 
+def test_a_model_without_decimal_marks_scores_as_it_did(bary):
+    folder = FROZEN / "v1-columns/models/classes-untidy"
+    assert bary.json("eval", folder / "data.csv", "-m", folder / "ridge.bary")["loss"] == pytest.approx(0.9)
+
+
 def test_the_current_format_has_fixtures_of_every_space_and_learner(bary):
     version = int(re.search(r"model format (\d+)", bary("--version"))[1])
     models = [path for path in MODELS if struct.unpack("<I", Path(path).read_bytes()[8:12]) == (version,)]

@@ -134,6 +134,18 @@ def test_stray_quotes_swallow_no_rows(bary):
     assert "train.csv:1: a quote opens here and takes in further rows" in message
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a\tt\ty\n1\t"wide\tp\n2\t1984\tq\n3\tok\tr\n4\t27"\ts\n',
+        'a\tt\ty\n1\t"wide\tp\n\n2\t27"\tq\n3\tok\tr\n4\tok\ts\n',
+        't\ty\n"wide\tp\n27"\tq\nok\tr\nfine\ts\n',
+    ],
+)
+def test_nor_do_they_among_few_rows(bary, text):
+    assert learned(bary, text, name="train.tsv") == list("pqrs")
+
+
 def test_a_quoted_cell_may_hold_lines_with_commas(bary):
     assert learned(bary, 'x,label\n1,"one\nand, two"\n2,b\n') == ["one\nand, two", "b"]
 
@@ -173,6 +185,9 @@ def test_a_first_row_of_words_is_data(bary, header):
         lines("Inputs,Inputs,Result", "a,b,y", *SUMS),
         lines("a,b,y", *SUMS, "Source: the author"),
         lines("a,b,y", *SUMS, ",,", "Note: rounded,,"),
+        lines("a,b,y", *SUMS, "* provisional,,"),
+        lines("a,b,y", *SUMS, "All,21,44"),
+        lines("a,b,y", *SUMS, "Total sales,21,44"),
         lines("a,b,y", "$,-,-", *SUMS),
         lines("a,b,y", "kg,kg,kg", *SUMS),
         lines("a,b,y", "years,days,points", *SUMS),
@@ -194,6 +209,7 @@ def test_what_surrounds_a_table_changes_nothing(adder, text):
         (lines("Sums,small,March", "a,b,y", *SUMS), "saved.csv:1: this line and the next", "--skip-lines 1"),
         (lines("a,b,y", *SUMS, "Printed by the author"), "saved.csv:8: this row has 1 cell", "--skip-lines 8"),
         (lines("a,b,y", *SUMS, "Total,9,9"), "saved.csv:8: this row is called a total", "--skip-lines 8"),
+        (lines("a,b,y", "Total,21,44", *SUMS), "saved.csv:2: this row is called a total", "--skip-lines 2"),
         (lines("1,b,3", *SUMS), "saved.csv:1: this row has both words and numbers", "--header yes"),
     ],
 )
@@ -209,6 +225,16 @@ def test_total_may_be_a_category(bary):
     assert learned(bary, text) == list("abcd")
     assert column(bary("predict - -m model", stdin="firm,x\nShell,1\nShell,4\nTotal,5\n")) == list("acb")
     assert len(learned(bary, text.replace("Total,5", "BP,7"), "--space classes --skip-lines none")) == 4
+
+
+def test_so_may_average(bary):
+    text = "condition,year,grade\nGood,2020,A\nPoor,2021,C\nGood,2022,A\nAverage,2020,B\nAverage,2021,B\n"
+    assert learned(bary, text) == list("ACABB")
+
+
+@pytest.mark.parametrize("row", ["#DIV/0!,", "inf,inf", "5 kg,6 kg"])
+def test_spoilt_numbers_are_no_units(adder, row):
+    assert "new.csv:2" in adder.error("predict", write("new.csv", lines("a,b", row, "1,1", "2,3")), "-m model")
 
 
 def test_a_total_is_found_in_a_file_that_is_read_in_pieces(bary):

@@ -71,6 +71,7 @@ TEST_CASE("a table is the same in any dialect, encoding and size of piece") {
     const Grid grid = random_grid(random);
     const std::string text = spelled(
         grid, ",;\t" [seed % 3], std::array { "\n", "\r\n", "\r" }.at(seed / 3 % 3));
+    INFO(text);
     const std::string path = scratch.write("table", seed % 4 < 2 ? text : as_utf16(text, seed % 4 == 3));
     const std::string encoding = seed % 4 < 2 ? "" : "utf-16";
     CHECK(read_back(path, encoding, io::kWholeFile) == grid);

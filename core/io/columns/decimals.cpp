@@ -62,6 +62,13 @@ void replace_ambiguous(Table& table, const std::vector<RowMarks>& rows, Value va
 
 bool has_comma_mark(const Located& at) { return at.column->decimal == Decimal::comma; }
 
+// Of columns whose own mark is the point.
+Decimal mark_shown(const std::vector<RowMarks>& rows) {
+  const bool points = std::ranges::any_of(rows, &RowMarks::usual);
+  if (points == std::ranges::any_of(rows, &RowMarks::other)) return Decimal::unknown;
+  return points ? Decimal::point : Decimal::comma;
+}
+
 // Whether training has seen the likes of that number in the column.
 bool is_plausible(double number, const Column& column) {
   return std::abs(number) <= 10 * column.largest && (!column.whole || number == std::floor(number));
@@ -82,27 +89,38 @@ void settle_decimals(Table& table, std::span<const Located> columns, const Schem
   const auto rows = marks_by_row(table, columns, std::ranges::any_of(columns, has_comma_mark));
   const auto witness = std::ranges::find_if(rows, &RowMarks::other);
   const bool some_other = witness != rows.end();
-  const bool some_usual = std::ranges::any_of(rows, &RowMarks::usual);
+  // A model that holds no marks leaves them to the file: to the column's cells, the others, or semicolons.
+  std::map<const Column*, Decimal> file_marks;
+  for (const RowMarks& row : rows) {
+    for (const AmbiguousCell& cell : row.ambiguous) {
+      if (cell.at.column->decimal != Decimal::unknown || file_marks.contains(cell.at.column)) continue;
+      Decimal mark = mark_shown(marks_by_row(table, {&cell.at, 1}, true));
+      if (mark == Decimal::unknown) mark = mark_shown(rows);
+      file_marks[cell.at.column] =
+          mark == Decimal::unknown && table.semicolons && cell.has_comma ? Decimal::comma : mark;
+    }
+  }
   const bool new_semicolons = table.semicolons && !schema.semicolons;
   replace_ambiguous(table, rows, [&](std::size_t i, const AmbiguousCell& cell) {
     const Column& column = *cell.at.column;
     const double usual = cell.numeral.under(own_mark(column));
     const double other = cell.numeral.under(has_comma_mark(cell.at) ? Decimal::point : Decimal::comma);
-    // A model that holds no mark leaves it to the file.
     if (column.decimal == Decimal::unknown) {
-      if (some_other != some_usual) return some_other ? other : usual;
-      return !cell.has_comma ? usual : table.semicolons ? other : kNaN;
+      const Decimal mark = file_marks.at(&column);
+      return mark == Decimal::unknown && cell.has_comma ? kNaN : cell.numeral.under(mark);
     }
     if (!is_plausible(other, column)) return usual;
     if (rows[i].usual != rows[i].other) return rows[i].other ? other : usual;
     const bool semicolons_tell =
         new_semicolons && !has_comma_mark(cell.at) && (cell.has_comma || column.whole);
     if (semicolons_tell && !rows[i].usual) return other;
-    if (!some_other) return usual;
+    const bool far_too_large = table.semicolons != schema.semicolons && std::abs(usual) > 10 * column.largest;
+    if (!some_other && !far_too_large) return usual;
     const std::size_t j = cell.at.position;
-    throw InputError(
-        concat(not_a_number(table.place(i), table.title(j), RowCursor(table, i).text(j), "").what(), ", as ",
-               table.place(witness - rows.begin()), " has another mark than training had"));
+    const InputError doubt = not_a_number(table.place(i), table.title(j), RowCursor(table, i).text(j), "");
+    if (!some_other) throw InputError(doubt.what());
+    throw InputError(concat(doubt.what(), ", as ", table.place(witness - rows.begin()),
+                            " has another mark than training had"));
   });
 }
 

@@ -7,6 +7,7 @@
 #include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/spelling.hpp>
 #include <bary/sdk/missing.hpp>
+#include <bary/sdk/records.hpp>
 
 namespace bary::io {
 namespace {
@@ -31,6 +32,8 @@ class Categories {
     const auto same = std::ranges::lower_bound(known_, word);
     if (same != known_.end() && *same == word) return same - known_.begin();
     if (const auto found = written_.find(word)) return found;
+    // A schema of version 1 has the apostrophes that are now taken off.
+    if (const auto found = written_.find("'" + word); found && sdk::needs_apostrophe(word)) return found;
     if (!std::isnan(number) && by_value_.contains(number) && !spelling_matters_) return by_value_.at(number);
     if (const auto found = caseless_.find(word)) return found;
     if (word.size() == 1 && (word[0] | 0x20) >= 'a' && (word[0] | 0x20) <= 'z')

@@ -10,7 +10,6 @@ using sdk::Decimal;
 
 constexpr std::size_t kMostCategories = 1000;
 constexpr std::size_t kFewValues = 20;
-constexpr std::string_view kDigits = "0123456789";
 
 // ---- Names, which count only together with the values ----
 
@@ -92,16 +91,23 @@ bool counts_rows(const Candidate& column, bool sorted) {
   const double span = profile.by_point.most - profile.by_point.least;
   if (is_named_counter(column))
     return profile.rises == profile.pairs || (never_repeats(profile) && span < 2.0 * profile.numbers);
-  const bool counts = profile.steps == profile.pairs && profile.numbers >= kNoCoincidence &&
-                      (profile.by_point.least == 0 || profile.by_point.least == 1);
-  if (!counts || column.position > 0) return false;
-  // R calls it X. Under another name it may be a time or a size, unless it only tells where each class
-  // begins.
+  const bool counts = profile.rises == profile.pairs && 10 * profile.steps >= 9 * profile.pairs &&
+                      profile.numbers >= kNoCoincidence;
+  const bool from_start = profile.by_point.least == 0 || profile.by_point.least == 1;
   const std::string_view name = name_of(column);
+  if (!counts || !(from_start || sorted)) return false;
+  if (name == "X" || name.starts_with("X."))
+    return column.position < 3;  // R adds one each time that it saves
+  if (column.position > 0) return false;
   if (name.empty()) return column.heading->has_lines;
-  return name == "X" ||
-         (sorted && column.type() == Declared::nothing && name.size() > 1 &&
-          !is_among(last_word(name), "time step day week month year hour period epoch age size"));
+  // Under another name it may be a dose or a time. If it tells where each class begins, that matters.
+  const bool is_quantity =
+      name.size() == 1 || column.type() != Declared::nothing ||
+      is_among(last_word(name), "time step day week month year hour period epoch age size");
+  if (!sorted || is_quantity) return false;
+  throw InputError(concat(column.heading->source, ": ", column.title(),
+                          " counts the rows, which are sorted by class; ",
+                          "name it in --ignore if it is a counter, or in --numeric if it is an input"));
 }
 
 bool is_nominal(const Candidate& column) {
@@ -135,7 +141,8 @@ bool is_date(std::string_view cell) {
   const auto numbers = split(std::string_view(shape).substr(0, shape.find_first_not_of("9-/.")), "-/.");
   if (numbers.size() == 3 && numbers[1].size() <= 2) {
     const bool year_last = numbers[0].size() <= 2 && (numbers[2].size() == 2 || numbers[2].size() == 4);
-    if (year_last || (numbers[0].size() == 4 && numbers[2].size() <= 2)) return true;
+    const bool is_version = shape.starts_with("9.") && numbers[2].size() == 2;
+    if ((year_last && !is_version) || (numbers[0].size() == 4 && numbers[2].size() <= 2)) return true;
   }
   if (shape.starts_with("9999年9") || shape.starts_with("99999999t99")) return true;
   const auto pieces = split(shape, " ,-./");
@@ -154,6 +161,7 @@ Decimal decimal_of(const Candidate& column, const FileMarks& file) {
   const Profile& profile = column.profile;
   const auto& [text, place] = profile.first_ambiguous;
   if (file.given != Decimal::unknown) return file.given;
+  if (file.mixed && !text.empty()) throw not_a_number(place, column.title(), text, "");
   if ((profile.points > 0) != (profile.commas > 0))
     return profile.points > 0 ? Decimal::point : Decimal::comma;
   if (profile.points == 0 && file.points != file.commas) return file.points ? Decimal::point : Decimal::comma;
@@ -185,18 +193,18 @@ bool holds_numbers(const Candidate& column) {
   };
   const auto different_words = static_cast<std::size_t>(std::ranges::count_if(profile.values, is_word));
   const bool many = profile.values.size() > kFewValues + different_words;
-  const bool coded =
-      different_words <= 2 && profile.numbers > 0 && (many || lower_case(word).ends_with("inf"));
+  const bool words_recur =
+      different_words <= 2 || (different_words <= kFewValues && 3 * different_words <= profile.words);
+  const bool coded = words_recur && profile.numbers > 0 && (many || lower_case(word).ends_with("inf"));
   const bool measured = many && profile.by_point.fractions > 0;
   const bool good_share = profile.words >= profile.numbers ||
                           (profile.words >= 3 && (measured ? 2 : 10) * profile.words >= profile.numbers);
   const auto has_same_unit = [&](const std::string& text) { return unit_of(text) == unit_of(word); };
-  const bool quantities = !unit_of(word).empty() && seldom_repeats(profile) && !is_named_key(column) &&
-                          unit_of(word).find_first_of(kDigits) == std::string_view::npos &&
-                          is_nearly_all(profile, has_same_unit);
+  const bool quantities = !unit_of(word).empty() && profile.values.size() > kFewValues &&
+                          !is_named_key(column) && is_nearly_all(profile, has_same_unit);
   if (good_share && !coded && !quantities && !must) return false;
   throw not_a_number(profile.first_word.place, column.title(), word,
-                     "; or name the column in --categorical or --ignore");
+                     "; or name the column in --categorical or --ignore, or the line in --skip-lines");
 }
 
 std::string_view why_left_out(const Candidate& column, bool sorted, bool alone) {
@@ -222,13 +230,18 @@ bool identifies_rows(const Candidate& column) {
     return true;
   if (profile.words == 0)
     return (is_named_key(column) || is_named_counter(column)) && counts_rows(column, false);
+  if (!never_repeats(profile)) return false;
+  Tally tokens;
+  for (const auto& [text, count] : profile.values) {
+    for (const std::string_view token : split(text, " /")) ++tokens[std::string(token)];
+  }
   const auto is_code = [&](const std::string& text) {
-    return text.find_first_of(kDigits) != std::string::npos &&
-           text.find_first_of(" >=|,;/") == std::string::npos &&
+    const auto is_unique = [&](std::string_view token) { return tokens.at(std::string(token)) == 1; };
+    return text.find_first_of(">=|,;") == std::string::npos &&
+           std::ranges::any_of(split(text, " /"), is_unique) &&
            (!name_of(column).empty() || text.size() >= kLongCode);
   };
-  return never_repeats(profile) &&
-         (is_named_key(column) || (seldom_repeats(profile) && is_nearly_all(profile, is_code)));
+  return is_named_key(column) || (seldom_repeats(profile) && is_nearly_all(profile, is_code));
 }
 
 Column as_feature(const Candidate& column, const FileMarks& file) {

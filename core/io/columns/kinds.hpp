@@ -27,6 +27,7 @@ struct FileMarks {
   bool commas = false;
   bool semicolons = false;
   sdk::Decimal given = sdk::Decimal::unknown;
+  bool mixed = false;  // some files have semicolons, and some not
 };
 sdk::Decimal decimal_of(const Candidate& column, const FileMarks& file);
 

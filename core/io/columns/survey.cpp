@@ -152,7 +152,7 @@ class Surveyor {
       if (!all.indexed)
         add_to_profiles(piece, schema.locate(piece, inputs_at_), inputs_.scrutiny, codes, inputs_.profiles);
       decorated += piece.plain && (!piece.outputs || piece.outputs->plain) ? 0 : 1;
-      semicolons += piece.semicolons ? 1 : 0;
+      semicolons += static_cast<double>(all.semicolons ? all.size() : 0);
       if (!with_targets_) return;
       const Targets targets(piece, schema, options_);
       if (targets.positions().size() != targets_.columns.size())
@@ -171,6 +171,7 @@ class Surveyor {
     found_.unlabelled = static_cast<std::size_t>(sums[1]);
     decorated_ = sums[2] > 0;
     found_.schema.semicolons = sums[3] > 0;
+    mixed_ = sums[3] > 0 && sums[3] < sums[0];
     indices_ = {std::ranges::max(widths), sums[4], sums[5], sums[6]};
   }
 
@@ -199,7 +200,7 @@ class Surveyor {
 
   // Between commas, a target such as "1,2" is more likely a list than a sign of decimal commas.
   FileMarks file_marks() const {
-    FileMarks marks{.semicolons = found_.schema.semicolons, .given = options_.decimal};
+    FileMarks marks{.semicolons = found_.schema.semicolons, .given = options_.decimal, .mixed = mixed_};
     for (const Side* side : {&inputs_, &targets_}) {
       for (const Candidate& column : side->columns) {
         if (column.profile.words > 0) continue;
@@ -255,6 +256,7 @@ class Surveyor {
   Side targets_;
   Indices indices_;
   bool decorated_ = false;  // some number has more than digits and a point
+  bool mixed_ = false;
   Survey found_;
 };
 

@@ -7,15 +7,15 @@
 namespace bary::io {
 namespace {
 
-// By the names of training, by --target, or all but the index that pandas and R write.
+// By the names of training, by --target, or all but an index such as pandas and R write.
 std::vector<std::size_t> output_columns(const Table& outputs, const std::vector<std::string>& names,
                                         const ReadOptions& options) {
   if (!names.empty() && !outputs.names.empty())
     return Schema{.width = names.size(), .names = names}.locate(outputs, indices(names.size()));
   if (!options.target.empty() && !options.outputs.empty())
     return select_columns(outputs, options.target, "--target");
-  const bool has_index =
-      outputs.names.size() > 1 && (outputs.names[0].empty() || outputs.names[0] == "Unnamed: 0");
+  const std::string first = outputs.names.size() > 1 ? outputs.names[0] : "no index";
+  const bool has_index = first.empty() || first == "Unnamed: 0" || is_among(first, "id");
   return has_index ? indices(outputs.width() - 1, 1) : indices(outputs.width());
 }
 

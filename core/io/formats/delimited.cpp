@@ -60,6 +60,12 @@ class Delimited {
     source_ = file_->text->source();
     const bool first = width_ == 0;
     if (first) dialect_ = Dialect::detect(text, given_, *file_, source_);
+    // From a pipe, a title may arrive alone.
+    const bool too_narrow =
+        dialect_.width == 1 && std::ranges::all_of(file_->expected.widths, [](auto w) { return w > 1; });
+    if (first && file_->expected.trained && too_narrow && dialect_.names.empty() && !file_->text->is_last() &&
+        std::ranges::count(text, '\n') < 10)
+      return {};
     const std::size_t length = find_rows(first ? dialect_.start : 0);
     if (rows_.empty()) {
       if (!first) take(length);
@@ -96,6 +102,9 @@ class Delimited {
     if (dialect_.delimiter == '\t') return Format::tsv;
     return dialect_.delimiter == sdk::kBlanks ? Format::text : Format::csv;
   }
+  bool has_tabs() const {
+    return dialect_.delimiter == '\t' || (dialect_.width == 1 && source_.extension == ".tsv");
+  }
   bool guesses() const { return !file_->options.skip_lines || !file_->options.skip_lines->empty(); }
   void note(std::size_t line, std::string_view skipped) const {
     file_->monitor.note(concat(source_.name, ":", source_.lines_before + line, ": skipped ", skipped));
@@ -129,29 +138,40 @@ class Delimited {
     if (other_width && (is_rule(record) || cell == "#" || cell.starts_with("# "))) return true;
     if (other_width && record.size() == 1 && cell.starts_with('#')) return true;
     const std::string_view word = first_word(cell);
-    const bool announces = is_among(word, kRemarkWords) && cell.find_first_of(": ") == word.size();
+    const bool announces =
+        cell.starts_with("* ") || (is_among(word, kRemarkWords) && cell.find_first_of(": ") == word.size() &&
+                                   cell.find(':') != std::string::npos);
     return announces && guesses() && !file_->expected.words.contains(cell) && dialect_.width > 1 &&
-           (other_width || sdk::filled_width(record) == 1) && cell.find(':') != std::string::npos;
+           (other_width || sdk::filled_width(record) == 1);
   }
 
   // Whether a quote that takes in further lines is a stray one, as the lines are rows by themselves. Between
   // tabs that is common, and the quote is a character like any other; elsewhere it is a mistake.
   bool swallows_rows(std::size_t start, std::size_t end) const {
+    constexpr std::size_t kNoCoincidence = 4;
+    constexpr std::size_t kEnough = 100;
+    if (file_->options.format == Format::csv || (dialect_.width == 1 && !has_tabs())) return false;
     const Record first = record_at(start, Quotes::literal);
-    if (dialect_.width == 1 || file_->options.format == Format::csv) return false;
-    const auto agree = [](const std::string& a, const std::string& b) {
-      return sdk::is_numeral(a) == sdk::is_numeral(b) || sdk::is_missing(a) || sdk::is_missing(b);
+    const auto agrees = [](const std::string& own, const std::string& other) {
+      return own.starts_with('"') || sdk::is_numeral(own) == sdk::is_numeral(other) || sdk::is_missing(own) ||
+             sdk::is_missing(other);
     };
-    // Prose has commas too, so without numbers or tabs it takes more lines to tell.
-    const bool telling = dialect_.delimiter == '\t' || std::ranges::any_of(first, sdk::is_numeral);
-    const std::size_t enough = !telling ? 4 : dialect_.width > 2 ? 2 : 3;
+    std::size_t lines = 0;
+    std::size_t full = 0;
     std::size_t alike = 0;
-    for (std::size_t at = start; at < end && alike < enough; at += line_at(text_, at).size() + 1) {
+    for (std::size_t at = start; at < end && lines < kEnough; at += line_at(text_, at).size() + 1) {
       const Record record = record_at(at, Quotes::literal);
-      if (record.size() != dialect_.width || !std::ranges::equal(record, first, agree)) break;
-      ++alike;
+      if (sdk::filled_width(record) == 0) continue;
+      const bool indented = record[0].empty() && !first[0].empty();
+      ++lines;
+      full += record.size() == dialect_.width ? 1 : 0;
+      alike += !indented && std::ranges::equal(first, record, agrees) ? 1 : 0;
     }
-    return alike == enough;
+    if (first.size() != dialect_.width || 10 * full < 9 * lines) return false;
+    // Prose has commas too, so a few lines must also have their numbers in the same places.
+    const bool telling =
+        has_tabs() || (std::ranges::any_of(first, sdk::is_numeral) && lines * dialect_.width > 4);
+    return full >= kNoCoincidence || (telling && lines > 1 && alike == lines);
   }
 
   // Returns the length of the text up to a record that goes on in the next piece.
@@ -173,7 +193,7 @@ class Delimited {
         const bool is_stray = reader.lines() > 1 && swallows_rows(row.start, end);
         const bool is_open = reader.quote_unclosed();
         if (is_open && !is_stray && !file_->text->is_last()) return row.start;
-        if ((is_stray || is_open) && dialect_.delimiter == '\t') {
+        if ((is_stray || is_open) && has_tabs()) {
           row.quotes = Quotes::literal;
           record = record_at(row.start, row.quotes);
         } else if (is_stray || is_open) {
@@ -203,11 +223,11 @@ class Delimited {
       return false;
     }
     if (is_remark(record)) {
-      if (!first_word(record[0]).empty()) note(line, "this remark");
+      if (record[0].starts_with('*') || !first_word(record[0]).empty()) note(line, "this remark");
       return false;
     }
-    std::string label = guesses() && dialect_.width > 1 ? Totals::label_of(record) : "";
-    if (!label.empty() && !file_->expected.words.contains(label)) labels_[rows_.size()] = std::move(label);
+    const auto label = guesses() && dialect_.width > 1 ? Totals::label_of(record) : std::nullopt;
+    if (label && !file_->expected.words.contains(label->text)) labels_[rows_.size()] = *label;
     return true;
   }
 
@@ -284,20 +304,20 @@ class Delimited {
 
   std::vector<std::size_t> without_totals(const Table& table) {
     const auto numbers = std::get<View<const double>>(table.numbers.storage());
-    std::size_t end = rows_.size();
-    while (end > 0 && rows_[end - 1].empty) --end;
+    std::size_t tail = file_->text->is_last() ? rows_.size() : SIZE_MAX;  // of labelled and empty rows
+    while (tail - 1 < rows_.size() && (rows_[tail - 1].empty || labels_.contains(tail - 1))) --tail;
+    const auto doubt = [&](std::size_t line, std::string_view finding) {
+      return InputError(concat(source_.name, ":", line, ": this row is called a total, ", finding,
+                               "; leave it out with --skip-lines ", line,
+                               ", or keep it with --skip-lines none"));
+    };
     std::vector<std::size_t> data;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const bool last = i + 1 == end && file_->text->is_last();
+      const bool last = i >= tail;
+      const std::size_t line = source_.lines_before + table.lines[i];
       const auto finding =
-          labels_.contains(i) ? totals_.judge(labels_[i], numbers.row(i), last) : Totals::Finding::row;
-      if (finding == Totals::Finding::doubtful) {
-        throw source_.error(
-            table.lines[i],
-            concat("this row is called a total, but does not add up the others; leave it out ",
-                   "with --skip-lines ", source_.lines_before + table.lines[i],
-                   ", or keep it with --skip-lines none"));
-      }
+          labels_.contains(i) ? totals_.judge(labels_[i], numbers.row(i), line, last) : Totals::Finding::row;
+      if (finding == Totals::Finding::doubtful) throw doubt(line, "but does not add up the others");
       if (finding == Totals::Finding::summary) {
         note(table.lines[i], "this row, which sums up the others");
         // An empty row that only sets the total apart ends the table.
@@ -307,6 +327,8 @@ class Delimited {
       if (!rows_[i].empty) totals_.add(numbers.row(i));
       data.push_back(i);
     }
+    if (const auto line = totals_.leading_total(); line && file_->text->is_last())
+      throw doubt(*line, "and adds up those below it");
     return data;
   }
 
@@ -321,7 +343,7 @@ class Delimited {
   Source source_;
   std::vector<Extent> rows_;
   std::vector<std::size_t> lines_;
-  std::map<std::size_t, std::string> labels_;  // of the rows that may be totals
+  std::map<std::size_t, Totals::Label> labels_;  // of the rows that may be totals
 };
 
 template <char kDelimiter>

@@ -14,8 +14,8 @@ std::string_view line_of(std::string_view text, const Head& head, std::size_t re
 
 // The commas of 1,5 and the blank of New York split nothing if the name above them is in one piece.
 bool is_one_column(std::string_view text, const Head& head, const Expectation& expected) {
-  if (head.delimiter == '|' && expected.targets)
-    return head.agreeing < head.records.size();  // lists of labels
+  const bool may_be_lists = head.delimiter == '|' || std::ranges::none_of(head.records, holds_only_numbers);
+  if (expected.targets && may_be_lists && head.agreeing < head.records.size()) return true;
   if (head.delimiter != ',' && head.delimiter != sdk::kBlanks) return false;
   const std::string_view top = line_of(text, head, 0);
   if (expected.words.contains(top) || std::ranges::count(expected.names, top) > 0) return true;

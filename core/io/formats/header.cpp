@@ -112,7 +112,8 @@ bool may_be_name(const std::string& cell) {
 
 bool has_expected_names(const Record& record, const Expectation& expected) {
   if (expected.names.empty()) return false;
-  if (record.size() <= expected.names.size() && record.size() + 1 >= expected.names.size() &&
+  if (record.size() <= expected.names.size() &&
+      record.size() + 1 >= std::min<std::size_t>(expected.names.size(), 4) &&
       std::equal(record.begin(), record.end(), expected.names.begin()))
     return true;
   const Names names(record);
@@ -150,6 +151,11 @@ Standing judge_header(const Record& first, std::span<const Record> below, const 
 bool is_second_header(const Record& record, std::span<const Record> below, const OpenFile& file) {
   const Contrast second(record, below, file);
   if (!second.numbers.empty() || second.over_numbers == 0 || second.known > 0) return false;
+  const auto is_spoilt_number = [](const std::string& cell) {
+    return (cell.find_first_of("#<>0123456789") == 0 && cell.size() > 1 && !cell.starts_with("1/")) ||
+           is_among(cell, "inf -inf infinity");
+  };
+  if (std::ranges::any_of(record, is_spoilt_number)) return false;
   if (second.in_text > 0) return second.recurring == 0 && 2 * second.units >= second.words;
   return second.over_numbers >= 2 || second.units > 0;
 }

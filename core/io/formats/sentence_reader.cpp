@@ -39,8 +39,12 @@ const FormatEntry& format_of(const TextPieces& text, const ReadOptions& options,
 
 bool begins_with_names(std::string_view text, const Expectation& expected) {
   const auto cells = split(text.substr(0, text.find('\n')), " \t");
+  constexpr std::string_view kUsualNames =
+      "word words token tokens form text lemma pos upos xpos tag tags label labels chunk ner entity";
   const Names names(expected.names);
-  return !cells.empty() && std::ranges::all_of(cells, [&](std::string_view cell) { return names.has(cell); });
+  return !cells.empty() && std::ranges::all_of(cells, [&](std::string_view cell) {
+    return names.has(cell) || (cells.size() > 1 && is_among(cell, kUsualNames));
+  });
 }
 
 }  // namespace

@@ -9,8 +9,7 @@ namespace {
 
 // The likeliest first. Those of a user and an item may end in "id".
 constexpr std::array<std::string_view, kRoles> kUsualNames{
-    "user customer reviewer member", "item movie film product book isbn asin song track artist article game",
-    "rating score stars"};
+    "user customer reviewer member", "item movie film product book isbn asin", "rating score stars"};
 
 std::optional<std::size_t> column_named(const Table& table, Role role) {
   const Names names(table.names);
@@ -21,14 +20,14 @@ std::optional<std::size_t> column_named(const Table& table, Role role) {
   return std::nullopt;
 }
 
-// test(row's number, cursor) of the first rows, but for the empty ones.
+// test(cursor) of the first rows, but for the empty ones.
 template <class Test>
 bool first_rows_are(const Table& table, Test test) {
   constexpr std::size_t kEnough = 1000;
   RowCursor row(table);
   for (std::size_t i = 0; i < std::min(table.size(), kEnough); ++i) {
     row.move_to(i);
-    if (!row.is_empty() && !test(i, row)) return false;
+    if (!row.is_empty() && !test(row)) return false;
   }
   return true;
 }
@@ -37,25 +36,25 @@ bool has_unnamed_index(const Table& table) {
   return table.names.size() > 1 && (table.names[0].empty() || table.names[0].starts_with("Unnamed: "));
 }
 
+// A user has several rows, so a first column that only rises numbers them.
 bool has_index(const Table& table) {
-  const double first = RowCursor(table, 0).number(0);
-  const auto counts = [&](std::size_t i, RowCursor& row) {
-    return row.number(0) == first + static_cast<double>(i);
-  };
+  constexpr std::size_t kNoCoincidence = 8;
+  double last = -kInfinity;
+  const auto rises = [&](RowCursor& row) { return std::exchange(last, row.number(0)) < row.number(0); };
   return has_unnamed_index(table) ||
-         (table.width() > kRoles && table.size() > kRoles && first_rows_are(table, counts));
+         (table.width() > kRoles && table.size() >= kNoCoincidence && first_rows_are(table, rises));
 }
 
 bool is_named_time(const Table& table, std::size_t j) {
-  const std::string name = table.names.empty() ? "" : lower_case(table.names[j]);
-  return name == "ts" || name.ends_with("time") || name.ends_with("date") || name.ends_with("timestamp");
+  return !table.names.empty() && is_among(table.names[j], "time timestamp ts date datetime");
 }
 
-// Seconds since 1970 are as large as some identifiers, but as no rating.
+// Years, 20240131 and seconds since 1970 are as large as some identifiers, but as no rating.
 bool holds_times(const Table& table, std::size_t j, Role role) {
-  return is_named_time(table, j) || first_rows_are(table, [&](std::size_t /*i*/, RowCursor& row) {
-           return (role == kRating && row.number(j) >= 1e8) ||
-                  (std::isnan(row.number(j)) && is_date(row.text(j)));
+  return is_named_time(table, j) || first_rows_are(table, [&](RowCursor& row) {
+           const double x = row.number(j);
+           if (std::isnan(x)) return is_date(row.text(j));
+           return role == kRating && (x >= 1e7 || (x >= 1900 && x <= 2100));
          });
 }
 
@@ -75,9 +74,7 @@ bool shows_ratings(const Table& table, const ReadOptions& options) {
   // Otherwise the last column may hold rankings.
   const auto item = column_named(table, kItem);
   const std::size_t last = table.width() - 1;
-  const auto is_no_order = [&](std::size_t /*i*/, RowCursor& row) {
-    return row.text(last).find('>') == std::string::npos;
-  };
+  const auto is_no_order = [&](RowCursor& row) { return row.text(last).find('>') == std::string::npos; };
   return item && select_columns(table, options.target, "--target").size() <= 1 &&
          first_rows_are(table, is_no_order);
 }

@@ -50,20 +50,19 @@ void read_decimals(Table& table, const Schema& schema, Purpose purpose, const Re
     for (const std::size_t j : schema.locate_features(table))
       columns.push_back({&schema.features[columns.size()], j});
   }
-  std::vector<Located> targets;
-  if (purpose != Purpose::prediction) {
-    const Targets found(table, schema, options);
-    for (const std::size_t j : found.positions())
-      targets.push_back({&schema.target_column(targets.size()), j});
-  }
-  if (table.outputs) {
-    Table outputs = *table.outputs;
-    read(outputs, targets);
-    table.outputs = std::make_shared<const Table>(std::move(outputs));
-  } else {
-    columns.insert(columns.end(), targets.begin(), targets.end());
-  }
   read(table, columns);
+  if (purpose == Purpose::prediction) return;
+  // Apart from the inputs, which must read as they do without them.
+  const Targets found(table, schema, options);
+  Table own = found.table();
+  std::vector<Located> targets;
+  for (const std::size_t j : found.positions()) targets.push_back({&schema.target_column(targets.size()), j});
+  read(own, targets);
+  if (table.outputs) {
+    table.outputs = std::make_shared<const Table>(std::move(own));
+  } else {
+    table = std::move(own);
+  }
 }
 
 std::string counted(std::size_t rows) { return concat(rows, rows == 1 ? " row" : " rows"); }
