@@ -69,6 +69,21 @@ Decimal mark_shown(const std::vector<RowMarks>& rows) {
   return points ? Decimal::point : Decimal::comma;
 }
 
+// A model that holds no marks leaves them to the file: to the column's cells, the others, or semicolons.
+std::map<const Column*, Decimal> marks_of_file(const Table& table, const std::vector<RowMarks>& rows) {
+  std::map<const Column*, Decimal> file_marks;
+  for (const RowMarks& row : rows) {
+    for (const AmbiguousCell& cell : row.ambiguous) {
+      if (cell.at.column->decimal != Decimal::unknown || file_marks.contains(cell.at.column)) continue;
+      Decimal mark = mark_shown(marks_by_row(table, {&cell.at, 1}, true));
+      if (mark == Decimal::unknown) mark = mark_shown(rows);
+      file_marks[cell.at.column] =
+          mark == Decimal::unknown && table.semicolons && cell.has_comma ? Decimal::comma : mark;
+    }
+  }
+  return file_marks;
+}
+
 // Whether training has seen the likes of that number in the column.
 bool is_plausible(double number, const Column& column) {
   return std::abs(number) <= 10 * column.largest && (!column.whole || number == std::floor(number));
@@ -89,17 +104,7 @@ void settle_decimals(Table& table, std::span<const Located> columns, const Schem
   const auto rows = marks_by_row(table, columns, std::ranges::any_of(columns, has_comma_mark));
   const auto witness = std::ranges::find_if(rows, &RowMarks::other);
   const bool some_other = witness != rows.end();
-  // A model that holds no marks leaves them to the file: to the column's cells, the others, or semicolons.
-  std::map<const Column*, Decimal> file_marks;
-  for (const RowMarks& row : rows) {
-    for (const AmbiguousCell& cell : row.ambiguous) {
-      if (cell.at.column->decimal != Decimal::unknown || file_marks.contains(cell.at.column)) continue;
-      Decimal mark = mark_shown(marks_by_row(table, {&cell.at, 1}, true));
-      if (mark == Decimal::unknown) mark = mark_shown(rows);
-      file_marks[cell.at.column] =
-          mark == Decimal::unknown && table.semicolons && cell.has_comma ? Decimal::comma : mark;
-    }
-  }
+  const auto file_marks = marks_of_file(table, rows);
   const bool new_semicolons = table.semicolons && !schema.semicolons;
   replace_ambiguous(table, rows, [&](std::size_t i, const AmbiguousCell& cell) {
     const Column& column = *cell.at.column;

@@ -33,23 +33,43 @@ struct Side {
   }
 };
 
-// Of LIBSVM's rows. In a precomputed kernel, the index 0 holds the number of the row.
-struct Indices {
+// Rows, of the whole table.
+struct RowCounts {
+  double all = 0;
+  double unlabelled = 0;
+  double decorated = 0;  // in pieces where some number has more than digits and a point
+  double with_semicolons = 0;
+  // Of LIBSVM. In a precomputed kernel, the index 0 holds the number of the row.
+  double with_index_zero = 0;
+  double numbered = 0;
+  double index_zero_sum = 0;
   double width = 0;
-  double zeros = 0;      // rows with the index 0
-  double numbered = 0;   // of them, those whose number it holds
-  double zeros_sum = 0;  // of its values
 
-  void add(const Table& piece, std::size_t rows_before) {
-    width = std::max(width, static_cast<double>(piece.width()));
-    for (std::size_t i = 0; i < piece.size(); ++i) {
+  void add(const Table& piece, std::size_t labelled) {
+    for (std::size_t i = 0; i < piece.size() && piece.indexed && !piece.is_matrix; ++i) {
       piece.numbers.for_each(i, [&](std::size_t j, double x) {
         if (j > 0) return;
-        zeros += 1;
-        zeros_sum += x;
-        numbered += x == static_cast<double>(rows_before + i + 1) ? 1 : 0;
+        with_index_zero += 1;
+        index_zero_sum += x;
+        numbered += x == all + static_cast<double>(i + 1) ? 1 : 0;
       });
     }
+    const auto rows = static_cast<double>(piece.size());
+    all += rows;
+    unlabelled += rows - static_cast<double>(labelled);
+    decorated += piece.plain && (!piece.outputs || piece.outputs->plain) ? 0 : rows;
+    with_semicolons += piece.semicolons ? rows : 0;
+    width = std::max(width, static_cast<double>(piece.width()));
+  }
+
+  void sum_over(const Team& team) {
+    for (double* count :
+         {&all, &unlabelled, &decorated, &with_semicolons, &with_index_zero, &numbered, &index_zero_sum})
+      team.sum({count, 1});
+    std::vector<double> widths(team.size);
+    widths[team.rank] = width;
+    team.sum(widths);
+    width = std::ranges::max(widths);
   }
 };
 
@@ -73,7 +93,11 @@ class Surveyor {
           concat(heading_.source, ": ", targets_.columns[0].title(), " would be the target because it ",
                  "comes last, but it holds dates or identifiers; name the target with --target"));
     }
-    heading_.indexed ? decide_indices() : decide_features(marks);
+    if (heading_.indexed) {
+      decide_indices();
+    } else {
+      decide_features(marks);
+    }
     return std::move(found_);
   }
 
@@ -138,21 +162,13 @@ class Surveyor {
     const MissingCodes codes(schema.missing);
     inputs_.begin_pass();
     targets_.begin_pass();
-    Indices own;
-    double rows = 0;
-    double unlabelled = 0;
-    double decorated = 0;
-    double semicolons = 0;
+    rows_ = {};
     table_.pass([&](const Table& all) {
-      if (all.indexed && !all.is_matrix) own.add(all, static_cast<std::size_t>(rows));
       const Table piece =
           labelled_only && with_targets_ ? all.select(Targets(all, schema, options_).labelled_rows()) : all;
-      rows += static_cast<double>(all.size());
-      unlabelled += static_cast<double>(all.size() - piece.size());
+      rows_.add(all, piece.size());
       if (!all.indexed)
         add_to_profiles(piece, schema.locate(piece, inputs_at_), inputs_.scrutiny, codes, inputs_.profiles);
-      decorated += piece.plain && (!piece.outputs || piece.outputs->plain) ? 0 : 1;
-      semicolons += static_cast<double>(all.semicolons ? all.size() : 0);
       if (!with_targets_) return;
       const Targets targets(piece, schema, options_);
       if (targets.positions().size() != targets_.columns.size())
@@ -162,17 +178,10 @@ class Surveyor {
     });
     inputs_.end_pass(table_.team);
     targets_.end_pass(table_.team);
-    std::vector<double> sums{rows, unlabelled, decorated, semicolons, own.zeros, own.numbered, own.zeros_sum};
-    table_.team.sum(sums);
-    std::vector<double> widths(table_.team.size);
-    widths[table_.team.rank] = own.width;
-    table_.team.sum(widths);
-    found_.rows = static_cast<std::size_t>(sums[0]);
-    found_.unlabelled = static_cast<std::size_t>(sums[1]);
-    decorated_ = sums[2] > 0;
-    found_.schema.semicolons = sums[3] > 0;
-    mixed_ = sums[3] > 0 && sums[3] < sums[0];
-    indices_ = {std::ranges::max(widths), sums[4], sums[5], sums[6]};
+    rows_.sum_over(table_.team);
+    found_.rows = static_cast<std::size_t>(rows_.all);
+    found_.unlabelled = static_cast<std::size_t>(rows_.unlabelled);
+    found_.schema.semicolons = rows_.with_semicolons > 0;
   }
 
   // Whether the first pass left something open. It then raises the scrutiny for a second.
@@ -182,7 +191,7 @@ class Surveyor {
       return is_text && column.profile.hundreds > 0 && column.profile.by_point.fractions > 0;
     };
     const bool by_text =
-        decorated_ || options_.decimal == sdk::Decimal::comma ||
+        rows_.decorated > 0 || options_.decimal == sdk::Decimal::comma ||
         (!file_marks().points && (std::ranges::any_of(inputs_.columns, may_have_thousands) ||
                                   std::ranges::any_of(targets_.columns, may_have_thousands)));
     bool again = by_text;
@@ -200,7 +209,9 @@ class Surveyor {
 
   // Between commas, a target such as "1,2" is more likely a list than a sign of decimal commas.
   FileMarks file_marks() const {
-    FileMarks marks{.semicolons = found_.schema.semicolons, .given = options_.decimal, .mixed = mixed_};
+    FileMarks marks{.semicolons = found_.schema.semicolons,
+                    .given = options_.decimal,
+                    .mixed = found_.schema.semicolons && rows_.with_semicolons < rows_.all};
     for (const Side* side : {&inputs_, &targets_}) {
       for (const Candidate& column : side->columns) {
         if (column.profile.words > 0) continue;
@@ -236,13 +247,13 @@ class Surveyor {
   void decide_indices() {
     found_.schema.index_base = 0;
     if (heading_.is_matrix) return;
-    const auto rows = static_cast<double>(found_.rows);
-    const bool is_kernel = rows > 2 && indices_.zeros == rows && indices_.width == rows + 1 &&
-                           indices_.zeros_sum == rows * (rows + 1) / 2;
-    if (is_kernel && indices_.numbered < rows)
+    const double n = rows_.all;
+    const bool is_kernel = n > 2 && rows_.with_index_zero == n && rows_.width == n + 1 &&
+                           rows_.index_zero_sum == n * (n + 1) / 2;
+    if (is_kernel && rows_.numbered < n)
       throw InputError(heading_.source + ": this is a precomputed kernel; sort its rows by the index 0");
-    found_.schema.width = static_cast<std::size_t>(indices_.width);
-    found_.schema.index_base = (indices_.zeros > 0 && !is_kernel) || indices_.width == 0 ? 0 : 1;
+    found_.schema.width = static_cast<std::size_t>(rows_.width);
+    found_.schema.index_base = (rows_.with_index_zero > 0 && !is_kernel) || rows_.width == 0 ? 0 : 1;
     found_.schema.index_zero_counts = is_kernel;
   }
 
@@ -254,9 +265,7 @@ class Surveyor {
   std::vector<std::size_t> inputs_at_;
   Side inputs_;
   Side targets_;
-  Indices indices_;
-  bool decorated_ = false;  // some number has more than digits and a point
-  bool mixed_ = false;
+  RowCounts rows_;
   Survey found_;
 };
 
