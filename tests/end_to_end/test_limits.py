@@ -83,6 +83,13 @@ def test_the_largest_index_costs_no_memory(bary):
         assert bary("predict data -m model", before=CAPS).split()[1:] == list("abab")
 
 
+def test_nor_does_it_beside_a_second_file(bary):
+    Path("data").write_text("1:1 2147483647:1\n2:1\n")
+    Path("labels").write_text("label\na\nb\n")
+    bary("train data --outputs labels --space classes --lambda 0.01 -m model", before=CAPS)
+    assert bary.json("info -m model")["examples"] == 2
+
+
 def test_very_many_columns_are_matched_by_name(bary):
     table, names = (
         np.random.default_rng(0).integers(0, 9, (4, 300_000)),

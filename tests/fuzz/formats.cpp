@@ -28,7 +28,7 @@ auto table(Format format, const std::string& group = "", Form form = Form::table
     try {
       io::TableReader reader(file.path(), {.format = format}, {}, bytes.size() / 5 + 1);
       while (const auto piece = reader.next())
-        piece->cells(indices(std::min<std::size_t>(piece->width(), 50)));
+        piece->cells(indices(piece->indexed ? 0 : std::min<std::size_t>(piece->width(), 50)));
     } catch (const InputError&) {
       // A short first piece may mislead where the whole file does not.
     }

@@ -43,4 +43,9 @@ class RowCursor {
   std::vector<std::string> cells_;
 };
 
+// A sparse row is full of zeros, and may be too wide for a cursor.
+inline bool is_empty_row(const Table& table, std::size_t row) {
+  return !table.numbers.sparse() && RowCursor(table, row).is_empty();
+}
+
 }  // namespace bary::io

@@ -63,8 +63,7 @@ std::vector<std::size_t> Targets::labelled_rows() const {
         empty += text.empty() ? 1 : 0;
         coded += !text.empty() && is_coded(k, text, x) ? 1 : 0;
       }
-      const bool is_empty_output =
-          empty == count && reads_empty && (inputs_.indexed || !RowCursor(inputs_, i).is_empty());
+      const bool is_empty_output = empty == count && reads_empty && !is_empty_row(inputs_, i);
       labelled[i] = static_cast<char>(empty + coded < count || is_empty_output);
     }
   });

@@ -7,8 +7,6 @@ namespace {
 
 using Positions = std::vector<std::size_t>;
 
-bool is_empty_row(const Table& table, std::size_t i) { return RowCursor(table, i).is_empty(); }
-
 // One way to count the rows of a file: any number from `least` on, as its last rows are empty.
 struct Count {
   Count(const Table& table, Positions all) : rows(std::move(all)), least(rows.size()) {
@@ -26,7 +24,7 @@ Positions without_blank_lines(const Table& table, Positions rows) {
 // The first row that holds anything becomes the names.
 Table under_header(const Table& table) {
   std::size_t top = 0;
-  while (is_empty_row(table, top)) ++top;
+  while (top + 1 < table.size() && is_empty_row(table, top)) ++top;
   Table below = table.select(indices(table.size() - top - 1, top + 1));
   table.spellings(top, below.names);
   for (const std::size_t i : table.blank_lines) {

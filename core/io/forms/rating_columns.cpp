@@ -80,6 +80,7 @@ bool shows_ratings(const Table& table, const ReadOptions& options) {
 }
 
 std::vector<std::size_t> choose_rating_columns(const Table& table, const ReadOptions& options) {
+  if (table.indexed) throw InputError(table.source + ": this is libsvm, and ratings are a table");
   const std::array given{select_columns(table, options.group, "--group"), std::vector<std::size_t>(),
                          select_columns(table, options.target, "--target")};
   std::vector<std::size_t> free = indices(table.width());
@@ -117,7 +118,7 @@ std::vector<std::size_t> choose_rating_columns(const Table& table, const ReadOpt
 // By their names in training, by their places in a table as wide as that of training and named no
 // differently, or else by their usual names and order.
 std::vector<std::size_t> find_rating_columns(const Table& table, const Schema& schema, std::size_t roles) {
-  if (table.width() < roles) throw too_narrow(table, roles);
+  if (table.indexed || table.width() < roles) throw too_narrow(table, roles);
   const bool by_name = !schema.names.empty() && !table.names.empty();
   const bool by_place = !by_name && table.width() == schema.width && !column_named(table, kUser);
   std::vector<std::size_t> in_order = indices(table.width());
