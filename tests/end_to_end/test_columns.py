@@ -5,6 +5,7 @@ import uuid
 
 import numpy as np
 import pytest
+from PIL import Image
 from tables import EXACT, LINE, cells, column, learned, lines, size, write
 
 RANDOM = np.random.default_rng(0)
@@ -273,3 +274,23 @@ def test_text_is_written_as_text_and_reads_back(bary):
     assert column(bary("predict train.csv -m model --top 1"), 1) == safe
     bary("predict train.csv -m model --keep x -o back.csv")
     assert bary.json("eval back.csv -m model")["loss"] == 0
+
+
+def test_a_code_among_angles_is_left_out_on_request(bary):
+    write("train.csv", "x,direction\n1,90\n2,90\n3,90\n4,999\n")
+    assert "train.csv:5" in bary.error("train train.csv --space circle -m model")
+    bary("train train.csv --space circle --missing 999 -m model")
+    assert value(bary, "x\n4\n") == [90]
+    assert bary.json("eval train.csv -m model")["examples"] == 3
+
+
+def test_void_pixels_are_left_out_on_request(bary):
+    photo = RANDOM.choice([40, 200], (24, 24)).astype(np.uint8)
+    mask = (photo > 100).astype(np.uint8)
+    mask[:, :8] = 255
+    Image.fromarray(photo).save("photo.png"), Image.fromarray(mask).save("mask.png")
+    options = "--space patches --set pixel=classes --set size=1 --time-limit 0 --missing 255 -m model"
+    bary("train photo.png --outputs mask.png", options)
+    bary("predict photo.png -m model -o out.png")
+    assert np.array_equal(np.array(Image.open("out.png")), photo > 100)
+    assert bary.json("eval photo.png --outputs mask.png -m model")["loss"] == 0
