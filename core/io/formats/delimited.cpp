@@ -192,7 +192,7 @@ class Delimited {
         const std::size_t end = row.start + reader.end();
         const bool is_stray = reader.lines() > 1 && swallows_rows(row.start, end);
         const bool is_open = reader.quote_unclosed();
-        if (is_open && !is_stray && !file_->text->is_last()) return row.start;
+        if (is_open && !(is_stray && has_tabs()) && !file_->text->is_last()) return row.start;
         if ((is_stray || is_open) && has_tabs()) {
           row.quotes = Quotes::literal;
           record = record_at(row.start, row.quotes);
