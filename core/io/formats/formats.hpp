@@ -45,7 +45,7 @@ using TableParser = std::function<Table()>;
 struct FormatEntry {
   Format format;
   std::string_view name;
-  std::string_view extensions = "";  // that settle it
+  std::string_view extensions{};  // that settle it
   bool (*recognises)(const Clues&) = nullptr;
   bool binary = false;
 

@@ -48,7 +48,7 @@ ReadOptions for_further_file(const ReadOptions& options) {
 }
 
 std::string describe(const Table& table) {
-  const std::string text = concat(table.source, ": ", name_of(table.format));
+  std::string text = concat(table.source, ": ", name_of(table.format));
   if (!table.has_lines || table.indexed) return text;
   return text + (table.names.empty() ? " without a header" : " with a header");
 }

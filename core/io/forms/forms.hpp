@@ -26,8 +26,8 @@ using VisitExamples = std::function<void(Examples& piece)>;
 
 struct FormEntry {
   Form form;
-  std::string_view options;         // of those that only some forms take
-  std::string_view predicted = "";  // the columns of a prediction, unless they are those of the target
+  std::string_view options;      // of those that only some forms take
+  std::string_view predicted{};  // the columns of a prediction, unless they are those of the target
 
   Examples (*read_training)(const Origin& origin, const ReadOptions& options, const Monitor& monitor);
   void (*read)(const Origin& origin, const Request& request, const VisitExamples& visit);
