@@ -13,4 +13,4 @@ export TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' OMP_WAIT_
 OMP_TOOL_LIBRARIES=$(llvm-config --libdir)/libarcher.so
 export OMP_TOOL_LIBRARIES BARY_PROGRAM=$PWD/build-races/bin/bary
 ctest --test-dir build-races --output-on-failure --tests-regex '^core_(model|solvers)$'
-"${PYTHON:-/usr/bin/python3}" -m pytest -p no:cacheprovider tests/end_to_end/test_{learner_table,confidence,files}.py
+"${PYTHON:-/usr/bin/python3}" -m pytest -p no:cacheprovider tests/end_to_end/test_{learner_table,confidence,files,columns}.py
