@@ -260,6 +260,14 @@ def test_so_is_a_matrix_of_costs(bary):
     assert bary.json("eval", write("test.csv", "x,p,q\n2,1,0\n"), "-m model")["loss"] == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.parametrize("line", ["1, 2 3", "1 2;3", "1,,2,3", "1\t2 3", "1, 2\t3"])
+def test_typed_numbers_may_mix_their_delimiters(bary, line):
+    write("points.txt", line + "\n")
+    options = "--space vector --target a,b,c --set points=points.txt"
+    bary("train", write("train.csv", "x,a,b,c\n1,0,0,0\n2,1,1,1\n"), options, EXACT)
+    assert cells(bary("predict train.csv -m model"))[1] == ["1", "2", "3"]
+
+
 TEXTS = ["=1+1", "@x", "-LRB-", "+1;=2", "'=x", "-2.5", "-", "+++", "it's", "'twas"]
 
 

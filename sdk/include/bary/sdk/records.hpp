@@ -200,6 +200,7 @@ class SmallTable {
       // Typed files may change their delimiter from line to line.
       const std::string line = text.substr(all.places[i].start, all.places[i].end - all.places[i].start);
       if (holds == Holds::numbers || row.size() == 1) RecordReader(line, delimiter_of(line)).next(row);
+      if (holds == Holds::numbers) row = numbers_apart(row);
       row.resize(filled_width(row));
       if (row.empty()) continue;
       for (const std::string& cell : row) {
@@ -223,6 +224,22 @@ class SmallTable {
   static char delimiter_of(std::string_view text) {
     const Head best = Head::by_best_sign(text);
     return best.agreeing > 0 ? best.delimiter : kBlanks;
+  }
+
+  // Beside any delimiter, blanks also set numbers apart, as does a comma that is no decimal mark. A run of
+  // delimiters is one.
+  static Record numbers_apart(const Record& row) {
+    Record cells;
+    for (const std::string& cell : row) {
+      auto pieces = split(cell, " \t");
+      const auto is_number = [](std::string_view piece) {
+        return is_numeral(piece) && !piece.ends_with(',');
+      };
+      if (!std::ranges::all_of(pieces, is_number)) pieces = split(cell, " \t,;\"");
+      if (!std::ranges::all_of(pieces, is_number)) pieces = {cell};
+      cells.insert(cells.end(), pieces.begin(), pieces.end());
+    }
+    return cells;
   }
 
   Decimal mark_ = Decimal::point;
