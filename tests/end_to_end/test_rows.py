@@ -264,6 +264,7 @@ PACKED = gzip.compress(lines("a,b,y", *SUMS).encode())
 @pytest.mark.parametrize(
     "contents",
     [PACKED + b"\x1f\x8c" + PACKED[2:], PACKED + b"1,2,3\n", PACKED + PACKED[:-9], PACKED[:-4], PACKED + b"\x1f"],
+    ids=["damaged second member", "text after it", "truncated second member", "truncated", "one byte after it"],
 )
 def test_damaged_gzip_is_refused(bary, contents):
     assert "gzip data is truncated or damaged" in bary.error("train", write("sums.csv.gz", contents), LINE)
