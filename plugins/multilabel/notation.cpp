@@ -20,6 +20,24 @@ std::set<std::string> respelled(const std::set<std::string>& labels) {
   return plain;
 }
 
+// `pairs` lists an opening and a closing character, then the next two.
+std::string_view unwrapped(std::string_view text, std::string_view pairs) {
+  text = trim(text);
+  for (std::size_t p = 0; p < pairs.size() && text.size() >= 2; p += 2) {
+    if (text.front() == pairs[p] && text.back() == pairs[p + 1]) return text.substr(1, text.size() - 2);
+  }
+  return text;
+}
+
+// As version 1 did, within quotes too. Its models know the pieces as their labels.
+std::vector<std::string> cut_at_every_mark(std::string_view list, std::string_view marks) {
+  std::vector<std::string> labels;
+  for (const std::string_view item : split(unwrapped(list, "[]{}"), marks)) {
+    if (const auto label = trim(unwrapped(item, "''\"\"")); !label.empty()) labels.emplace_back(label);
+  }
+  return labels;
+}
+
 std::string separator_advice(char mark) {
   return concat("set separator='", mark,
                 "' if only that separates labels, or list every character that does");
@@ -38,9 +56,12 @@ Notation::Lists Notation::lists_in(CellsView target) const {
 
 // A later file may use a mark that training never saw.
 std::vector<std::string> Notation::labels_in(const std::string& list) const {
+  if (version_one_) {
+    const std::string_view usual = marks_.empty() ? "|;, \t" : "|;,";
+    return cut_at_every_mark(list, separator_.empty() ? usual : std::string_view(separator_));
+  }
   if (auto labels = quoted_labels(list)) return std::move(*labels);
   if (!separator_.empty()) return cut_list(list, separator_);
-  if (version_one_) return cut_list(list, mark() == ' ' ? kMarks : "|;,");
   const std::set<char> own = marks_in(list);
   const char strongest = own.empty() ? ' ' : *own.rbegin();
   const bool is_new = strongest != ' ' && !marks_.contains(strongest);

@@ -32,9 +32,10 @@ def test_a_model_says_what_it_said(bary, model):
     assert [float(number) for number in NUMBER.findall(now)] == pytest.approx(expected, rel=1e-3, abs=1e-3)
 
 
-def test_a_model_without_decimal_marks_scores_as_it_did(bary):
-    folder = FROZEN / "v1-columns/models/classes-untidy"
-    assert bary.json("eval", folder / "data.csv", "-m", folder / "ridge.bary")["loss"] == pytest.approx(0.9)
+@pytest.mark.parametrize(("name", "loss"), [("classes-untidy", 0.9), ("multilabel-quoted", 0)])
+def test_a_model_reads_its_targets_as_it_did(bary, name, loss):
+    folder = FROZEN / "v1-columns/models" / name
+    assert bary.json("eval", folder / "data.csv", "-m", folder / "ridge.bary")["loss"] == pytest.approx(loss)
 
 
 def test_the_current_format_has_fixtures_of_every_space_and_learner(bary):

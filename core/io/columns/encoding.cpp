@@ -6,6 +6,7 @@
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/spelling.hpp>
+#include <bary/io/text/unicode.hpp>
 #include <bary/sdk/missing.hpp>
 #include <bary/sdk/records.hpp>
 
@@ -18,22 +19,23 @@ using Unknown = std::map<std::size_t, std::size_t>;  // cells, by column
 // turns true into TRUE and 02134 into 2134.
 class Categories {
  public:
-  explicit Categories(const std::vector<std::string>& known)
-      : known_(known), written_(known, Spelling::written), caseless_(known, Spelling::caseless) {
-    for (std::size_t k = 0; k < known.size(); ++k) {
-      const double number = to_number(known[k]);
+  explicit Categories(const Column& column)
+      : known_(column.categories),
+        is_version_one_(column.spelling == Spelling::by_value),
+        written_(known_, Spelling::written),
+        caseless_(known_, Spelling::caseless) {
+    for (std::size_t k = 0; k < known_.size(); ++k) {
+      const double number = to_number(known_[k]);
       // A double would merge long codes.
-      const bool is_exact = std::abs(number) < 1e15 || (std::isfinite(number) && known[k] == spell(number));
+      const bool is_exact = std::abs(number) < 1e15 || (std::isfinite(number) && known_[k] == spell(number));
       if (is_exact && !by_value_.emplace(number, k).second) spelling_matters_ = true;
     }
   }
 
   std::optional<std::size_t> find(const std::string& word, double number) const {
-    const auto same = std::ranges::lower_bound(known_, word);
-    if (same != known_.end() && *same == word) return same - known_.begin();
+    if (is_version_one_) return find_as_version_one(std::isnan(number) ? word : spell(number));
+    if (const auto found = exactly(word)) return found;
     if (const auto found = written_.find(word)) return found;
-    // A schema of version 1 has the apostrophes that are now taken off.
-    if (const auto found = written_.find("'" + word); found && sdk::needs_apostrophe(word)) return found;
     if (!std::isnan(number) && by_value_.contains(number) && !spelling_matters_) return by_value_.at(number);
     if (const auto found = caseless_.find(word)) return found;
     if (word.size() == 1 && (word[0] | 0x20) >= 'a' && (word[0] | 0x20) <= 'z')
@@ -42,7 +44,23 @@ class Categories {
   }
 
  private:
+  std::optional<std::size_t> exactly(const std::string& word) const {
+    const auto same = std::ranges::lower_bound(known_, word);
+    return same != known_.end() && *same == word ? std::optional(same - known_.begin()) : std::nullopt;
+  }
+
+  // Such a schema has the apostrophes that are now taken off, and knows no other spelling but another case.
+  std::optional<std::size_t> find_as_version_one(const std::string& word) const {
+    if (const auto found = exactly(sdk::is_missing(word) ? "" : word)) return found;
+    if (const auto found = exactly("'" + word); found && sdk::needs_apostrophe(word)) return found;
+    const auto alike = std::ranges::find_if(known_, [&, folded = caseless(word)](const std::string& known) {
+      return known.size() == word.size() && caseless(known) == folded;
+    });
+    return alike != known_.end() ? std::optional(alike - known_.begin()) : std::nullopt;
+  }
+
   const std::vector<std::string>& known_;
+  bool is_version_one_;
   Vocabulary written_;
   Vocabulary caseless_;
   std::map<double, std::size_t> by_value_;
@@ -56,7 +74,7 @@ struct Encoder {
         positions(schema.locate_features(table)),
         codes(schema.missing) {
     for (std::size_t k = 0; k < columns.size(); ++k) {
-      if (!columns[k].categories.empty()) categories.emplace(k, columns[k].categories);
+      if (!columns[k].categories.empty()) categories.emplace(k, columns[k]);
       width += columns[k].width();
     }
   }
