@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,10 @@ namespace bary {
 using Options = std::map<std::string, std::string>;
 
 struct Setting {
-  std::string value;     // of a file option, the file's name without its folder
-  std::string contents;  // of a file option
-  bool given = false;    // by the user, and not by a default or a model file
+  std::string value;                       // of a file option, the file's name without its folder
+  std::string contents;                    // of a file option
+  bool given = false;                      // by the user, and not by a default or a model file
+  std::optional<std::uint32_t> version{};  // see bary_host::option_version; unset until a space takes it
 };
 // The options of a child space have its role in front, as in "pixel.loss".
 using SpaceSettings = std::map<std::string, Setting>;

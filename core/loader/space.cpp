@@ -51,7 +51,12 @@ class Space::Hosts {
   Member& add(const std::string& name, const std::string& prefix) {
     Member& member = members_.emplace_back(Member{this, find(name), prefix});
     member.settings = complete_settings({"space", name, member.plugin.options()}, prefix, settings);
-    member.host = {&member, context.seed, parallel_for, cancelled, log, open};
+    for (const bary_option& option : member.plugin.options()) {
+      const auto setting = settings.find(prefix + option.name);
+      if (setting != settings.end() && !setting->second.version)
+        setting->second.version = member.plugin.descriptor().state_version;
+    }
+    member.host = {&member, context.seed, parallel_for, cancelled, log, open, option_version};
     return member;
   }
 
@@ -91,6 +96,13 @@ class Space::Hosts {
       const Member& member = of(opener).add(name, prefix);
       *child = {&member.plugin.descriptor(), &member.host, member.settings.data()};
     });
+  }
+
+  static std::uint32_t option_version(void* member, const char* option) {
+    const Member& self = *static_cast<Member*>(member);
+    const std::uint32_t present = self.plugin.descriptor().state_version;
+    const auto setting = self.hosts->settings.find(self.prefix + option);
+    return setting == self.hosts->settings.end() ? present : setting->second.version.value_or(present);
   }
 
   static void parallel_for(void* /*member*/, std::size_t count, void (*body)(void*, std::size_t),

@@ -5,6 +5,8 @@
 #include <bary/model/archive.hpp>
 #include <bary/model/record.hpp>
 
+BOOST_CLASS_VERSION(bary::Setting, 1)
+
 namespace bary {
 
 namespace sdk {
@@ -15,8 +17,13 @@ void serialize(A& archive, State& state, unsigned /*version*/) {
 }  // namespace sdk
 
 template <class A>
-void serialize(A& archive, Setting& setting, unsigned /*version*/) {
+void serialize(A& archive, Setting& setting, unsigned version) {
   archive(setting.value, setting.contents);
+  if (version >= 1) {
+    archive(setting.version);
+  } else {
+    setting.version = 0;
+  }
 }
 
 template <class A>

@@ -41,12 +41,12 @@ class Classes {
       : host_(settings.host()), loss_(settings.choice<Loss>("loss")) {
     if (settings.has("order")) {
       if (loss_ != Loss::ordinal) throw InputError("only the ordinal loss has an order; set loss=ordinal");
-      labels_ = parse_order(settings.text("order"));
+      labels_ = parse_order(settings);
       declared_by_ = "the option order";
     }
     if (settings.has("costs")) {
       if (loss_ == Loss::ordinal) throw InputError("costs and loss=ordinal each define the loss; drop one");
-      CostMatrix matrix = parse_costs(settings.text("costs"));
+      CostMatrix matrix = parse_costs(settings);
       labels_ = std::move(matrix.labels);
       costs_ = std::move(matrix.entries);
       loss_ = Loss::costs;
@@ -57,14 +57,14 @@ class Classes {
         throw InputError("a taxonomy defines the loss; drop costs or loss=ordinal");
       loss_ = Loss::tree;
       paths_ = settings.text("taxonomy") == "paths";
-      if (!paths_) edges_ = parse_edges(settings.text("taxonomy"));
+      if (!paths_) edges_ = parse_edges(settings);
       if (!paths_) tree_ = Taxonomy::of_edges(edges_);
     }
     if (settings.has("features")) {
       if (declared() || loss_ == Loss::ordinal)
         throw InputError("features go with the zero-one loss or a taxonomy");
       std::set<std::string> listed;
-      const auto rows = parse_attributes(settings.text("features"));
+      const auto rows = parse_attributes(settings);
       for (const auto& row : rows) listed.insert(require_in_tree(row.first));
       labels_ = sdk::Labels::sorted(listed);
       for (const std::string& label : labels_.names()) attributes_.add(rows.at(label));
@@ -96,7 +96,7 @@ class Classes {
       ByteReader::require(!ordered_by_value() || sdk::Labels::is_number(label));
       seen_.insert(label);
     }
-    if (state.version() < 2 || state.read<bool>()) respell_declared();
+    respelled_ |= state.version() < 2 || state.read<bool>();
   }
   void freeze() {
     if (seen_.empty()) throw InputError("there are no labels to learn from");
@@ -288,20 +288,6 @@ class Classes {
     }
   }
 
-  // A model keeps its options as the user wrote them, and version 1 respelled the numbers in them too.
-  void respell_declared() {
-    respelled_ = true;
-    declared_spellings_.clear();
-    std::vector<std::string> names = labels_.names();
-    for (std::string& name : names) name = sdk::canonical_label(name);
-    labels_ = sdk::Labels(std::move(names));
-    for (auto& [parent, child] : edges_) {
-      parent = sdk::canonical_label(parent);
-      child = sdk::canonical_label(child);
-    }
-    if (!edges_.empty()) tree_ = Taxonomy::of_edges(edges_);
-  }
-
   // Adds the next best classes, by the objective of each.
   template <class Better>
   static Decoded with_runners_up(Decoded best, std::span<const double> objectives, std::size_t wanted,
@@ -405,8 +391,7 @@ class Classes {
   std::vector<bool> trained_;
 
   std::set<std::string> seen_;
-  bool respelled_ =
-      false;  // the state is from version 1, where a number was one label however it was spelled
+  bool respelled_ = false;  // as under version 1, a number is one label however it is spelled
   std::size_t rows_ = 0;
 };
 

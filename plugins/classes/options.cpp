@@ -2,13 +2,21 @@
 
 #include <span>
 
-#include <bary/sdk/records.hpp>
+#include "version_one.hpp"
 
 namespace bary::classes {
 namespace {
 
 using Row = sdk::Record;
 using sdk::SmallTable;
+
+SmallTable table_of(const sdk::Settings& settings, std::string_view option, std::string_view title) {
+  if (settings.version(option) < 2) return version_one::parse_table(settings.text(option), option);
+  SmallTable table(settings.text(option), title, SmallTable::Holds::labels);
+  // The costs have a header, which shows whether #1 is a label. Elsewhere such a row is commented out.
+  if (option != "costs") std::erase_if(table.rows, [](const Row& row) { return row[0].starts_with('#'); });
+  return table;
+}
 
 std::set<std::string> require_distinct(const Row& labels, std::string_view where) {
   std::set<std::string> distinct;
@@ -21,7 +29,9 @@ std::set<std::string> require_distinct(const Row& labels, std::string_view where
 
 }  // namespace
 
-sdk::Labels parse_order(std::string_view text) {
+sdk::Labels parse_order(const sdk::Settings& settings) {
+  const std::string_view text = settings.text("order");
+  if (settings.version("order") < 2) return sdk::Labels(version_one::parse_row(text));
   Row labels;
   sdk::RecordReader reader(text, ',');
   reader.next(labels);
@@ -30,8 +40,8 @@ sdk::Labels parse_order(std::string_view text) {
   return sdk::Labels(std::move(labels));
 }
 
-std::vector<std::pair<std::string, std::string>> parse_edges(std::string_view text) {
-  std::vector<Row> rows = SmallTable(text, "the taxonomy", SmallTable::Holds::labels).rows;
+std::vector<std::pair<std::string, std::string>> parse_edges(const sdk::Settings& settings) {
+  std::vector<Row> rows = table_of(settings, "taxonomy", "the taxonomy").rows;
   if (!rows.empty() && lower_case(join(rows[0], ",")) == "parent,child") rows.erase(rows.begin());
   std::vector<std::pair<std::string, std::string>> edges;
   for (const Row& row : rows) {
@@ -42,8 +52,8 @@ std::vector<std::pair<std::string, std::string>> parse_edges(std::string_view te
   return edges;
 }
 
-std::map<std::string, std::vector<double>> parse_attributes(std::string_view text) {
-  SmallTable table(text, "the features file", SmallTable::Holds::labels);
+std::map<std::string, std::vector<double>> parse_attributes(const sdk::Settings& settings) {
+  SmallTable table = table_of(settings, "features", "the features file");
   std::vector<Row>& rows = table.rows;
   if (!rows.empty() &&
       (rows[0][0].empty() || std::none_of(rows[0].begin() + 1, rows[0].end(), sdk::is_numeral)))
@@ -67,8 +77,8 @@ std::map<std::string, std::vector<double>> parse_attributes(std::string_view tex
   return attributes;
 }
 
-CostMatrix parse_costs(std::string_view text) {
-  SmallTable table(text, "the costs file", SmallTable::Holds::labels);
+CostMatrix parse_costs(const sdk::Settings& settings) {
+  SmallTable table = table_of(settings, "costs", "the costs file");
   std::vector<Row>& rows = table.rows;
   if (rows.size() < 2) {
     throw InputError("the costs file needs a header of predicted labels, then a row for each true label");

@@ -1,7 +1,6 @@
 // The options that declare the classes. All are CSV, so a label with a comma goes in double quotes.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include <bary/sdk/labels.hpp>
@@ -9,7 +8,7 @@
 namespace bary::classes {
 
 // One line of labels, lowest first.
-sdk::Labels parse_order(std::string_view text);
+sdk::Labels parse_order(const sdk::Settings& settings);
 
 struct CostMatrix {
   sdk::Labels labels;           // sorted, whatever order the file has
@@ -17,12 +16,12 @@ struct CostMatrix {
 };
 
 // A header of predicted labels, after an optional corner cell; then each true label with its costs.
-CostMatrix parse_costs(std::string_view text);
+CostMatrix parse_costs(const sdk::Settings& settings);
 
 // A parent and its child on each line, between a comma or blanks. A header "parent,child" is passed over.
-std::vector<std::pair<std::string, std::string>> parse_edges(std::string_view text);
+std::vector<std::pair<std::string, std::string>> parse_edges(const sdk::Settings& settings);
 
 // A label and then its attributes on each line, below an optional header.
-std::map<std::string, std::vector<double>> parse_attributes(std::string_view text);
+std::map<std::string, std::vector<double>> parse_attributes(const sdk::Settings& settings);
 
 }  // namespace bary::classes

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <bary/sdk/records.hpp>
-
 namespace bary::histogram {
 namespace {
 
@@ -17,9 +15,8 @@ double median(std::vector<double> values) {
 
 using CostRows = std::vector<std::vector<double>>;
 
-CostRows parse_costs(std::string_view text) {
+CostRows parse_costs(const sdk::SmallTable& table) {
   CostRows rows;
-  const sdk::SmallTable table(text, "the cost matrix", sdk::SmallTable::Holds::numbers);
   for (const sdk::Record& cells : table.rows) {
     auto& row = rows.emplace_back();
     for (const std::string_view cell : cells) {
@@ -66,8 +63,8 @@ Ground Ground::grid(std::string_view sides) {
                           " bins, not '", sides, "'"));
 }
 
-Ground Ground::matrix(std::string_view text) {
-  const CostRows rows = parse_costs(text);
+Ground Ground::matrix(const sdk::SmallTable& costs) {
+  const CostRows rows = parse_costs(costs);
   std::vector<double> cheapest;
   std::vector<double> entries;
   for (std::vector<double> row : rows) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <bary/sdk/records.hpp>
+
 namespace bary::histogram {
 
 // One mass for each bin. They sum to 1.
@@ -29,7 +31,7 @@ class Ground {
   // As "8x16", with the last axis fastest.
   static Ground grid(std::string_view sides);
   // A row of the text for each bin that mass leaves.
-  static Ground matrix(std::string_view text);
+  static Ground matrix(const sdk::SmallTable& costs);
 
   std::size_t bins() const { return bins_; }
   // Never empty; those of length 1 are left out where there is another.

@@ -34,7 +34,8 @@ double total_variation(Masses z, Masses y) {
 class Histogram {
  public:
   static constexpr sdk::About about{.name = "histogram",
-                                    .summary = "distributions over bins: shares, counts, small pictures"};
+                                    .summary = "distributions over bins: shares, counts, small pictures",
+                                    .state_version = 2};
   static constexpr auto options = kOptions;
 
   explicit Histogram(const sdk::Settings& settings)

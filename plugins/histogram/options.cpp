@@ -19,6 +19,18 @@ std::optional<T> given(const sdk::Settings& settings, const char* name, std::str
                           settings.text(name), "'"));
 }
 
+// Under version 1, a comma was never a decimal mark.
+sdk::SmallTable cost_table(const sdk::Settings& settings) {
+  const std::string_view text = settings.text("cost");
+  if (settings.version("cost") >= 2) return {text, "the cost matrix", sdk::SmallTable::Holds::numbers};
+  std::vector<sdk::Record> rows;
+  for (const std::string_view line : split(text, "\r\n")) {
+    const auto cells = split(line.substr(0, line.find('#')), " \t,;");
+    if (!cells.empty()) rows.emplace_back(cells.begin(), cells.end());
+  }
+  return sdk::SmallTable(std::move(rows));
+}
+
 }  // namespace
 
 Options::Options(const sdk::Settings& settings)
@@ -32,7 +44,7 @@ Options::Options(const sdk::Settings& settings)
       bandwidth(given<double>(settings, "bandwidth", "kde", 1e-50, 1e50)) {
   if (settings.has("grid") && settings.has("cost")) throw InputError("set grid or cost, but not both");
   if (settings.has("grid")) ground = Ground::grid(settings.text("grid"));
-  if (settings.has("cost")) ground = Ground::matrix(settings.text("cost"));
+  if (settings.has("cost")) ground = Ground::matrix(cost_table(settings));
   if (quantiles && ground && !ground->is_line()) {
     throw InputError("only bins on a line have quantiles; leave the option out, as this loss folds anyway");
   }

@@ -16,6 +16,19 @@ sdk::Point parse_bounds(const sdk::Settings& settings, const char* option) {
   return bounds;
 }
 
+// Under version 1, only a semicolon in its line made a comma a decimal mark.
+sdk::SmallTable table_of(const sdk::Settings& settings, const char* option, std::string_view title) {
+  if (settings.version(option) >= 2) return {settings.text(option), title, sdk::SmallTable::Holds::numbers};
+  std::vector<sdk::Record> rows;
+  for (const std::string_view line : split(settings.text(option), "\r\n")) {
+    std::string numbers(line.substr(0, line.find('#')));
+    if (numbers.find(';') != std::string::npos) std::ranges::replace(numbers, ',', '.');
+    const auto cells = split(numbers, ",; \t\"");
+    if (!cells.empty()) rows.emplace_back(cells.begin(), cells.end());
+  }
+  return sdk::SmallTable(std::move(rows));
+}
+
 double bound_at(const sdk::Point& bounds, std::size_t j) { return bounds[bounds.size() == 1 ? 0 : j]; }
 
 // The nearest non-decreasing vector: neighbours that are out of order are pooled into their mean.
@@ -82,7 +95,7 @@ void Constraint::read_file(const sdk::Settings& settings, const char* option, Ki
   if (active()) throw InputError("constraint, equalities and points each define the feasible set; keep one");
   kind_ = kind;
   const std::string title = concat("the ", option, " file");
-  const sdk::SmallTable table(settings.text(option), title, sdk::SmallTable::Holds::numbers);
+  const sdk::SmallTable table = table_of(settings, option, title);
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     const sdk::Record& cells = table.rows[i];
     sdk::Point row;

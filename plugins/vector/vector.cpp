@@ -17,7 +17,8 @@ namespace {
 
 class Vector {
  public:
-  static constexpr sdk::About about{.name = "vector", .summary = "one or more real numbers"};
+  static constexpr sdk::About about{
+      .name = "vector", .summary = "one or more real numbers", .state_version = 2};
   static constexpr std::array options{
       sdk::choice("loss", "squared|absolute|huber|cauchy", "squared",
                   "for each column; squared is fastest, and the others resist outliers"),

@@ -31,6 +31,16 @@ struct Bare {
   static double loss(ArrayView z, ArrayView y) { return z[0] > y[0] ? z[0] - y[0] : 3 * (y[0] - z[0]); }
 };
 
+// Its loss is the version under which its option was set.
+template <std::uint32_t kVersion>
+struct Dated : Bare {
+  static constexpr sdk::About about{.name = "dated", .state_version = kVersion};
+  static constexpr std::array options{sdk::choice("unit", "m|km", "m", "")};
+  explicit Dated(const sdk::Settings& settings) : version(settings.version("unit")) {}
+  double loss(ArrayView /*z*/, ArrayView /*y*/) const { return version; }
+  double version;
+};
+
 struct Faulty : Bare {
   static constexpr sdk::About about{.name = "faulty"};
   static constexpr std::array options{sdk::choice("fault", "throws|nan|shape", "throws", "")};
@@ -62,6 +72,21 @@ TEST_CASE("a saved model predicts as it did, whatever its solver, rows and decod
       }
     }
   }
+}
+
+TEST_CASE("an option keeps the version under which it was set, however often its model is saved") {
+  Registry earlier;
+  Registry later;
+  earlier.add(sdk::kPlugin<Dated<3>>);
+  later.add(sdk::kPlugin<Dated<4>>);
+  const Dataset data = angles(random_matrix(5, 2, 1));
+  const auto version_in = [&](const Model& model) {
+    const Model again = decode_model(encode_model(decode_model(encode_model(model), later)), later);
+    const std::vector outputs{Array{0.0}};
+    return again.space().losses(outputs, outputs)[0];
+  };
+  CHECK(version_in(fit(earlier, "dated", {}, data)) == 3);
+  CHECK(version_in(fit(later, "dated", {}, data)) == 4);
 }
 
 TEST_CASE("a model that has just been opened predicts on many threads at once") {

@@ -37,11 +37,15 @@ TEST_CASE("a whole number finds its class however an option or a later target sp
 TEST_CASE("a state of version 1 respells numbers, in its options too") {
   ByteWriter state;
   state(std::size_t{2}, std::set<std::string>{"1.5", "2.5"});
-  Space old = Registry().open("classes", {{"loss", "ordinal"}, {"order", "2.50,1.50"}});
-  old.merge({1, state.take()});
-  old.freeze();
-  const Space space = old.with({});
+  const SpaceSettings settings{{"loss", {"ordinal", ""}}, {"order", {"2.50,1.50", "", false, 1}}};
+  const Space space = Registry().restore({"classes", "1.0", settings, {1, state.take()}}).with({});
   CHECK(space.write({}, space.read({}, std::vector{Cells{"1.500"}}))[0].text(0) == "1.5");
+}
+
+TEST_CASE("a line of a taxonomy may be commented out") {
+  const test::Scratch scratch;
+  const Options options{{"taxonomy", scratch.write("tree", "all,ab\nall,c\nab,a\nab,b\n#ab,c\n")}};
+  CHECK(Trained("classes", options, {"a", "b", "c"}).loss("a", "c") == 3);
 }
 
 TEST_CASE("labels are as written") {

@@ -84,8 +84,8 @@ double plain_sinkhorn(const Ground& ground, Entropy entropy, const Point& a, con
 }
 
 Ground lopsided_ground() {
-  return Ground::matrix(
-      cost_text(6, [](auto from, auto to) { return (to + 6 - from) % 6 * 0.7 + (from == 2); }));
+  const auto text = cost_text(6, [](auto from, auto to) { return (to + 6 - from) % 6 * 0.7 + (from == 2); });
+  return Ground::matrix({text, "the costs", sdk::SmallTable::Holds::numbers});
 }
 
 void check_is_histogram(const Array& z) {

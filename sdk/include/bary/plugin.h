@@ -29,7 +29,7 @@ extern "C" {
 #endif
 
 #define BARY_INTERFACE_MAJOR 1
-#define BARY_INTERFACE_MINOR 0
+#define BARY_INTERFACE_MINOR 1
 
 /* ---- Errors ---- */
 
@@ -168,6 +168,9 @@ struct bary_host {
    * The opener saves the child's state within its own. */
   bary_status (*open)(void* context, const char* name, const char* role, int folding, bary_child* child,
                       bary_error* error);
+  /* Since 1.1, and only during `create`. A model keeps its options as the user wrote them, so this gives the
+   * state_version that the plugin had when that option was set; 0 if its host had the interface 1.0. */
+  uint32_t (*option_version)(void* context, const char* option);
 };
 
 /* ---- The space ---- */

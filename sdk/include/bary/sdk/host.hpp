@@ -93,6 +93,11 @@ class Settings {
     return static_cast<Enum>(std::find(choices.begin(), choices.end(), text(name)) - choices.begin());
   }
 
+  // The space's state_version when that option was set, for a space that has since changed how it reads it.
+  std::uint32_t version(std::string_view name) const {
+    return host_.raw()->option_version(host_.raw()->context, options_[position(name)].name);
+  }
+
   Host host() const { return host_; }
 
  private:

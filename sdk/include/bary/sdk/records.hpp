@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <numeric>
 
 #include <bary/sdk/error.hpp>
 #include <bary/sdk/numerals.hpp>
@@ -212,6 +213,11 @@ class SmallTable {
       lines.push_back(all.places[i].line);
     }
     if (points) mark_ = Decimal::point;
+  }
+
+  // Of rows that are already split, and whose numbers have a decimal point.
+  explicit SmallTable(std::vector<Record> split) : rows(std::move(split)), lines(rows.size()) {
+    std::iota(lines.begin(), lines.end(), 1);
   }
 
   // NaN unless the cell is a number.
