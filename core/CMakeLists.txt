@@ -1,4 +1,5 @@
 find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(OpenMP REQUIRED)
@@ -42,7 +43,7 @@ target_link_libraries(bary_select PUBLIC bary::learners)
 
 bary_add_library(io io)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB PkgConfig::Utf8proc
-                      JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
+                      Eigen3::Eigen JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 
 add_library(bary_bary INTERFACE)
 add_library(bary::bary ALIAS bary_bary)

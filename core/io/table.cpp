@@ -1,4 +1,3 @@
-#include <bary/algebra/machine.hpp>
 #include <bary/data/dataset.hpp>
 #include <bary/io/columns/cursor.hpp>
 
@@ -56,15 +55,19 @@ Table Table::select(std::vector<std::size_t> rows) const {
 }
 
 std::vector<Cells> Table::cells(std::span<const std::size_t> columns) const {
-  std::vector<Cells> rows(columns.empty() ? 0 : size());
-  parallel_pieces(rows.size(), 1024, [&](std::size_t first, std::size_t count) {
-    RowCursor row(*this);
-    for (std::size_t i = first; i < first + count; ++i) {
-      row.move_to(i);
-      for (const std::size_t j : columns) rows[i].add(row.text(j), row.number(j));
-    }
+  if (columns.empty()) return {};
+  std::vector<Cells> rows(size());
+  for_each_row(*this, [&](RowCursor& row, std::size_t i) {
+    for (const std::size_t j : columns) rows[i].add(row.text(j), row.number(j));
   });
   return rows;
+}
+
+Matrix<double> Table::dense() const {
+  Matrix<double> matrix(size(), width());
+  for (std::size_t i = 0; i < size(); ++i)
+    numbers.for_each(i, [&](std::size_t j, double x) { matrix(i, j) = x; });
+  return matrix;
 }
 
 std::string Table::place(std::size_t row) const {

@@ -50,6 +50,7 @@ struct Table {
   Table select(std::vector<std::size_t> rows) const;
   // The chosen columns of every row.
   std::vector<Cells> cells(std::span<const std::size_t> columns) const;
+  Matrix<double> dense() const;
 
   // As "train.csv:12"; a locator says it for as long as anyone keeps it.
   std::string place(std::size_t row) const;

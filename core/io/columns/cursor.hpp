@@ -1,6 +1,7 @@
 // The cells of a table, one row at a time. Its text is fetched only if it is asked for.
 #pragma once
 
+#include <bary/algebra/machine.hpp>
 #include <bary/io/table.hpp>
 
 namespace bary::io {
@@ -42,6 +43,18 @@ class RowCursor {
   bool spelled_ = false;
   std::vector<std::string> cells_;
 };
+
+// visit(cursor, row) for each row, on many threads.
+template <class Visit>
+void for_each_row(const Table& table, Visit visit) {
+  parallel_pieces(table.size(), 4096, [&](std::size_t first, std::size_t count) {
+    RowCursor row(table);
+    for (std::size_t i = first; i < first + count; ++i) {
+      row.move_to(i);
+      visit(row, i);
+    }
+  });
+}
 
 // A sparse row is full of zeros, and may be too wide for a cursor.
 inline bool is_empty_row(const Table& table, std::size_t row) {

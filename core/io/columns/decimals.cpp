@@ -1,4 +1,3 @@
-#include <bary/algebra/machine.hpp>
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/decimals.hpp>
 #include <bary/io/columns/spelling.hpp>
@@ -16,6 +15,11 @@ struct AmbiguousCell {
   Located at;
   sdk::Numeral numeral;
   bool has_comma;
+
+  // Without a mark, 1.234 is what most programs take it for, and 1,234 no number.
+  double under(Decimal mark) const {
+    return mark == Decimal::unknown && has_comma ? kNaN : numeral.under(mark);
+  }
 };
 
 // What the cells of one row prove.
@@ -29,35 +33,19 @@ struct RowMarks {
 std::vector<RowMarks> marks_by_row(const Table& table, std::span<const Located> columns, bool any_comma) {
   if (!table.spellings || (table.plain && !any_comma)) return {};
   std::vector<RowMarks> rows(table.size());
-  parallel_pieces(rows.size(), 4096, [&](std::size_t first, std::size_t count) {
-    RowCursor row(table);
-    for (std::size_t i = first; i < first + count; ++i) {
-      row.move_to(i);
-      for (const Located& at : columns) {
-        if (at.column->kind == Column::Kind::words || !at.column->categories.empty()) continue;
-        if (std::isnan(row.number(at.position)) || table.type(at.position) == Declared::number) continue;
-        const std::string& text = row.text(at.position);
-        const sdk::Numeral numeral(text);
-        if (numeral.is_ambiguous())
-          rows[i].ambiguous.push_back({at, numeral, text.find(',') != std::string::npos});
-        if (numeral.proven() == Decimal::unknown) continue;
-        (numeral.proven() == own_mark(*at.column) ? rows[i].usual : rows[i].other) = true;
-      }
+  for_each_row(table, [&](RowCursor& row, std::size_t i) {
+    for (const Located& at : columns) {
+      if (at.column->kind == Column::Kind::words || !at.column->categories.empty()) continue;
+      if (std::isnan(row.number(at.position)) || table.type(at.position) == Declared::number) continue;
+      const std::string& text = row.text(at.position);
+      const sdk::Numeral numeral(text);
+      if (numeral.is_ambiguous())
+        rows[i].ambiguous.push_back({at, numeral, text.find(',') != std::string::npos});
+      if (numeral.proven() == Decimal::unknown) continue;
+      (numeral.proven() == own_mark(*at.column) ? rows[i].usual : rows[i].other) = true;
     }
   });
   return rows;
-}
-
-// With value(row, cell) in the place of each ambiguous cell.
-template <class Value>
-void replace_ambiguous(Table& table, const std::vector<RowMarks>& rows, Value value) {
-  if (std::ranges::all_of(rows, [](const RowMarks& row) { return row.ambiguous.empty(); })) return;
-  Matrix<double> numbers(table.size(), table.width());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    table.numbers.for_each(i, [&](std::size_t j, double x) { numbers(i, j) = x; });
-    for (const AmbiguousCell& cell : rows[i].ambiguous) numbers(i, cell.at.position) = value(i, cell);
-  }
-  table.numbers = std::move(numbers);
 }
 
 bool has_comma_mark(const Located& at) { return at.column->decimal == Decimal::comma; }
@@ -84,49 +72,49 @@ std::map<const Column*, Decimal> marks_of_file(const Table& table, const std::ve
   return file_marks;
 }
 
-// Whether training has seen the likes of that number in the column.
-bool is_plausible(double number, const Column& column) {
-  return std::abs(number) <= 10 * column.largest && (!column.whole || number == std::floor(number));
+// In a file that training never saw, which may have been saved with the other mark. A row that shows this
+// itself is read so. If only `witness`, another row, shows it, that is an error: it has no say in this one.
+double later_value(const AmbiguousCell& cell, const Table& table, std::size_t row, const RowMarks& marks,
+                   std::size_t witness, const Schema& schema) {
+  const Column& column = *cell.at.column;
+  const double usual = cell.numeral.under(own_mark(column));
+  const double other = cell.numeral.under(has_comma_mark(cell.at) ? Decimal::point : Decimal::comma);
+  const auto is_too_large = [&](double number) { return std::abs(number) > 10 * column.largest; };
+  if (is_too_large(other) || (column.whole && other != std::floor(other))) return usual;
+  if (marks.usual != marks.other) return marks.other ? other : usual;
+  const bool new_semicolons = table.semicolons && !schema.semicolons;
+  if (new_semicolons && !has_comma_mark(cell.at) && (cell.has_comma || column.whole) && !marks.usual)
+    return other;
+  const bool is_contradicted = witness < table.size();
+  if (!is_contradicted && !(table.semicolons != schema.semicolons && is_too_large(usual))) return usual;
+  const std::size_t j = cell.at.position;
+  const InputError doubt = not_a_number(table.place(row), table.title(j), RowCursor(table, row).text(j), "");
+  if (!is_contradicted) throw InputError(doubt.what());
+  throw InputError(
+      concat(doubt.what(), ", as ", table.place(witness), " has another mark than training had"));
 }
 
 }  // namespace
 
-void apply_decimals(Table& table, std::span<const Located> columns, Decimal given) {
+void settle_decimals(Table& table, std::span<const Located> columns, const Schema& schema, Decimal given,
+                     bool surveyed) {
   const bool any_comma = given == Decimal::comma || std::ranges::any_of(columns, has_comma_mark);
-  replace_ambiguous(table, marks_by_row(table, columns, any_comma),
-                    [&](std::size_t /*row*/, const AmbiguousCell& cell) {
-                      const Decimal mark = given != Decimal::unknown ? given : cell.at.column->decimal;
-                      return mark == Decimal::unknown && cell.has_comma ? kNaN : cell.numeral.under(mark);
-                    });
-}
-
-void settle_decimals(Table& table, std::span<const Located> columns, const Schema& schema) {
-  const auto rows = marks_by_row(table, columns, std::ranges::any_of(columns, has_comma_mark));
-  const auto witness = std::ranges::find_if(rows, &RowMarks::other);
-  const bool some_other = witness != rows.end();
+  const std::vector<RowMarks> rows = marks_by_row(table, columns, any_comma);
+  if (std::ranges::all_of(rows, [](const RowMarks& row) { return row.ambiguous.empty(); })) return;
+  const std::size_t witness = std::ranges::find_if(rows, &RowMarks::other) - rows.begin();
   const auto file_marks = marks_of_file(table, rows);
-  const bool new_semicolons = table.semicolons && !schema.semicolons;
-  replace_ambiguous(table, rows, [&](std::size_t i, const AmbiguousCell& cell) {
-    const Column& column = *cell.at.column;
-    const double usual = cell.numeral.under(own_mark(column));
-    const double other = cell.numeral.under(has_comma_mark(cell.at) ? Decimal::point : Decimal::comma);
-    if (column.decimal == Decimal::unknown) {
-      const Decimal mark = file_marks.at(&column);
-      return mark == Decimal::unknown && cell.has_comma ? kNaN : cell.numeral.under(mark);
-    }
-    if (!is_plausible(other, column)) return usual;
-    if (rows[i].usual != rows[i].other) return rows[i].other ? other : usual;
-    const bool semicolons_tell =
-        new_semicolons && !has_comma_mark(cell.at) && (cell.has_comma || column.whole);
-    if (semicolons_tell && !rows[i].usual) return other;
-    const bool far_too_large = table.semicolons != schema.semicolons && std::abs(usual) > 10 * column.largest;
-    if (!some_other && !far_too_large) return usual;
-    const std::size_t j = cell.at.position;
-    const InputError doubt = not_a_number(table.place(i), table.title(j), RowCursor(table, i).text(j), "");
-    if (!some_other) throw InputError(doubt.what());
-    throw InputError(concat(doubt.what(), ", as ", table.place(witness - rows.begin()),
-                            " has another mark than training had"));
-  });
+  const auto value_of = [&](const AmbiguousCell& cell, std::size_t i) {
+    const Column* column = cell.at.column;
+    if (given != Decimal::unknown) return cell.under(given);
+    if (surveyed) return cell.under(column->decimal);
+    if (column->decimal == Decimal::unknown) return cell.under(file_marks.at(column));
+    return later_value(cell, table, i, rows[i], witness, schema);
+  };
+  Matrix<double> numbers = table.dense();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (const AmbiguousCell& cell : rows[i].ambiguous) numbers(i, cell.at.position) = value_of(cell, i);
+  }
+  table.numbers = std::move(numbers);
 }
 
 }  // namespace bary::io

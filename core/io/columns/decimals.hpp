@@ -11,11 +11,9 @@ struct Located {
   std::size_t position;
 };
 
-// Gives such cells the value that their column's mark says.
-void apply_decimals(Table& table, std::span<const Located> columns, sdk::Decimal given);
-
-// The same for a file that training never saw, which may have been saved with the other mark. A row that
-// shows this itself is read so. If only other rows show it, that is an error: they have no say in this one.
-void settle_decimals(Table& table, std::span<const Located> columns, const Schema& schema);
+// Gives such cells their values: by the mark that the user has `given`, or else by their column's. Unless the
+// table is the one that was `surveyed`, it throws where the file contradicts that mark.
+void settle_decimals(Table& table, std::span<const Located> columns, const Schema& schema, sdk::Decimal given,
+                     bool surveyed);
 
 }  // namespace bary::io

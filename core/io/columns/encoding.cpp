@@ -1,8 +1,6 @@
 #include <atomic>
 #include <map>
-#include <mutex>
 
-#include <bary/algebra/machine.hpp>
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/spelling.hpp>
@@ -12,8 +10,6 @@
 
 namespace bary::io {
 namespace {
-
-using Unknown = std::map<std::size_t, std::size_t>;  // cells, by column
 
 // Failing the word itself, it finds the category that a spreadsheet would have turned into the word, as it
 // turns true into TRUE and 02134 into 2134.
@@ -72,7 +68,8 @@ struct Encoder {
       : table(table),
         columns(schema.features),
         positions(schema.locate_features(table)),
-        codes(schema.missing) {
+        codes(schema.missing),
+        unknown(columns.size()) {
     for (std::size_t k = 0; k < columns.size(); ++k) {
       if (!columns[k].categories.empty()) categories.emplace(k, columns[k]);
       width += columns[k].width();
@@ -85,10 +82,11 @@ struct Encoder {
   MissingCodes codes;
   std::map<std::size_t, Categories> categories;
   std::size_t width = 0;
+  std::vector<std::atomic<std::size_t>> unknown;  // cells, by column
 
   // put(feature, value) for each column of the row i, at which the cursor stands.
   template <class Put>
-  void encode_row(RowCursor& row, std::size_t i, Unknown& unknown, Put put) const {
+  void encode_row(RowCursor& row, std::size_t i, Put put) {
     std::size_t next = 0;
     for (std::size_t k = 0; k < columns.size(); ++k) {
       const std::size_t first = std::exchange(next, next + columns[k].width());
@@ -111,28 +109,20 @@ struct Encoder {
   }
 
   template <class T>
-  Rows dense(Unknown& unknown) const {
+  Rows dense() {
     Matrix<T> features(table.size(), width);
-    std::mutex mutex;
-    parallel_pieces(table.size(), 4096, [&](std::size_t first, std::size_t count) {
-      RowCursor row(table);
-      Unknown own;
-      for (std::size_t i = first; i < first + count; ++i) {
-        row.move_to(i);
-        encode_row(row, i, own, [&](std::size_t j, double x) { features(i, j) = static_cast<T>(x); });
-      }
-      const std::scoped_lock lock(mutex);
-      for (const auto& [k, cells] : own) unknown[k] += cells;
+    for_each_row(table, [&](RowCursor& row, std::size_t i) {
+      encode_row(row, i, [&](std::size_t j, double x) { features(i, j) = static_cast<T>(x); });
     });
     return features;
   }
 
-  Rows sparse(Unknown& unknown) const {
+  Rows sparse() {
     SparseMatrix features(width);
     RowCursor row(table);
     for (std::size_t i = 0; i < table.size(); ++i) {
       row.move_to(i);
-      encode_row(row, i, unknown, [&](std::size_t j, double x) {
+      encode_row(row, i, [&](std::size_t j, double x) {
         if (x != 0) features.add(j, x);
       });
       features.end_row();
@@ -161,35 +151,30 @@ struct Encoder {
     return finite ? std::optional(Rows(view, std::make_shared<const Rows>(table.numbers))) : std::nullopt;
   }
 
-  void report(const Unknown& unknown, const Monitor& monitor) const {
-    std::array<std::vector<std::string>, 2> affected;
-    for (const auto& [k, count] : unknown) {
-      auto& list = affected[columns[k].categories.empty()];
-      if (list.size() <= 5)
-        list.push_back(list.size() < 5 ? concat(count, " in ", table.title(positions[k])) : "and more");
+  // Of the columns of numbers, or of the others.
+  void report(bool of_numbers, std::string_view outcome, const Monitor& monitor) const {
+    constexpr std::size_t kListed = 5;
+    std::vector<std::string> list;
+    for (std::size_t k = 0; k < columns.size() && list.size() <= kListed; ++k) {
+      if (unknown[k] == 0 || columns[k].categories.empty() != of_numbers) continue;
+      list.push_back(list.size() < kListed ? concat(unknown[k].load(), " in ", table.title(positions[k]))
+                                           : "and more");
     }
-    if (!affected[1].empty()) {
-      monitor.note(concat(table.source,
-                          ": missing values are imputed with the training mean: ", join(affected[1], ", ")));
-    }
-    if (!affected[0].empty()) {
-      monitor.note(
-          concat(table.source, ": unknown categories count as none of the known: ", join(affected[0], ", ")));
-    }
+    if (!list.empty()) monitor.note(concat(table.source, ": ", outcome, ": ", join(list, ", ")));
   }
 };
 
 }  // namespace
 
 Rows encode(const Table& table, const Schema& schema, const Monitor& monitor) {
-  const Encoder encoder(table, schema);
+  Encoder encoder(table, schema);
   const bool single = std::holds_alternative<View<const float>>(table.numbers.storage());
   if (auto rows = single ? encoder.in_place<float>() : encoder.in_place<double>()) return *rows;
-  Unknown unknown;
-  Rows features = table.numbers.sparse() ? encoder.sparse(unknown)
-                  : single               ? encoder.dense<float>(unknown)
-                                         : encoder.dense<double>(unknown);
-  encoder.report(unknown, monitor);
+  Rows features = table.numbers.sparse() ? encoder.sparse()
+                  : single               ? encoder.dense<float>()
+                                         : encoder.dense<double>();
+  encoder.report(true, "missing values are imputed with the training mean", monitor);
+  encoder.report(false, "unknown categories count as none of the known", monitor);
   return features;
 }
 

@@ -56,8 +56,14 @@ Spelling spelling_of_names(const Tally& cells) {
   return clashes >= 3 ? Spelling::written : Spelling::caseless;
 }
 
-Vocabulary::Vocabulary(const std::vector<std::string>& known, Spelling spelling) : spelling_(spelling) {
-  for (std::size_t k = 0; k < known.size(); ++k) positions_.emplace(key_of(known[k], spelling), k);
+Vocabulary::Vocabulary(std::vector<std::string> known, Spelling spelling)
+    : known_(std::move(known)), spelling_(spelling) {
+  for (std::size_t k = 0; k < known_.size(); ++k) positions_.emplace(key_of(known_[k], spelling), k);
+}
+
+std::string Vocabulary::spelled(std::string_view text) const {
+  const auto found = find(text);
+  return found ? known_[*found] : respelled(text, spelling_);
 }
 
 std::optional<std::size_t> Vocabulary::find(std::string_view text) const {

@@ -22,10 +22,13 @@ Spelling spelling_of_names(const Tally& cells);
 // Finds known values in any spelling that a rule allows.
 class Vocabulary {
  public:
-  Vocabulary(const std::vector<std::string>& known, Spelling spelling);
+  Vocabulary(std::vector<std::string> known, Spelling spelling);
   std::optional<std::size_t> find(std::string_view text) const;
+  // As it is known, if it is.
+  std::string spelled(std::string_view text) const;
 
  private:
+  std::vector<std::string> known_;
   Spelling spelling_;
   std::unordered_map<std::string, std::size_t> positions_;
 };

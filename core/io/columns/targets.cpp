@@ -1,4 +1,3 @@
-#include <bary/algebra/machine.hpp>
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/targets.hpp>
@@ -45,27 +44,23 @@ std::vector<std::size_t> Targets::labelled_rows() const {
   // A space that reads empty cells in several columns, as of a partial ranking, also knows NA there.
   const bool doubts_codes = !schema_.missing && (count == 1 || !reads_empty);
   std::vector<char> labelled(table_->size());
-  parallel_pieces(labelled.size(), 4096, [&](std::size_t first, std::size_t rows) {
-    RowCursor row(*table_);
-    for (std::size_t i = first; i < first + rows; ++i) {
-      row.move_to(i);
-      std::size_t empty = 0;
-      std::size_t coded = 0;
-      for (std::size_t k = 0; k < count; ++k) {
-        const double x = row.number(positions_[k]);
-        if (!std::isnan(x) && !codes_.has(x)) continue;
-        const std::string& text = row.text(positions_[k]);
-        if (doubts_codes && schema_.target_column(k).kind == Column::Kind::words && says_unknown(text)) {
-          throw InputError(concat(table_->place(i), ": in ", table_->title(positions_[k]), ", ", quote(text),
-                                  " may be a label or mean unknown; give --missing ", quote(text),
-                                  " to leave out such rows, or --missing '' to keep them"));
-        }
-        empty += text.empty() ? 1 : 0;
-        coded += !text.empty() && is_coded(k, text, x) ? 1 : 0;
+  for_each_row(*table_, [&](RowCursor& row, std::size_t i) {
+    std::size_t empty = 0;
+    std::size_t coded = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+      const double x = row.number(positions_[k]);
+      if (!std::isnan(x) && !codes_.has(x)) continue;
+      const std::string& text = row.text(positions_[k]);
+      if (doubts_codes && schema_.target_column(k).kind == Column::Kind::words && says_unknown(text)) {
+        throw InputError(concat(table_->place(i), ": in ", table_->title(positions_[k]), ", ", quote(text),
+                                " may be a label or mean unknown; give --missing ", quote(text),
+                                " to leave out such rows, or --missing '' to keep them"));
       }
-      const bool is_empty_output = empty == count && reads_empty && !is_empty_row(inputs_, i);
-      labelled[i] = static_cast<char>(empty + coded < count || is_empty_output);
+      empty += text.empty() ? 1 : 0;
+      coded += !text.empty() && is_coded(k, text, x) ? 1 : 0;
     }
+    const bool is_empty_output = empty == count && reads_empty && !is_empty_row(inputs_, i);
+    labelled[i] = static_cast<char>(empty + coded < count || is_empty_output);
   });
   std::vector<std::size_t> rows = indices(labelled.size());
   std::erase_if(rows, [&](std::size_t i) { return labelled[i] == 0; });
@@ -74,19 +69,15 @@ std::vector<std::size_t> Targets::labelled_rows() const {
 
 std::vector<Cells> Targets::cells() const {
   std::vector<Cells> rows(table_->size());
-  parallel_pieces(rows.size(), 1024, [&](std::size_t first, std::size_t count) {
-    RowCursor row(*table_);
-    for (std::size_t i = first; i < first + count; ++i) {
-      row.move_to(i);
-      for (std::size_t k = 0; k < positions_.size(); ++k) {
-        const double x = row.number(positions_[k]);
-        if (!table_->spellings) {
-          rows[i].add(codes_.has(x) ? kNaN : x);
-        } else if (const std::string& text = row.text(positions_[k]); is_coded(k, text, x)) {
-          rows[i].add("", kNaN);
-        } else {
-          rows[i].add(respelled(text, schema_.target_column(k).spelling), x);
-        }
+  for_each_row(*table_, [&](RowCursor& row, std::size_t i) {
+    for (std::size_t k = 0; k < positions_.size(); ++k) {
+      const double x = row.number(positions_[k]);
+      if (!table_->spellings) {
+        rows[i].add(codes_.has(x) ? kNaN : x);
+      } else if (const std::string& text = row.text(positions_[k]); is_coded(k, text, x)) {
+        rows[i].add("", kNaN);
+      } else {
+        rows[i].add(respelled(text, schema_.target_column(k).spelling), x);
       }
     }
   });

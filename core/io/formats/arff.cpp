@@ -227,13 +227,6 @@ class Header {
   bool complete_ = false;
 };
 
-Matrix<double> dense(const Rows& rows) {
-  Matrix<double> matrix(rows.size(), rows.width());
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    rows.for_each(i, [&](std::size_t j, double x) { matrix(i, j) = x; });
-  return matrix;
-}
-
 bool looks_like_arff(const Clues& clues) {
   std::string_view text = trim(clues.start);
   while (text.starts_with('%')) text = trim(text.substr(std::min(text.find('\n'), text.size())));
@@ -282,7 +275,7 @@ Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
   table.default_targets = header->labels();
   numbers.columns = table.names.size();
   table.numbers = std::move(numbers);
-  if (!sparse) table.numbers = dense(table.numbers);
+  if (!sparse) table.numbers = table.dense();
   table.spellings = [kept, header, records = std::move(records)](std::size_t row,
                                                                  std::vector<std::string>& cells) {
     cells.assign(header->attributes().size(), "0");

@@ -1,6 +1,8 @@
+#include <bit>
 #include <cstring>
 #include <numeric>
 
+#include <Eigen/Core>
 #include <boost/locale/encoding_utf.hpp>
 
 #include <bary/algebra/machine.hpp>
@@ -8,20 +10,6 @@
 
 namespace bary::io {
 namespace {
-
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const int exponent = (bits >> 10) & 31;
-    const int fraction = bits & 1023;
-    const double magnitude = exponent == 0   ? std::ldexp(fraction, -24)
-                             : exponent < 31 ? std::ldexp(fraction + 1024, exponent - 25)
-                             : fraction == 0 ? kInfinity
-                                             : kNaN;
-    return static_cast<float>((bits >> 15) != 0 ? -magnitude : magnitude);
-  }
-};
 
 // How far each flattened column lies from the start of its row, in items.
 std::vector<std::size_t> column_offsets(const std::vector<std::size_t>& shape, bool column_major) {
@@ -53,9 +41,7 @@ Rows convert_as(const ArrayLayout& layout, std::string_view data, std::size_t fi
         std::array<char, sizeof(Item)> bytes{};
         std::memcpy(bytes.data(), row + (by_columns ? offsets[j] : j) * sizeof(Item), sizeof(Item));
         if (reversed) std::reverse(bytes.begin(), bytes.end());
-        Item item{};
-        std::memcpy(&item, bytes.data(), sizeof item);
-        out[j] = static_cast<T>(item);
+        out[j] = static_cast<T>(std::bit_cast<Item>(bytes));
       }
     }
   });
@@ -76,7 +62,7 @@ Convert converter_for(const ArrayLayout& layout) {
        {"i2", convert_as<std::int16_t>},
        {"i4", convert_as<std::int32_t>},
        {"i8", convert_as<std::int64_t>},
-       {"f2", convert_as<Half>},
+       {"f2", convert_as<Eigen::half>},
        {"f4", convert_as<float>},
        {"f8", convert_as<double>},
        {sizeof(long double) == 16 ? "f16" : "", convert_as<long double>}}};

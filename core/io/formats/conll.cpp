@@ -39,9 +39,9 @@ bool is_comment(std::span<const std::string_view> cells, std::size_t width) {
 // The word and the columns after it, between blanks or tabs.
 void read_conll(Sentences& file) {
   bool header = file.has_header;
-  file.width = survey_widths(file.text).commonest;
+  file.width = survey_widths(file.bytes).commonest;
   std::vector<std::string_view> cells;
-  for_each_line(file.text, [&](std::string_view line, std::size_t number) {
+  for_each_line(file.bytes, [&](std::string_view line, std::size_t number) {
     cells.clear();
     append_cells(line, false, cells);
     if (cells.empty() || cells[0] == kNewDocument) return file.end_sentence();
@@ -113,7 +113,7 @@ std::string write_conll(const Sentences& file, const std::vector<std::string>& t
   }
   const char separator = file.rows[0].find('\t') == std::string_view::npos ? ' ' : '\t';
   std::size_t token = 0;
-  for_each_line(file.text, [&](std::string_view line, std::size_t /*number*/) {
+  for_each_line(file.bytes, [&](std::string_view line, std::size_t /*number*/) {
     const std::string_view kept = line.substr(0, line.find_last_not_of(" \t") + 1);
     text += kept;
     if (token < file.tokens() && line.data() == file.rows[token].data()) {

@@ -26,7 +26,7 @@ void read_conllu(Sentences& file) {
   file.word_column = 1;
   file.tag_column = 3;
   file.no_tag = "_";
-  for_each_line(file.text, [&](std::string_view line, std::size_t number) {
+  for_each_line(file.bytes, [&](std::string_view line, std::size_t number) {
     if (trim(line).empty()) return file.end_sentence();
     if (trim(line).starts_with('#')) return;
     const auto fields = fields_of(line);

@@ -24,7 +24,7 @@ void append_attribute(const Sentences& file, std::size_t line, std::string_view 
 // Two columns: the attributes, as BARY_SEQUENCES spells them, and the label.
 void read_crfsuite(Sentences& file) {
   file.width = 2;
-  for_each_line(file.text, [&](std::string_view line, std::size_t number) {
+  for_each_line(file.bytes, [&](std::string_view line, std::size_t number) {
     if (trim(line).empty()) return file.end_sentence();
     const std::string_view label = line.substr(0, line.find('\t'));
     if (trim(label).starts_with("@weight:")) {  // of the sentence

@@ -13,7 +13,7 @@ bool is_treebank_remark(std::string_view text) {
 
 class TreeScanner {
  public:
-  explicit TreeScanner(Sentences& file) : file_(file), text_(file.text) {}
+  explicit TreeScanner(Sentences& file) : file_(file), text_(file.bytes) {}
 
   void run() {
     while (at_ < text_.size()) {

@@ -29,11 +29,11 @@ void append_pieces(std::string_view word, bool last, std::vector<std::string_vie
 // A line in which some punctuation stands alone is already split into tokens.
 void read_plain(Sentences& file) {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
-  for (std::size_t at = 0; (at = file.text.find(kNoBreakSpace, at)) != std::string::npos;)
-    file.text.replace(at, kNoBreakSpace.size(), kNoBreakSpace.size(), ' ');
+  for (std::size_t at = 0; (at = file.bytes.find(kNoBreakSpace, at)) != std::string::npos;)
+    file.bytes.replace(at, kNoBreakSpace.size(), kNoBreakSpace.size(), ' ');
   file.width = 1;
   file.has_tags = false;
-  for_each_line(file.text, [&](std::string_view line, std::size_t number) {
+  for_each_line(file.bytes, [&](std::string_view line, std::size_t number) {
     const auto words = split(line, " \t");
     const bool tokenised = std::any_of(words.begin(), words.end(), is_punctuation);
     for (const std::string_view& word : words) {

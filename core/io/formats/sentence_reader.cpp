@@ -1,5 +1,5 @@
 #include <bary/io/columns/names.hpp>
-#include <bary/io/formats/sentence_reader.hpp>
+#include <bary/io/formats/sentences.hpp>
 
 namespace bary::io {
 namespace {
@@ -61,22 +61,21 @@ void read_sentences(const fs::path& path, const ReadOptions& options, const Expe
     while (text.extend()) {
       const FormatEntry& entry = format != nullptr ? *format : format_of(text, options, expected);
       const std::size_t length = text.is_last() ? text.text().size() : entry.complete_length(text.text());
-      const auto piece =
-          std::make_shared<Sentences>(input.name(), std::string(text.text().substr(0, length)));
-      piece->lines_before = text.source().lines_before;
+      const auto piece = std::make_shared<Sentences>(text.source());
+      piece->bytes = text.text().substr(0, length);
       piece->format = entry.format;
       piece->has_header =
-          format == nullptr && options.header.value_or(begins_with_names(piece->text, expected));
+          format == nullptr && options.header.value_or(begins_with_names(piece->bytes, expected));
       entry.parse(*piece);
       if (piece->size() == 0) continue;
       text.take(length);
       format = &entry;
-      if (piece->has_weights) monitor.warn(piece->source + ": the weights of the sentences are ignored");
+      if (piece->has_weights) monitor.warn(piece->name + ": the weights of the sentences are ignored");
       if (!std::exchange(any, true)) {
         const std::string counts =
             concat(", ", piece->size(), piece->size() == 1 ? " sentence, " : " sentences, ", piece->tokens(),
                    piece->tokens() == 1 ? " token" : " tokens");
-        monitor.note(concat(piece->source, ": ", entry.name, text.is_last() ? counts : "",
+        monitor.note(concat(piece->name, ": ", entry.name, text.is_last() ? counts : "",
                             files.size() > 1 ? concat(", and ", files.size() - 1, " more files") : ""));
       }
       visit(piece);

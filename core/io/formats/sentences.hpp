@@ -8,13 +8,10 @@
 namespace bary::io {
 
 // Its views point into its own text, so it stays where it is made.
-struct Sentences {
-  Sentences(std::string source, std::string text) : source(std::move(source)), text(std::move(text)) {}
+struct Sentences : Source {
+  explicit Sentences(Source source) : Source(std::move(source)) {}
   Sentences(const Sentences&) = delete;
 
-  std::string source;
-  std::string text;
-  std::size_t lines_before = 0;       // if this is a piece of its file
   std::deque<std::string> rewritten;  // cells that the text spells otherwise
   Format format = Format::conll;
   std::vector<std::string> names;  // of the columns, if they have any
@@ -45,11 +42,13 @@ struct Sentences {
   void end_sentence() {
     if (!is_between_sentences()) starts.push_back(lines.size());
   }
-
-  InputError error(std::size_t line, std::string_view cause) const {
-    return Source{source, "", "", lines_before}.error(line, cause);
-  }
 };
+
+// visit(piece) for a run of whole sentences at a time, in any format. A folder is read file by file, in the
+// order of their paths. Throws if there are no sentences at all.
+void read_sentences(const std::filesystem::path& path, const ReadOptions& options,
+                    const Expectation& expected, std::size_t piece_bytes, const Monitor& monitor,
+                    const std::function<void(std::shared_ptr<const Sentences>)>& visit);
 
 // The tokens with their tags as a new last column, which any format can be written as.
 std::string write_conll(const Sentences& file, const std::vector<std::string>& tags,
@@ -71,13 +70,13 @@ void append_cells(std::string_view line, bool tabs_only, std::vector<std::string
 template <class Place, class Replacement>
 std::string splice(const Sentences& file, Place place, Replacement replacement) {
   std::string text;
-  const char* copied = file.text.data();
+  const char* copied = file.bytes.data();
   for (std::size_t token = 0; token < file.tokens(); ++token) {
     const std::string_view old = place(token);
     text.append(copied, old.data()).append(replacement(token));
     copied = old.data() + old.size();
   }
-  text.append(copied, file.text.data() + file.text.size());
+  text.append(copied, file.bytes.data() + file.bytes.size());
   if (!text.ends_with('\n')) text += '\n';
   return text;
 }

@@ -1,7 +1,7 @@
+// Examples that are several rows of a table: those that share a qid, or a value of --group.
 #include <unordered_map>
 
 #include <bary/algebra/machine.hpp>
-#include <bary/io/forms/groups.hpp>
 #include <bary/io/forms/tables.hpp>
 #include <bary/sdk/hashing.hpp>
 

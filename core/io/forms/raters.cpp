@@ -29,7 +29,7 @@ bool Raters::add(const Rating& rating) {
   return !ratings_[rating.user].insert_or_assign(entry->second, rating.value).second;
 }
 
-void Raters::describe(const ReadOptions& options, const Roster& roster, const Monitor& monitor) {
+void Raters::describe(const ReadOptions& options, const Vocabulary& roster, const Monitor& monitor) {
   ReadOptions own = for_further_file(options);
   Table table =
       read_table(options.users, own, has_features() ? expectation_of(columns_) : Expectation(), monitor);
@@ -45,7 +45,7 @@ void Raters::describe(const ReadOptions& options, const Roster& roster, const Mo
   const auto names = table.cells(indices(1));
   std::set<std::string> listed;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::string user = roster(names[i].text(0));
+    const std::string user = roster.spelled(names[i].text(0));
     if (user.empty()) continue;
     if (!listed.insert(user).second)
       throw InputError(concat(table.place(i), ": the user ", quote(user), " is listed twice; keep one row"));

@@ -13,23 +13,6 @@ struct Rating {
   double value = kNaN;
 };
 
-// Gives the name of a user or an item the spelling under which it is known.
-class Roster {
- public:
-  Roster(std::vector<std::string> known, Spelling spelling)
-      : known_(std::move(known)), spelling_(spelling), vocabulary_(known_, spelling) {}
-
-  std::string operator()(std::string_view name) const {
-    const auto found = vocabulary_.find(name);
-    return found ? known_[*found] : respelled(name, spelling_);
-  }
-
- private:
-  std::vector<std::string> known_;
-  Spelling spelling_;
-  Vocabulary vocabulary_;
-};
-
 class Raters {
  public:
   Raters() = default;
@@ -39,7 +22,7 @@ class Raters {
   // Returns whether it replaces an earlier rating.
   bool add(const Rating& rating);
   // From a file with the user first. The first such file decides what the columns mean.
-  void describe(const ReadOptions& options, const Roster& roster, const Monitor& monitor);
+  void describe(const ReadOptions& options, const Vocabulary& roster, const Monitor& monitor);
 
   std::vector<std::string> users() const;
   const std::vector<std::string>& items() const { return items_; }

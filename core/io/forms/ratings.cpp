@@ -14,10 +14,10 @@ namespace bary::io {
 namespace {
 
 using RowsByUser = std::vector<std::vector<std::size_t>>;
-using Rosters = std::array<Roster, 2>;  // of the users and the items
+using Rosters = std::array<Vocabulary, 2>;  // of the users and the items
 
 // Decides how the names in that column are spelled.
-Roster survey_names(const Table& table, std::size_t position, Schema& schema) {
+Vocabulary survey_names(const Table& table, std::size_t position, Schema& schema) {
   Tally cells;
   RowCursor row(table);
   for (std::size_t i = 0; i < table.size(); ++i) {
@@ -45,17 +45,15 @@ std::vector<Rating> ratings_in(Table table, std::span<const std::size_t> columns
   const MissingCodes codes(request.schema.missing);
   if (columns.size() > kRating) {
     const Located rating{&request.schema.features[kRating], columns[kRating]};
-    const sdk::Decimal given = request.options.decimal;
-    given == sdk::Decimal::unknown ? settle_decimals(table, {&rating, 1}, request.schema)
-                                   : apply_decimals(table, {&rating, 1}, given);
+    settle_decimals(table, {&rating, 1}, request.schema, request.options.decimal, false);
   }
   std::vector<Rating> rows(table.size());
   std::size_t unrated = 0;
   RowCursor row(table);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     row.move_to(i);
-    rows[i].user = rosters[kUser](row.text(columns[kUser]));
-    if (columns.size() > kItem) rows[i].item = rosters[kItem](row.text(columns[kItem]));
+    rows[i].user = rosters[kUser].spelled(row.text(columns[kUser]));
+    if (columns.size() > kItem) rows[i].item = rosters[kItem].spelled(row.text(columns[kItem]));
     if (!rated) continue;
     const double value = columns.size() > kRating ? row.number(columns[kRating]) : 1;
     const std::string text = columns.size() > kRating ? row.text(columns[kRating]) : "1";
@@ -198,8 +196,8 @@ void read_later_ratings(const Origin& origin, const Request& request, const Visi
   const Expectation expected = expectation_of_ratings(schema);
   const Table table = origin.table ? *origin.table : read_table(origin.path, options, expected, monitor);
   Raters raters(schema.raters);
-  const Rosters rosters{Roster(raters.users(), schema.features[kUser].spelling),
-                        Roster(raters.items(), schema.features[kItem].spelling)};
+  const Rosters rosters{Vocabulary(raters.users(), schema.features[kUser].spelling),
+                        Vocabulary(raters.items(), schema.features[kItem].spelling)};
   if (!options.history.empty()) {
     const Table history = read_table(options.history, for_further_file(options), expected, monitor);
     const auto rows =

@@ -2,8 +2,7 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/spelling.hpp>
-#include <bary/io/formats/sentence_reader.hpp>
-#include <bary/io/forms/groups.hpp>
+#include <bary/io/formats/sentences.hpp>
 #include <bary/io/forms/tables.hpp>
 #include <bary/io/text/unicode.hpp>
 #include <bary/sdk/random.hpp>
@@ -26,7 +25,7 @@ struct Roles {
 Columns select(const Sentences& file, std::string_view list, std::string_view option) {
   if (!list.empty() && !entry_of(file.format).has_columns)
     throw UsageError(concat(option, " does not apply to the format ", name_of(file.format)));
-  return select_columns({file.source, file.format, file.names, Matrix<double>(0, file.width)}, list, option);
+  return select_columns({file.name, file.format, file.names, Matrix<double>(0, file.width)}, list, option);
 }
 
 // The first few hundred different values, sorted: enough to know the column again.
@@ -76,7 +75,7 @@ Roles choose_roles(const Sentences& file, const ReadOptions& options) {
   if (inputs.empty()) inputs = file.tag_column ? Columns{file.word_column} : free;
   std::erase_if(inputs, [&](std::size_t j) { return j == targets[0] || is_ignored(j); });
   if (!inputs.empty()) return {inputs, targets[0]};
-  throw InputError(concat(file.source, ": no column is left as an input; a line needs a word and a tag, ",
+  throw InputError(concat(file.name, ": no column is left as an input; a line needs a word and a tag, ",
                           "and the rows of a table need --group"));
 }
 
@@ -92,7 +91,7 @@ Columns recognise_inputs(const Sentences& file, const Schema& schema) {
     if (candidates.empty() && file.width == schema.features.size()) return indices(file.width);
     if (candidates.empty()) {
       throw InputError(concat(
-          file.source, ": the model takes ", schema.features.size(), " columns, a word and its tags, and ",
+          file.name, ": the model takes ", schema.features.size(), " columns, a word and its tags, and ",
           file.width == 1 ? "there are only words; pipe them through a tagger first"
                           : "no column has the tags of training; name the columns with --inputs"));
     }
@@ -123,7 +122,7 @@ Roles find_roles(const Sentences& file, const Schema& schema, bool with_targets,
       roles.target = j;
   }
   if (!roles.target)
-    throw InputError(concat(file.source, ": no column has the tags to compare the predictions with"));
+    throw InputError(concat(file.name, ": no column has the tags to compare the predictions with"));
   return roles;
 }
 
@@ -139,7 +138,7 @@ Roles roles_for(const Sentences& file, const Request& request) {
   for (std::size_t k = 1; k < roles.inputs.size(); ++k) {
     const auto& known = schema.features[k].categories;
     if (known.empty() || mostly_among(file, roles.inputs[k], known)) continue;
-    request.monitor.warn(concat(file.source, ": most values in column ", roles.inputs[k] + 1,
+    request.monitor.warn(concat(file.name, ": most values in column ", roles.inputs[k] + 1,
                                 " never occurred in training; are they of another tag set?"));
   }
   return roles;
@@ -172,17 +171,17 @@ std::string written(const Sentences& file, Form form, std::optional<std::size_t>
 
 void require_targets(const Sentences& file, Form form, std::optional<std::size_t> target = {}) {
   if (form == Form::trees && file.trees.empty())
-    throw InputError(concat(file.source, ": there are no trees in Penn brackets"));
-  if (!file.has_tags) throw InputError(concat(file.source, ": plain text has no tags"));
+    throw InputError(concat(file.name, ": there are no trees in Penn brackets"));
+  if (!file.has_tags) throw InputError(concat(file.name, ": plain text has no tags"));
   const auto is_unused = [&](std::string_view cell) { return cell == file.no_tag; };
   if (target && !file.no_tag.empty() && all_cells(file, *target, is_unused))
     throw InputError(
-        concat(file.source, ": the column ", file.names[*target], " has no tags, only ", quote(file.no_tag)));
+        concat(file.name, ": the column ", file.names[*target], " has no tags, only ", quote(file.no_tag)));
 }
 
 void require_like(const Sentences& first, const Sentences& file) {
   if (file.width == first.width && file.format == first.format) return;
-  throw InputError(concat(file.source, ":", file.lines[0], ": this line has ", file.width, " columns of ",
+  throw InputError(concat(file.name, ":", file.lines[0], ": this line has ", file.width, " columns of ",
                           name_of(file.format), ", and those before have ", first.width, " of ",
                           name_of(first.format)));
 }
@@ -211,7 +210,7 @@ Examples sentences_of(const Corpus& corpus, const Schema& schema, const Roles& r
   });
   examples.data.locate_row = [corpus, sentences](std::size_t k, std::size_t token) {
     const auto [file, s] = sentences[k];
-    return concat(file->source, ":", file->lines[file->starts[s] + token]);
+    return concat(file->name, ":", file->lines[file->starts[s] + token]);
   };
   examples.data.locate = [locate = examples.data.locate_row](std::size_t k) { return locate(k, 0); };
   examples.format = [corpus, form = schema.form, target = roles.target](std::span<const Cells> predictions,

@@ -40,24 +40,20 @@ Rows features_of(const Table& table, const Schema& schema, const Monitor& monito
 }
 
 void read_decimals(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options) {
-  const auto read = [&](Table& own, std::span<const Located> columns) {
-    const bool is_known = purpose == Purpose::training || purpose == Purpose::fitting ||
-                          options.decimal != sdk::Decimal::unknown;
-    is_known ? apply_decimals(own, columns, options.decimal) : settle_decimals(own, columns, schema);
-  };
+  const bool surveyed = purpose == Purpose::training || purpose == Purpose::fitting;
   std::vector<Located> columns;
   if (!schema.index_base && !table.indexed) {
     for (const std::size_t j : schema.locate_features(table))
       columns.push_back({&schema.features[columns.size()], j});
   }
-  read(table, columns);
+  settle_decimals(table, columns, schema, options.decimal, surveyed);
   if (purpose == Purpose::prediction) return;
   // Apart from the inputs, which must read as they do without them.
   const Targets found(table, schema, options);
   Table own = found.table();
   std::vector<Located> targets;
   for (const std::size_t j : found.positions()) targets.push_back({&schema.target_column(targets.size()), j});
-  read(own, targets);
+  settle_decimals(own, targets, schema, options.decimal, surveyed);
   if (table.outputs) {
     table.outputs = std::make_shared<const Table>(std::move(own));
   } else {

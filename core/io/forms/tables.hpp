@@ -28,6 +28,10 @@ Examples training_rows(Table& table, const ReadOptions& options, const Monitor& 
 void later_rows(const Origin& origin, const Request& request,
                 const std::function<void(const Table&, Examples&)>& visit);
 
+// Each row is a token or a document. Predictions are written a row each, in the table's order.
+Examples read_training_groups(const Origin& origin, const ReadOptions& options, const Monitor& monitor);
+void read_groups(const Origin& origin, const Request& request, const VisitExamples& visit);
+
 // The columns of the options, or else of the schema.
 void take_kept(const Table& table, const ReadOptions& options, Examples& examples);
 

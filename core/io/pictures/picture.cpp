@@ -109,10 +109,6 @@ bool is_picture_extension(const std::filesystem::path& path) {
   return std::count(kExtensions.begin(), kExtensions.end(), lower_case(path.extension().string())) > 0;
 }
 
-Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps) {
-  return read_picture(path, meaning, gaps, {});
-}
-
 Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps,
                      std::span<const double> missing) {
   auto [raster, extension] = decode(Source::read(path));

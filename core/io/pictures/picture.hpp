@@ -25,11 +25,10 @@ struct Picture {
 
 bool is_picture_extension(const std::filesystem::path& path);
 
-// With `gaps`, a pixel that is wholly transparent becomes NaN. Otherwise alpha is dropped.
-Picture read_picture(const std::filesystem::path& path, Meaning meaning = Meaning::light, bool gaps = false);
-// So does a pixel that stores one of the `missing` numbers.
-Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps,
-                     std::span<const double> missing);
+// With `gaps`, a pixel that is wholly transparent becomes NaN. Otherwise alpha is dropped. A pixel that
+// stores one of the `missing` numbers always becomes NaN.
+Picture read_picture(const std::filesystem::path& path, Meaning meaning = Meaning::light, bool gaps = false,
+                     std::span<const double> missing = {});
 
 // Whole numbers are rounded and clipped.
 std::string encode_picture(ArrayView pixels, const PictureFormat& format, Meaning meaning = Meaning::light);
