@@ -34,3 +34,8 @@ def test_a_test_with_no_known_label_is_refused():
     model = bary.Estimator("classes", **GIVEN).fit(X, np.repeat(["a", "b", "c"], 4))
     with pytest.raises(bary.InputError, match="no label of the test data was seen in training"):
         model.evaluate(X, ["a."] * len(X))
+
+
+def test_a_warning_shows_control_codes_as_text():
+    with pytest.warns(UserWarning, match=r"'\\x1b\[2Jcat'"):
+        bary.Estimator("classes").fit(np.arange(4.0)[:, None], ["\x1b[2Jcat", "\x1b[2JCAT"] * 2)

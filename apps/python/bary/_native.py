@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -39,6 +40,8 @@ class Space(Protocol):
 
 
 def _tell(is_warning: bool, message: str) -> None:
+    # Names and labels come from the data, and a terminal would obey the control codes in them.
+    message = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda code: f"\\x{ord(code[0]):02x}", message)
     if is_warning:
         warnings.warn(message, stacklevel=3)
     else:
