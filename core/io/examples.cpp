@@ -26,6 +26,7 @@ bool reads_empty_target(const Space& settings, std::size_t count) {
 
 ReadOptions options_for(const Space& space, ReadOptions options) {
   options.form = space.traits().form;
+  options.exact_targets = space.traits().exact_targets;
   options.reads_empty_target = [space](std::size_t count) { return reads_empty_target(space, count); };
   return options;
 }

@@ -63,6 +63,7 @@ struct ReadOptions {
   // Whether that many empty cells are a target, as they are of a set of labels. If not, their row is left
   // out. Unless this is set, the row stays, for the space to read or refuse.
   std::function<bool(std::size_t cells)> reads_empty_target{};
+  bool exact_targets = false;  // see bary_traits
 };
 
 }  // namespace bary::io

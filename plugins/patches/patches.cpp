@@ -234,7 +234,9 @@ class Patches {
   }
 
   Traits traits() const {
-    return {.scale = "none", .form = estimator_.pixels.linear() ? Form::pictures : Form::maps};
+    return {.scale = "none",
+            .form = estimator_.pixels.linear() ? Form::pictures : Form::maps,
+            .exact_targets = estimator_.pixels.space().name() != "vector"};
   }
 
  private:

@@ -76,6 +76,16 @@ def test_a_mask_saved_as_jpeg_is_refused_whatever_its_name(bary, options):
     save("out/0.png", labels(0), **options)
     assert "out/0.png: JPEG alters" in bary.error(CLASSES)
     bary(TRAIN)
+    bary(TRAIN, "--set pixel.loss=absolute")
+
+
+def test_a_void_may_have_any_colour(bary):
+    save_pairs("0", "")
+    save("out/0.png", COLOURS[labels(0)])
+    bary(CLASSES, "--missing 255:0:0")
+    bary("predict in -m model -o predicted")
+    predicted = np.array(Image.open("predicted/0.png"))
+    assert np.array_equal((predicted == COLOURS[labels(0)]).all(axis=2), labels(0) != 2)
 
 
 def test_masks_must_share_their_palette(bary):

@@ -16,7 +16,10 @@ std::string gaps_in_row(const std::vector<double>& stored, std::size_t channels,
       std::filesystem::temp_directory_path() / concat("bary-album-", getpid(), format.extension);
   const ArrayView row(stored.data(), {1, stored.size() / channels, channels});
   replace_file(path, io::encode_picture(row, format, io::Meaning::numbers));
-  const Dataset data = io::read_album(path, path, form, missing).data;
+  std::vector<std::string> codes;
+  codes.reserve(missing.size());
+  for (const double number : missing) codes.push_back(spell(number));
+  const Dataset data = io::read_album(path, {.form = form, .outputs = path, .missing = codes}).data;
   std::filesystem::remove(path);
   for (const double value : data.inputs[0].numbers()) CHECK(!std::isnan(value));
   const ArrayView target = data.targets[0].numbers();

@@ -1,5 +1,4 @@
 // Examples that are pairs of pictures.
-#include <bary/io/columns/spelling.hpp>
 #include <bary/io/forms/forms.hpp>
 #include <bary/io/pictures/album.hpp>
 
@@ -9,17 +8,12 @@ namespace {
 Examples read_pairs(const Origin& origin, const ReadOptions& options, const Monitor& /*monitor*/) {
   if (options.outputs.empty())
     throw UsageError("name the picture or the folder of the targets with --outputs");
-  const MissingCodes codes(options.missing);
-  if (options.missing && codes.numbers().size() < options.missing->size())
-    throw UsageError("a pixel is a number, and so is each value of --missing for pictures");
-  Examples examples = read_album(origin.path, options.outputs, options.form, codes.numbers());
-  examples.schema.missing = options.missing;
-  return examples;
+  return read_album(origin.path, options);
 }
 
 void read_pictures(const Origin& origin, const Request& request, const VisitExamples& visit) {
   Examples examples = request.with_targets ? read_pairs(origin, request.options, request.monitor)
-                                           : read_album(origin.path, "", request.schema.form);
+                                           : read_album(origin.path, {.form = request.schema.form});
   visit(examples);
 }
 

@@ -85,6 +85,19 @@ Paths partners_of(const fs::path& path, const Paths& inputs, const fs::path& out
   return partners;
 }
 
+// As 255, or 224:224:192.
+std::vector<Colour> missing_colours(const ReadOptions& options) {
+  std::vector<Colour> colours;
+  for (const std::string& code : options.missing.value_or(std::vector<std::string>())) {
+    Colour& colour = colours.emplace_back();
+    for (const std::string_view level : split(code, ":")) colour.push_back(to_number(level));
+    if (colour.empty() || std::ranges::any_of(colour, [](double level) { return std::isnan(level); }))
+      throw UsageError(
+          "a pixel is a number or a colour such as 255:0:0, and so is each value of --missing for pictures");
+  }
+  return colours;
+}
+
 }  // namespace
 
 Paths list_pictures(const fs::path& path) {
@@ -102,18 +115,21 @@ Paths list_pictures(const fs::path& path) {
   return files;
 }
 
-Examples read_album(const fs::path& path, const fs::path& outputs, Form form,
-                    std::span<const double> missing) {
+Examples read_album(const fs::path& path, const ReadOptions& options) {
+  const std::vector<Colour> missing = missing_colours(options);
   const Paths inputs = list_pictures(path);
-  const Paths targets = outputs.empty() ? Paths() : partners_of(path, inputs, outputs);
+  const Paths targets = options.outputs.empty() ? Paths() : partners_of(path, inputs, options.outputs);
   Examples examples{
       {.targets = std::vector<Cells>(targets.size()), .inputs = std::vector<Cells>(inputs.size())},
-      {.form = form}};
+      {.form = options.form, .missing = options.missing}};
   std::vector<PictureFormat> formats(targets.size());
   parallel_for(inputs.size(), [&](std::size_t i) {
     examples.data.inputs[i] = Cells(read_picture(inputs[i]).pixels);
     if (targets.empty()) return;
-    const Picture target = read_picture(targets[i], meaning_of(form), true, missing);
+    const Picture target = read_picture(targets[i], meaning_of(options.form), true, missing);
+    if (target.lossy && options.exact_targets)
+      throw InputError(targets[i].string() +
+                       ": JPEG alters the numbers of a mask or map; save the original as PNG");
     examples.data.targets[i] = Cells(target.pixels);
     formats[i] = target.format;
   });

@@ -8,10 +8,8 @@ namespace bary::io {
 // Sorted. Hidden files, and those that are not pictures, are passed over.
 std::vector<std::filesystem::path> list_pictures(const std::filesystem::path& path);
 
-// With no `outputs`, the inputs alone. The schema takes the format of the deepest output.
-// Output pixels that store one of the `missing` numbers become gaps.
-Examples read_album(const std::filesystem::path& path, const std::filesystem::path& outputs, Form form,
-                    std::span<const double> missing = {});
+// Without `options.outputs`, the inputs alone. The schema takes the format of the deepest output.
+Examples read_album(const std::filesystem::path& path, const ReadOptions& options);
 
 // How the targets of that form are read and written.
 inline Meaning meaning_of(Form form) { return form == Form::maps ? Meaning::numbers : Meaning::light; }

@@ -30,12 +30,12 @@ struct Raster {
   Array samples;
   double white = 255;  // 0 for floats and 32 bits, which are never scaled
   std::string palette{};
-  std::size_t alpha = 0;                     // its channel; 0 if there is none
-  int orientation = 1;                       // as EXIF numbers them
-  bool inverted = false;                     // in the first channel, 0 shows as white
-  bool is_signed = false;                    // so only floats can hold its like
-  bool lossy = false;                        // the samples are only near those that were saved
-  std::vector<std::vector<double>> clear{};  // pixels that are transparent without alpha
+  std::size_t alpha = 0;        // its channel; 0 if there is none
+  int orientation = 1;          // as EXIF numbers them
+  bool inverted = false;        // in the first channel, 0 shows as white
+  bool is_signed = false;       // so only floats can hold its like
+  bool lossy = false;           // the samples are only near those that were saved
+  std::vector<Colour> clear{};  // pixels that are transparent without alpha
 
   static Raster of_size(Shape shape, double white) { return {Array::filled(admitted(shape)), white}; }
   static Raster unpack(const Packed& packed, double white);

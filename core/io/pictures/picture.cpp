@@ -63,13 +63,15 @@ Array colours_of(const Array& indices, std::string_view palette) {
 
 // Without alpha, and with NaN for the gaps. White may be void where red is a class, so all the channels of a
 // missing pixel hold the number, or the float nearest to it.
-Array pixels_of(Raster& raster, bool gaps, std::span<const double> missing) {
+Array pixels_of(Raster& raster, bool gaps, std::span<const Colour> missing) {
   const Shape shape = raster.samples.shape();
   const std::size_t channels = shape.channels - (raster.alpha > 0 ? 1 : 0);
   auto voids = gaps ? raster.clear : decltype(raster.clear)();
-  for (const double number : missing) {
-    for (const double stored : {number, 1.0 * static_cast<float>(number)})
-      voids.emplace_back(channels, stored);
+  for (Colour colour : missing) {
+    if (colour.size() == 1) colour.assign(channels, double{colour[0]});
+    voids.push_back(colour);
+    for (double& level : colour) level = static_cast<float>(level);
+    voids.push_back(colour);
   }
   if (raster.alpha == 0 && voids.empty()) return std::move(raster.samples);
   Array pixels = Array::filled({shape.rows, shape.columns, channels}, kNaN);
@@ -110,22 +112,20 @@ bool is_picture_extension(const std::filesystem::path& path) {
 }
 
 Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps,
-                     std::span<const double> missing) {
+                     std::span<const Colour> missing) {
   auto [raster, extension] = decode(Source::read(path));
-  if (meaning == Meaning::numbers && raster.lossy)
-    throw InputError(path.string() + ": JPEG alters the numbers of a mask or map; save the original as PNG");
   PictureFormat format{lower_case(is_picture_extension(path) ? path.extension().string() : extension)};
   format.bytes_each = raster.white == 0 || raster.is_signed ? 4 : raster.white > 255 ? 2 : 1;
   if (meaning == Meaning::numbers) format.palette = raster.palette;
   raster.turn_upright();
   Array pixels = pixels_of(raster, gaps, missing);
-  if (meaning == Meaning::numbers || raster.white == 0) return {std::move(pixels), format};
+  if (meaning == Meaning::numbers || raster.white == 0) return {std::move(pixels), format, raster.lossy};
   if (!raster.palette.empty()) return {colours_of(pixels, raster.palette), format};
   for (std::size_t k = 0; k < pixels.size(); ++k) {
     const bool inverted = raster.inverted && k % pixels.shape().channels == 0;
     pixels[k] = (inverted ? raster.white - pixels[k] : pixels[k]) * 255 / raster.white;
   }
-  return {std::move(pixels), format};
+  return {std::move(pixels), format, raster.lossy};
 }
 
 std::string encode_picture(ArrayView pixels, const PictureFormat& format, Meaning meaning) {

@@ -8,7 +8,7 @@ namespace bary::io {
 
 enum class Meaning {
   light,   // palettes become colours, and whole numbers are scaled so that white is 255
-  numbers  // as they are stored: labels, palette indices, angles. JPEG is refused
+  numbers  // as they are stored: labels, palette indices, angles
 };
 
 // How to write a picture like one that was read.
@@ -21,14 +21,18 @@ struct PictureFormat {
 struct Picture {
   Array pixels;  // rows × columns × channels, without alpha
   PictureFormat format;
+  bool lossy = false;  // the numbers are only near those that were saved
 };
+
+// What a pixel stores in each channel, or one number for all of them.
+using Colour = std::vector<double>;
 
 bool is_picture_extension(const std::filesystem::path& path);
 
 // With `gaps`, a pixel that is wholly transparent becomes NaN. Otherwise alpha is dropped. A pixel that
-// stores one of the `missing` numbers always becomes NaN.
+// stores one of the `missing` colours always becomes NaN.
 Picture read_picture(const std::filesystem::path& path, Meaning meaning = Meaning::light, bool gaps = false,
-                     std::span<const double> missing = {});
+                     std::span<const Colour> missing = {});
 
 // Whole numbers are rounded and clipped.
 std::string encode_picture(ArrayView pixels, const PictureFormat& format, Meaning meaning = Meaning::light);

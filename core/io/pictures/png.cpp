@@ -23,14 +23,14 @@ struct Writer {
 };
 
 // A tRNS chunk gives the alpha of each index, or the one colour that is transparent.
-std::vector<std::vector<double>> clear_pixels(png_structp png, png_infop info, int type) {
+std::vector<Colour> clear_pixels(png_structp png, png_infop info, int type) {
   png_bytep alphas = nullptr;
   int count = 0;
   png_color_16p key = nullptr;
   if (png_get_tRNS(png, info, &alphas, &count, &key) == 0) return {};
   if (type == PNG_COLOR_TYPE_GRAY) return {{1.0 * key->gray}};
   if (type != PNG_COLOR_TYPE_PALETTE) return {{1.0 * key->red, 1.0 * key->green, 1.0 * key->blue}};
-  std::vector<std::vector<double>> clear;
+  std::vector<Colour> clear;
   for (int index = 0; index < count; ++index) {
     if (alphas[index] == 0) clear.push_back({1.0 * index});
   }

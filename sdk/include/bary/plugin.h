@@ -189,8 +189,8 @@ typedef enum bary_form {
   BARY_RATINGS = 6    /* what one user has rated, and the items to rank; a row with each one's rating */
 } bary_form;
 
-/* What a space tells the host about itself. Every field starts as zero, which means no opinion. `linear` and
- * `form` are known once the space is created, and the rest once it is frozen. */
+/* What a space tells the host about itself. Every field starts as zero, which means no opinion. `linear`,
+ * `form` and `exact_targets` are known once the space is created, and the rest once it is frozen. */
 typedef struct bary_traits {
   const char* scale;  /* "standard" or "none", to spare tuning the choice */
   double decode_cost; /* arithmetic operations in one decode; for a weighted one, per training output */
@@ -199,7 +199,9 @@ typedef struct bary_traits {
   bary_form form;
   const char* learner; /* to use unless the user names one */
   int one_part;        /* with the parts table: every example has part 0 alone, so the host may batch them */
-  uint64_t reserved[8];
+  /* Since 1.1. Of maps: a pixel that is a little off means something else, so lossy pictures will not do. */
+  uint64_t exact_targets;
+  uint64_t reserved[7];
 } bary_traits;
 
 struct bary_plugin {

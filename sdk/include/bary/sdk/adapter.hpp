@@ -92,6 +92,7 @@ struct Basics {
             static_cast<bary_form>(traits.form),
             traits.learner,
             traits.one_part,
+            traits.exact_targets,
             {}};
   }
 };

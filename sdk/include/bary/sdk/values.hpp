@@ -241,6 +241,7 @@ struct Traits {
   Form form = Form::table;
   const char* learner = nullptr;
   bool one_part = false;
+  bool exact_targets = false;
 };
 
 using Metrics = std::vector<std::pair<std::string, double>>;
