@@ -11,17 +11,17 @@ namespace {
 constexpr std::uint32_t kSchemaVersion = 2;
 
 // The columns of the training table that a table of this width holds, in order.
-std::vector<std::size_t> columns_held(const Schema& schema, const Table& table) {
+std::vector<std::size_t> columns_held(const Schema& schema, const Table& table, std::size_t width) {
   std::vector<std::size_t> held = indices(schema.width);
-  if (held.size() == table.width()) return held;
+  if (held.size() == width) return held;
   const std::set<std::size_t> targets(schema.targets.begin(), schema.targets.end());
   std::erase_if(held, [&](std::size_t j) { return targets.contains(j); });
-  if (held.size() == table.width()) return held;
+  if (held.size() == width) return held;
   held.clear();
   for (const Column& feature : schema.features) held.push_back(feature.position);
-  if (held.size() == table.width()) return held;
+  if (held.size() == width) return held;
   throw InputError(
-      concat(table.source, ": there are ", table.width(), " columns, and the model takes ", held.size(),
+      concat(table.source, ": there are ", width, " columns, and the model takes ", held.size(),
              held.size() == schema.width ? "" : concat(", or all ", schema.width, " of its training file")));
 }
 
@@ -118,7 +118,10 @@ std::vector<std::size_t> Schema::locate_features(const Table& table) const {
 std::vector<std::size_t> Schema::locate(const Table& table, std::span<const std::size_t> columns) const {
   const bool by_name = !names.empty() && !table.names.empty();
   if (by_name && names == table.names) return {columns.begin(), columns.end()};
-  const auto held = by_name ? std::vector<std::size_t>() : columns_held(*this, table);
+  // The index of pandas, unless training had such a column too.
+  const bool has_index = table.names.size() > 1 && table.names[0].empty();
+  const std::size_t first = has_index && !features.empty() && features[0].position == 0 ? 1 : 0;
+  const auto held = by_name ? std::vector<std::size_t>() : columns_held(*this, table, table.width() - first);
   const Names trained(by_name ? names : std::vector<std::string>());
   const Names given(by_name ? table.names : std::vector<std::string>());
   std::vector<std::size_t> positions;
@@ -129,7 +132,7 @@ std::vector<std::size_t> Schema::locate(const Table& table, std::span<const std:
       // x11 does not stand in for x1_1 if training had both.
       if (found && table.names[*found] != names[j] && trained.has_exactly(table.names[*found])) found.reset();
     } else if (const auto at = std::lower_bound(held.begin(), held.end(), j); at != held.end() && *at == j) {
-      found = at - held.begin();
+      found = first + (at - held.begin());
     }
     if (!found) {
       throw InputError(concat(table.source, ": the training file's column ",

@@ -165,6 +165,21 @@ def test_a_user_is_one_however_the_name_is_spelled(bary):
     assert cells(bary("predict - -m model --recommend 3", stdin="user\nzoé li\n"))[1][:2] == ["Zoé Li", "A1"]
 
 
+@pytest.mark.parametrize(
+    ("header", "outcome"),
+    [
+        ("user,item,price,my_rating", "the rating column 'my_rating'"),
+        ("user,item,order_id,shop_id", "each row is a choice"),
+        ("user,item,avg_rating,my_rating", "the rating could be column 'avg_rating' or column 'my_rating'"),
+        ("user,item,price,count", "the rating could be column 'price' or column 'count'"),
+    ],
+)
+def test_the_rating_is_not_just_the_third_column(bary, header, outcome):
+    write("ratings.csv", rated(header, "{u},{i},{k},{r}"))
+    done = bary.run("train ratings.csv --space ranking --time-limit 0 -m model", status=int("could be" in outcome))
+    assert outcome in done.stderr
+
+
 def test_pairs_without_a_rating_are_purchases(bary):
     bought = [(u, i) for u in range(12) for i in range(6) if i // 3 == u % 2 and (u, i) != (0, 2)]
     write("bought.csv", lines("user,item,timestamp", *(f"u{u},i{i},{978_300_000 + i}" for u, i in bought)))

@@ -219,7 +219,7 @@ def test_what_surrounds_a_table_changes_nothing(adder, text):
         (lines("a,b,y", *SUMS, "Printed by the author"), "saved.csv:8: this row has 1 cell", "--skip-lines 8"),
         (lines("a,b,y", *SUMS, "Total,9,9"), "saved.csv:8: this row is called a total", "--skip-lines 8"),
         (lines("a,b,y", "Total,21,44", *SUMS), "saved.csv:2: this row is called a total", "--skip-lines 2"),
-        (lines("1,b,3", *SUMS), "saved.csv:1: this row has both words and numbers", "--header yes"),
+        (lines("1,b,3", *SUMS), "saved.csv:1: this row could be data or name the columns", "--header yes"),
     ],
 )
 def test_a_doubtful_line_is_named_with_the_option_that_settles_it(bary, text, cause, option):

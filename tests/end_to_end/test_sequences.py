@@ -182,3 +182,11 @@ def test_faults_are_named(bary, name, text, options, status, message):
 def test_a_space_of_rows_refuses_the_options_of_sentences(bary, options):
     write("a.csv", "w,x,y\n1,2,a\n2,3,b\n")
     assert options.split()[0] in bary.error("train a.csv --space classes -m model", options, status=2)
+
+
+def test_paragraphs_are_not_columns(bary):
+    write("train.txt", "tokens\tner_tags\n" + columns(([token[::2] for token in row] for row in sentences(20)), "\t"))
+    bary("train train.txt --space sequence --time-limit 0 -m model")
+    text = "the dog sees\na cat likes\n\nthe old dog\na big cat\n"
+    tagged = bary("predict - -m model", stdin=text)
+    assert [line.split()[0] for line in tagged.splitlines() if line] == text.split()

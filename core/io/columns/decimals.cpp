@@ -80,13 +80,16 @@ double later_value(const AmbiguousCell& cell, const Table& table, std::size_t ro
   const double usual = cell.numeral.under(own_mark(column));
   const double other = cell.numeral.under(has_comma_mark(cell.at) ? Decimal::point : Decimal::comma);
   const auto is_too_large = [&](double number) { return std::abs(number) > 10 * column.largest; };
-  if (is_too_large(other) || (column.whole && other != std::floor(other))) return usual;
+  if (is_too_large(other)) return usual;
   if (marks.usual != marks.other) return marks.other ? other : usual;
   const bool new_semicolons = table.semicolons && !schema.semicolons;
   if (new_semicolons && !has_comma_mark(cell.at) && (cell.has_comma || column.whole) && !marks.usual)
     return other;
   const bool is_contradicted = witness < table.size();
-  if (!is_contradicted && !(table.semicolons != schema.semicolons && is_too_large(usual))) return usual;
+  // Whole numbers between semicolons never showed their mark.
+  const bool unproven = table.semicolons && column.whole;
+  const bool is_odd = is_too_large(usual) || (unproven && usual != std::floor(usual));
+  if (!is_contradicted && !(is_odd && (unproven || table.semicolons != schema.semicolons))) return usual;
   const std::size_t j = cell.at.position;
   const InputError doubt = not_a_number(table.place(row), table.title(j), RowCursor(table, row).text(j), "");
   if (!is_contradicted) throw InputError(doubt.what());

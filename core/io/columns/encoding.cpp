@@ -99,7 +99,7 @@ struct Encoder {
       const std::string& word = row.text(positions[k]);
       const bool coded = codes.has(x) || codes.has(word);
       if (holds_numbers && !coded && !sdk::is_missing(word))
-        throw not_a_number(table.place(i), table.title(positions[k]), word, "");
+        throw not_a_number(table.place(i), table.title(positions[k]), word, ", or the line in --skip-lines");
       const auto known = holds_numbers ? std::nullopt
                          : coded       ? categories.at(k).find("", kNaN)
                                        : categories.at(k).find(word, x);

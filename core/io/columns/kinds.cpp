@@ -17,21 +17,9 @@ std::string_view name_of(const Candidate& column) {
   return column.heading->names.empty() ? std::string_view() : column.heading->names[column.position];
 }
 
-// "id" for customer_id, "Row ID" and PassengerId.
-std::string_view last_word(std::string_view name) {
-  std::size_t start = name.find_last_of(" _-.") + 1;
-  for (std::size_t at = start + 1; at < name.size(); ++at) {
-    if (name[at] >= 'A' && name[at] <= 'Z' && name[at - 1] >= 'a' && name[at - 1] <= 'z') start = at;
-  }
-  return name.substr(start);
-}
-
-// As an identifier, or as pandas and R leave their row numbers.
 bool is_named_key(const Candidate& column) {
-  const std::string name = lower_case(name_of(column));
-  if (column.heading->names.empty()) return false;
-  return name.empty() || name.starts_with("unnamed: ") || name.starts_with("id_") ||
-         is_among(name, "# rownames rowid ...1") || is_among(last_word(name_of(column)), "id uuid");
+  return !column.heading->names.empty() &&
+         (names_identifier(name_of(column)) || names_index(name_of(column)));
 }
 
 // An index may also be one of prices, so these must show that they count.
@@ -77,17 +65,30 @@ bool is_time(std::string_view cell) {
   return shape.starts_with("9:99") || shape.starts_with("99:99");
 }
 
-// The kg of "12.5 kg"; empty unless a number comes first.
+// The kg of "12.5 kg", the days of "3 days 01:00" and the USD of "USD 12"; empty if it is no quantity.
 std::string_view unit_of(std::string_view cell) {
+  constexpr std::string_view kCurrencies =
+      "usd eur gbp chf jpy cny inr cad aud sek nok dkk pln brl rs rs. kr r$ us$";
+  const std::string_view front = trim(cell.substr(0, cell.find_first_of("-0123456789")));
+  if (is_among(front, kCurrencies) && sdk::is_numeral(trim(cell.substr(front.size())))) return front;
   const std::size_t end = cell.find_first_not_of("0123456789.,+- ");
-  return end != std::string_view::npos && sdk::is_numeral(cell.substr(0, end)) ? cell.substr(end) : "";
+  if (end == std::string_view::npos || !sdk::is_numeral(cell.substr(0, end))) return "";
+  return cell.substr(end).starts_with("days ") ? "days" : cell.substr(end);
+}
+
+// As a laboratory writes <0.1 for what it cannot measure.
+bool is_bound(std::string_view cell) {
+  return cell.find_first_of("<>") == 0 &&
+         sdk::is_numeral(trim(cell.substr(std::min(cell.find_first_not_of("<>="), cell.size()))));
 }
 
 bool counts_rows(const Candidate& column, bool sorted) {
   constexpr std::size_t kNoCoincidence = 8;
   const Profile& profile = column.profile;
   if (profile.numbers < profile.cells() || profile.by_point.fractions > 0 || profile.pairs == 0) return false;
-  if (is_named_key(column)) return never_repeats(profile);
+  // An index begins again where frames or files were joined.
+  const bool begins_again = names_index(name_of(column)) && 4 * profile.steps >= 3 * profile.pairs;
+  if (is_named_key(column)) return never_repeats(profile) || begins_again;
   const double span = profile.by_point.most - profile.by_point.least;
   if (is_named_counter(column))
     return profile.rises == profile.pairs || (never_repeats(profile) && span < 2.0 * profile.numbers);
@@ -202,7 +203,8 @@ bool holds_numbers(const Candidate& column) {
   const auto has_same_unit = [&](const std::string& text) { return unit_of(text) == unit_of(word); };
   const bool quantities = !unit_of(word).empty() && profile.values.size() > kFewValues &&
                           !is_named_key(column) && is_nearly_all(profile, has_same_unit);
-  if (good_share && !coded && !quantities && !must) return false;
+  const bool censored = is_bound(word) && profile.values.size() > kFewValues && profile.numbers > 0;
+  if (good_share && !coded && !quantities && !censored && !must) return false;
   throw not_a_number(profile.first_word.place, column.title(), word,
                      "; or name the column in --categorical or --ignore, or the line in --skip-lines");
 }

@@ -6,7 +6,7 @@ namespace {
 
 std::string loosely(std::string_view name) {
   std::string key = caseless(name);
-  std::erase_if(key, [](char c) { return std::string_view(" _-.").find(c) != std::string_view::npos; });
+  std::erase_if(key, [](char c) { return std::string_view(" _-.'").find(c) != std::string_view::npos; });
   return key;
 }
 
@@ -64,6 +64,22 @@ bool is_among(std::string_view word, std::string_view list) {
   return false;
 }
 
+std::string_view last_word(std::string_view name) {
+  std::size_t start = name.find_last_of(" _-.") + 1;
+  for (std::size_t at = start + 1; at < name.size(); ++at) {
+    if (name[at] >= 'A' && name[at] <= 'Z' && name[at - 1] >= 'a' && name[at - 1] <= 'z') start = at;
+  }
+  return name.substr(start);
+}
+
+bool names_identifier(std::string_view name) {
+  return is_among(last_word(name), "id uuid") || lower_case(name).starts_with("id_");
+}
+
+bool names_index(std::string_view name) {
+  return name.empty() || lower_case(name).starts_with("unnamed: ") || is_among(name, "# rownames rowid ...1");
+}
+
 Names::Names(const std::vector<std::string>& names) {
   for (std::size_t j = 0; j < names.size(); ++j) {
     auto& equal = exact_[names[j]];
@@ -79,6 +95,11 @@ std::optional<std::size_t> Names::find(std::string_view name, std::size_t skip) 
   const auto alike = loose_.find(loosely(name));
   return alike != loose_.end() && alike->second.size() == 1 && skip == 0 ? std::optional(alike->second[0])
                                                                          : std::nullopt;
+}
+
+std::optional<std::size_t> shared_key(const Table& inputs, const Table& outputs) {
+  if (outputs.names.size() < 2 || !names_identifier(outputs.names[0])) return std::nullopt;
+  return Names(inputs.names).find(outputs.names[0]);
 }
 
 std::vector<std::size_t> select_columns(const Table& table, std::string_view list, std::string_view option) {

@@ -10,7 +10,14 @@ namespace bary::io {
 // Whether that list of words in lower case, between blanks, has the word in any case.
 bool is_among(std::string_view word, std::string_view list);
 
-// Finds a name exactly or, failing that, the only one that differs from it in case, blanks, dots and dashes.
+// "id" for customer_id, "Row ID" and PassengerId.
+std::string_view last_word(std::string_view name);
+bool names_identifier(std::string_view name);
+// As pandas and R leave their row numbers.
+bool names_index(std::string_view name);
+
+// Finds a name exactly or else the only one that differs from it in case, blanks, dots, dashes and
+// apostrophes.
 class Names {
  public:
   explicit Names(const std::vector<std::string>& names);
@@ -27,6 +34,9 @@ class Names {
   std::unordered_map<std::string, std::vector<std::size_t>> loose_;
   std::vector<std::size_t> repeats_;
 };
+
+// Where the inputs have the identifiers with which a table of their targets begins.
+std::optional<std::size_t> shared_key(const Table& inputs, const Table& outputs);
 
 // A list such as "age,3,low0..low127,last:6": names, positions from 1, ranges, and the last few columns.
 // Throws UsageError, which names `option`.

@@ -6,15 +6,16 @@
 namespace bary::io {
 namespace {
 
-// By the names of training, by --target, or all but an index such as pandas and R write.
-std::vector<std::size_t> output_columns(const Table& outputs, const std::vector<std::string>& names,
+// By the names of training, by --target, or all but an index or a key.
+std::vector<std::size_t> output_columns(const Table& inputs, const std::vector<std::string>& names,
                                         const ReadOptions& options) {
+  const Table& outputs = *inputs.outputs;
   if (!names.empty() && !outputs.names.empty())
     return Schema{.width = names.size(), .names = names}.locate(outputs, indices(names.size()));
   if (!options.target.empty() && !options.outputs.empty())
     return select_columns(outputs, options.target, "--target");
   const std::string first = outputs.names.size() > 1 ? outputs.names[0] : "no index";
-  const bool has_index = first.empty() || first == "Unnamed: 0" || is_among(first, "id");
+  const bool has_index = names_index(first) || is_among(first, "id") || shared_key(inputs, outputs);
   return has_index ? indices(outputs.width() - 1, 1) : indices(outputs.width());
 }
 
@@ -29,7 +30,7 @@ Targets::Targets(const Table& table, const Schema& schema, const ReadOptions& op
   if (!table.outputs && schema.targets.empty())
     throw UsageError(
         "the training targets came from a second file; name that of these examples with --outputs");
-  positions_ = table.outputs ? output_columns(*table_, schema.target_names, options)
+  positions_ = table.outputs ? output_columns(table, schema.target_names, options)
                              : schema.locate(table, schema.targets);
 }
 

@@ -150,7 +150,14 @@ class Delimited {
   bool swallows_rows(std::size_t start, std::size_t end) const {
     constexpr std::size_t kNoCoincidence = 4;
     constexpr std::size_t kEnough = 100;
-    if (file_->options.format == Format::csv || (dialect_.width == 1 && !has_tabs())) return false;
+    if (file_->options.format == Format::csv) return false;
+    if (dialect_.width == 1 && !has_tabs()) {
+      const auto is_value = [&](std::string_view line) {
+        return sdk::is_numeral(line) || file_->expected.words.contains(line);
+      };
+      const auto own = split(text_.substr(start, end - start), "\n");
+      return 2 * std::ranges::count_if(own, is_value) + 2 > std::ssize(own) && own.size() > 2;
+    }
     const Record first = record_at(start, Quotes::literal);
     const auto agrees = [](const std::string& own, const std::string& other) {
       return own.starts_with('"') || sdk::is_numeral(own) == sdk::is_numeral(other) || sdk::is_missing(own) ||
@@ -307,7 +314,7 @@ class Delimited {
     std::size_t tail = file_->text->is_last() ? rows_.size() : SIZE_MAX;  // of labelled and empty rows
     while (tail - 1 < rows_.size() && (rows_[tail - 1].empty || labels_.contains(tail - 1))) --tail;
     const auto doubt = [&](std::size_t line, std::string_view finding) {
-      return InputError(concat(source_.name, ":", line, ": this row is called a total, ", finding,
+      return InputError(concat(source_.name, ":", line, ": this row ", finding,
                                "; leave it out with --skip-lines ", line,
                                ", or keep it with --skip-lines none"));
     };
@@ -317,18 +324,21 @@ class Delimited {
       const std::size_t line = source_.lines_before + table.lines[i];
       const auto finding =
           labels_.contains(i) ? totals_.judge(labels_[i], numbers.row(i), line, last) : Totals::Finding::row;
-      if (finding == Totals::Finding::doubtful) throw doubt(line, "but does not add up the others");
+      if (finding == Totals::Finding::doubtful)
+        throw doubt(line, "is called a total, but does not add up the others");
       if (finding == Totals::Finding::summary) {
         note(table.lines[i], "this row, which sums up the others");
         // An empty row that only sets the total apart ends the table.
         while (last && !data.empty() && rows_[data.back()].empty) data.pop_back();
         continue;
       }
+      if (i + 1 >= tail && guesses() && totals_.adds_up_all(numbers.row(i)))
+        throw doubt(line, "adds up those above it, as a total does");
       if (!rows_[i].empty) totals_.add(numbers.row(i));
       data.push_back(i);
     }
     if (const auto line = totals_.leading_total(); line && file_->text->is_last())
-      throw doubt(*line, "and adds up those below it");
+      throw doubt(*line, "is called a total, and adds up those below it");
     return data;
   }
 

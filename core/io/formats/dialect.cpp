@@ -1,3 +1,4 @@
+#include <bary/io/columns/names.hpp>
 #include <bary/io/formats/dialect.hpp>
 #include <bary/io/formats/header.hpp>
 
@@ -18,7 +19,10 @@ bool is_one_column(std::string_view text, const Head& head, const Expectation& e
   if (expected.targets && may_be_lists && head.agreeing < head.records.size()) return true;
   if (head.delimiter != ',' && head.delimiter != sdk::kBlanks) return false;
   const std::string_view top = line_of(text, head, 0);
-  if (expected.words.contains(top) || std::ranges::count(expected.names, top) > 0) return true;
+  if (expected.words.contains(top) ||
+      (top.find(head.delimiter) != std::string_view::npos && Names(expected.names).has(top)))
+    return true;
+  if (expected.one_decimal_comma && head.delimiter == ',' && sdk::is_numeral(top)) return true;
   const std::span rows = std::span(head.records).subspan(1);
   if (head.records[0].size() > 1 || rows.empty() || top.starts_with('#')) return false;
   bool numerals = true;
@@ -32,9 +36,26 @@ bool is_one_column(std::string_view text, const Head& head, const Expectation& e
   return head.delimiter == sdk::kBlanks && head.width == 2 && has_number(rows[0]);
 }
 
+// Whether blanks split the lines, and each comma is that of a number, as in 1,5 3,1.
+bool has_commas_only_in_numbers(std::string_view text) {
+  const Head head(text, sdk::kBlanks);
+  const auto has_comma = [](const std::string& cell) { return cell.find(',') != std::string::npos; };
+  const auto is_sound = [&](const std::string& cell) {
+    return !has_comma(cell) || (sdk::is_numeral(cell) && !cell.ends_with(',') && !cell.starts_with(','));
+  };
+  // With one comma in every line, they could as well be the delimiter.
+  bool varies = false;
+  for (const Record& record : head.records) {
+    if (!std::ranges::all_of(record, is_sound)) return false;
+    varies = varies || std::ranges::count_if(record, has_comma) != 1;
+  }
+  return varies && 10 * head.agreeing >= 9 * head.records.size();
+}
+
 Head best_head(std::string_view text, const OpenFile& file) {
   Head head = Head::by_best_sign(text);
-  if (!head.splits_most() && file.options.format != Format::csv) {
+  const bool by_blanks = !head.splits_most() || (head.delimiter == ',' && has_commas_only_in_numbers(text));
+  if (by_blanks && file.options.format != Format::csv) {
     head = Head(text, sdk::kBlanks);
     const bool are_words = file.expected.targets && std::ranges::none_of(head.records, holds_only_numbers);
     if (are_words) return {text, sdk::kNoDelimiter};
@@ -71,8 +92,7 @@ class Top {
     const Standing standing = judge_header(mended(top), below(top), file_);
     if (standing == Standing::doubtful) {
       throw source_.error(head_.places[top].line,
-                          "this row has both words and numbers above numbers; say "
-                          "whether it names the columns with --header yes or no");
+                          "this row could be data or name the columns; say which with --header yes or no");
     }
     dialect_.first_may_be_header = file_.expected.targets && file_.is_paired() &&
                                    (standing == Standing::likely_header || standing == Standing::likely_row);
@@ -99,13 +119,29 @@ class Top {
     if (header.size() > 1 && header[0] == "#" && head_.delimiter == sdk::kBlanks)
       header.erase(header.begin());
     if (header[0].starts_with("# ")) header[0].erase(0, 2);
-    if (header.size() + 1 == head_.width && std::ranges::none_of(header, sdk::is_numeral)) {
-      // Rows that R has named, in quotes from "1" on, may end with an empty cell too.
-      const bool named_by_r = text_.substr(head_.places[k].end).starts_with("\"1\"");
-      const bool ends_with_delimiter = used_.back() + 1 < head_.width && !named_by_r;
-      header.insert(ends_with_delimiter ? header.end() : header.begin(), "");
+    if (header.size() + 1 != head_.width || std::ranges::any_of(header, sdk::is_numeral)) return header;
+    // Rows that R has named, in quotes from "1" on, may end with an empty cell too.
+    const bool named_by_r = text_.substr(head_.places[k].end).starts_with("\"1\"");
+    if (used_.back() + 1 < head_.width && !named_by_r) {
+      header.emplace_back();
+    } else if (begin_with_row_names(k)) {
+      header.insert(header.begin(), "");
     }
     return header;
+  }
+
+  // Of the rows below that record. Row names never repeat, but among a few rows that may be chance.
+  bool begin_with_row_names(std::size_t k) const {
+    constexpr std::size_t kNoCoincidence = 8;
+    std::set<std::string> names;
+    bool counting = true;
+    for (const Record& row : below(k)) {
+      const double number = to_number(row[0]);
+      if (!names.insert(row[0]).second || number > std::floor(number)) return false;
+      counting = counting && number == static_cast<double>(names.size());
+    }
+    const bool quoted = trim(text_.substr(head_.places[k].end)).starts_with('"');
+    return quoted || names.size() >= kNoCoincidence || (counting && names.size() > 2);
   }
 
   // The rows after that record, but for its own repeats.
@@ -178,8 +214,10 @@ class Top {
   void take_header(std::size_t k) {
     dialect_.names = mended(k);
     if (dialect_.names.size() < used_width() || sdk::filled_width(dialect_.names) > head_.width) {
-      throw source_.error(head_.places[k].line, concat("this header has ", dialect_.names.size(),
-                                                       " cells, and the rows have ", head_.width));
+      throw source_.error(
+          head_.places[k].line,
+          concat("this header has ", dialect_.names.size(), " cells, and the rows have ", head_.width,
+                 "; correct it, or give --skip-lines ", source_.lines_before + head_.places[k].line));
     }
     if (head_.width > 1 && std::ranges::any_of(dialect_.names, may_be_name))
       dialect_.header_line = line_of(text_, head_, k);

@@ -46,11 +46,13 @@ struct Contrast {
     std::vector<double> column;
     std::size_t others = 0;
     bool recurs = false;
+    std::set<std::string_view> values;
     for (const Record& row : below) {
       const double x = sdk::Numeral(row[j]).under(sdk::Decimal::point);
       if (!std::isnan(x)) column.push_back(x);
       others += std::isnan(x) && !sdk::is_missing(row[j]) ? 1 : 0;
       recurs = recurs || row[j] == cell;
+      values.insert(row[j]);
       over_known = over_known || expected.words.contains(row[j]);
       over_fractions = over_fractions || x > std::floor(x);
     }
@@ -59,6 +61,7 @@ struct Contrast {
       over_numbers += over_number ? 1 : 0;
       units += is_unit(cell) ? 1 : 0;
       recurring += recurs ? 1 : 0;
+      strangers += !recurs && 3 * values.size() <= below.size() ? 1 : 0;
       in_text += !over_number && !is_unit(cell) ? 1 : 0;
     } else if (column.size() >= 3) {
       const auto [least, most] = std::ranges::minmax(column);
@@ -87,11 +90,20 @@ struct Contrast {
   std::size_t units = 0;
   std::size_t in_text = 0;  // neither of those
   std::size_t recurring = 0;
-  std::size_t known = 0;  // as categories of training
+  std::size_t strangers = 0;  // to a column of few values
+  std::size_t known = 0;      // as categories of training
   // Of the columns below.
   bool over_known = false;
   bool over_fractions = false;
 };
+
+// In their first column, as the index of pandas does.
+bool counts_rows_from_zero(std::span<const Record> rows) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i][0] != concat(i)) return false;
+  }
+  return rows.size() > 1;
+}
 
 // Without the names of training it is a row, unless it cannot be one.
 Standing judge_for_model(const Contrast& top) {
@@ -132,6 +144,7 @@ Standing judge_header(const Record& first, std::span<const Record> below, const 
   if (file.options.header) return *file.options.header ? Standing::header : Standing::row;
   if (has_expected_names(first, file.expected)) return Standing::header;
   const Contrast top(first, below, file);
+  if (top.counts_from(0) && first[0].empty() && counts_rows_from_zero(below)) return Standing::header;
   if (file.expected.trained) return judge_for_model(top);
   const std::size_t count = top.numbers.size();
   if (top.counts_from(0) && count >= 3) return Standing::header;
@@ -142,6 +155,9 @@ Standing judge_header(const Record& first, std::span<const Record> below, const 
   }
   if (top.words > 0 && top.recurring == 0 && top.is_series()) return Standing::header;
   if (top.counts_from(0) && top.words == 0) return Standing::likely_row;
+  // A name may also be a value, as the column `smoker` has smokers.
+  if (count == 0 && top.recurring > 0 && top.strangers >= top.recurring)
+    return top.strangers > top.recurring ? Standing::header : Standing::doubtful;
   if (count > 0 || top.words == 0 || top.recurring > 0 || top.unknowns > 1) return Standing::row;
   return file.expected.targets && is_among(first.back(), kTargetNames) ? Standing::header
                                                                        : Standing::likely_header;
@@ -156,6 +172,8 @@ bool is_second_header(const Record& record, std::span<const Record> below, const
            is_among(cell, "inf -inf infinity");
   };
   if (std::ranges::any_of(record, is_spoilt_number)) return false;
+  // A model could not answer it, and may have been trained on a file that had it.
+  if (file.expected.trained && second.over_numbers >= 2) return true;
   if (second.in_text > 0) return second.recurring == 0 && 2 * second.units >= second.words;
   return second.over_numbers >= 2 || second.units > 0;
 }

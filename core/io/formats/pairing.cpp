@@ -1,4 +1,5 @@
 #include <bary/io/columns/cursor.hpp>
+#include <bary/io/columns/names.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -50,6 +51,23 @@ Table joined(const Table& inputs, Positions rows, const Table& outputs, Position
   their_rows.resize(kept);
   Table table = inputs.select(std::move(rows));
   table.outputs = std::make_shared<const Table>(outputs.select(std::move(their_rows)));
+  return table;
+}
+
+// Rows are paired by position, so identifiers that both files have must agree.
+Table with_keys_checked(Table table) {
+  const auto key = shared_key(table, *table.outputs);
+  if (!key) return table;
+  RowCursor input(table);
+  RowCursor output(*table.outputs);
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    input.move_to(i);
+    output.move_to(i);
+    if (input.number(*key) == output.number(0) || input.text(*key) == output.text(0)) continue;
+    throw InputError(concat(table.outputs->place(i), ": ", table.title(*key), " is ", quote(output.text(0)),
+                            ", and ", quote(input.text(*key)), " in ", table.place(i),
+                            "; sort both files alike"));
+  }
   return table;
 }
 
@@ -143,11 +161,12 @@ PairedTables::PairedTables(const std::filesystem::path& path, const ReadOptions&
 std::optional<Table> PairedTables::next() {
   if (!outputs_ || whole_) {
     std::optional<Table> table = inputs_.next();
-    return table && outputs_ ? pair_whole(*table, outputs_->next().value_or(Table())) : table;
+    if (!table || !outputs_) return table;
+    return with_keys_checked(pair_whole(*table, outputs_->next().value_or(Table())));
   }
   while (const std::size_t count = std::min(inputs_.fill(), outputs_->fill())) {
     Table piece = joined(inputs_.piece, inputs_.take(count), outputs_->piece, outputs_->take(count));
-    if (piece.size() > 0) return piece;
+    if (piece.size() > 0) return with_keys_checked(std::move(piece));
   }
   if (const auto place = inputs_.surplus())
     throw InputError(concat(outputs_name_, ": there are fewer targets than examples; ", *place, " has none"));

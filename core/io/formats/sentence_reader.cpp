@@ -43,7 +43,7 @@ bool begins_with_names(std::string_view text, const Expectation& expected) {
       "word words token tokens form text lemma pos upos xpos tag tags label labels chunk ner entity";
   const Names names(expected.names);
   return !cells.empty() && std::ranges::all_of(cells, [&](std::string_view cell) {
-    return names.has(cell) || (cells.size() > 1 && is_among(cell, kUsualNames));
+    return names.has(cell) || (cells.size() > 1 && is_among(last_word(cell), kUsualNames));
   });
 }
 

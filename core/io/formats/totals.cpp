@@ -5,8 +5,10 @@
 namespace bary::io {
 namespace {
 
-constexpr std::string_view kSumWords = "total totals subtotal sum summe gesamt";
-constexpr std::string_view kMeanWords = "average avg mean";
+constexpr std::string_view kSumWords =
+    "total totals subtotal sum summe gesamt gesamtergebnis totale totaal somme suma razem Итого 合計 合计 "
+    "総計";
+constexpr std::string_view kMeanWords = "average avg avg. mean mittelwert durchschnitt moyenne promedio";
 
 // How many of a row's numbers there are, and for how many is_sum(column) holds.
 template <class IsSum>
@@ -69,6 +71,13 @@ Totals::Finding Totals::judge(const Label& label, std::span<const double> row, s
   }
   categories_.insert(label.text);
   return ends_table ? Finding::doubtful : Finding::row;
+}
+
+bool Totals::adds_up_all(std::span<const double> row) const {
+  if (rows_ < 4) return false;
+  const auto [numbers, matches] =
+      count_matches(row, [&](std::size_t j) { return is_near(row[j], sums_[j]); });
+  return numbers > 1 && matches == numbers;
 }
 
 std::optional<std::size_t> Totals::leading_total() const {

@@ -24,6 +24,8 @@ class Totals {
   enum class Finding { row, summary, doubtful };
   // Unless the row is a summary, it is then to be added. `last`: only such rows follow.
   Finding judge(const Label& label, std::span<const double> row, std::size_t line, bool last);
+  // Whether each of its numbers is the sum of its column so far, as under AutoSum, which writes no label.
+  bool adds_up_all(std::span<const double> row) const;
   // The line of a first row that is called a total, if it adds up those that followed.
   std::optional<std::size_t> leading_total() const;
 

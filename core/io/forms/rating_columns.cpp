@@ -2,6 +2,7 @@
 #include <bary/io/columns/kinds.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/forms/rating_columns.hpp>
+#include <bary/sdk/missing.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary::io {
@@ -32,9 +33,7 @@ bool first_rows_are(const Table& table, Test test) {
   return true;
 }
 
-bool has_unnamed_index(const Table& table) {
-  return table.names.size() > 1 && (table.names[0].empty() || table.names[0].starts_with("Unnamed: "));
-}
+bool has_unnamed_index(const Table& table) { return table.names.size() > 1 && names_index(table.names[0]); }
 
 // A user has several rows, so a first column that only rises numbers them.
 bool has_index(const Table& table) {
@@ -56,6 +55,26 @@ bool holds_times(const Table& table, std::size_t j, Role role) {
            if (std::isnan(x)) return is_date(row.text(j));
            return role == kRating && (x >= 1e7 || (x >= 1900 && x <= 2100));
          });
+}
+
+// Under a header, the order does not tell a rating from a price or from an order's number.
+void narrow_to_ratings(const Table& table, std::vector<std::size_t>& free) {
+  std::erase_if(free, [&](std::size_t j) { return names_identifier(table.names[j]); });
+  std::vector<std::size_t> numbers;
+  std::vector<std::size_t> named;
+  for (const std::size_t j : free) {
+    const auto is_number = [j](RowCursor& row) {
+      return !std::isnan(row.number(j)) || sdk::is_missing(row.text(j));
+    };
+    if (!first_rows_are(table, is_number)) continue;
+    numbers.push_back(j);
+    if (is_among(last_word(table.names[j]), kUsualNames[kRating])) named.push_back(j);
+  }
+  if (!numbers.empty()) free = named.empty() ? numbers : named;
+  if (numbers.empty() || free.size() == 1) return;
+  throw InputError(concat(table.source, ": the rating could be ", table.title(free[0]), " or ",
+                          table.title(free[1]),
+                          "; name it with --target, or leave out the others with --ignore"));
 }
 
 InputError too_narrow(const Table& table, std::size_t roles) {
@@ -100,6 +119,7 @@ std::vector<std::size_t> choose_rating_columns(const Table& table, const ReadOpt
   for (const Role role : {kUser, kItem, kRating}) {
     if (columns[role] != SIZE_MAX) continue;
     std::erase_if(free, [&](std::size_t j) { return holds_times(table, j, role); });
+    if (role == kRating && !table.names.empty()) narrow_to_ratings(table, free);
     const bool lists_purchases = !table.names.empty() || table.width() >= kRoles;
     if (free.empty() && role == kRating && lists_purchases) return {columns[kUser], columns[kItem]};
     if (free.empty()) throw too_narrow(table, kRoles);

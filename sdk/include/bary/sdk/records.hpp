@@ -143,6 +143,7 @@ struct Head {
       cells += record.size();
       records.push_back(record);
       places.push_back(place);
+      if (delimiter == kBlanks && record[0] == "#") continue;  // the sign of a comment is no column
       if (record.size() < 2 || ++counts[record.size()] <= agreeing) continue;
       width = record.size();
       agreeing = counts[width];
