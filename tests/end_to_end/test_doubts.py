@@ -122,6 +122,11 @@ def test_the_keys_of_two_files_must_agree(bary, key, memory):
     assert f"y.csv:6: column '{key}' is '5', and '4' in x.csv:6" in message
 
 
+def test_a_label_too_many_does_not_become_the_header(bary):
+    write("x.csv", lines("a", 5, 3, 8, 1)), write("y.csv", lines("cat", "dog", "cat", "dog", "cat"))
+    assert "5 targets for 4 examples" in bary.error("train x.csv --outputs y.csv --space classes", EXACT)
+
+
 def test_an_index_may_begin_again(bary):
     bary("train", write("train.csv", lines(",a,b,y", *(f"{k % 8},{row}" for k, row in enumerate(ROWS * 2)))), LINE)
     assert answers(bary, "a,b\n1,2\n") == [12]

@@ -1,10 +1,11 @@
 """Each format is read by its own rules, and what it declares is never guessed again."""
 
 import gzip
+from pathlib import Path
 
 import numpy as np
 import pytest
-from tables import EXACT, cells, column, learned, lines, size, write
+from tables import EXACT, LINE, cells, column, learned, lines, size, write
 
 
 def arff(attributes, rows, relation="r"):
@@ -185,3 +186,22 @@ def test_pairs_without_a_rating_are_purchases(bary):
     write("bought.csv", lines("user,item,timestamp", *(f"u{u},i{i},{978_300_000 + i}" for u, i in bought)))
     bary("train bought.csv --space ranking -m model")
     assert column(bary("predict - -m model --recommend 1", stdin="u0\n"), 1) == ["i2"]
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("kind", ["<f2", ">f8", "<i4"])
+def test_a_packed_array_is_read_as_numpy_wrote_it(bary, kind, order):
+    points = np.random.default_rng(0).integers(-99, 99, (30_000, 2))
+    np.save("rows.npy", np.array(np.c_[points, points @ [10, 1]], kind, order=order))
+    write("rows.npy.gz", gzip.compress(Path("rows.npy").read_bytes(), 1))
+    bary("train rows.npy.gz --memory 1M", LINE)
+    assert bary.numbers("predict rows.npy.gz -m model") == pytest.approx(points @ [10, 1], abs=0.01)
+    write("cut.npy.gz", gzip.compress(Path("rows.npy").read_bytes()[:-2], 1))
+    assert "its header promises" in bary.error("train cut.npy.gz", LINE)
+
+
+def test_a_later_file_without_a_header_may_hold_the_features_alone(bary):
+    bary("train", write("train.csv", "id,a,b,y\n7,1,2,12\n8,3,1,31\n9,5,7,57\n4,2,9,29\n"), LINE)
+    for row in ["5,4,2,0", "5,4,2", "4,2"]:
+        assert float(column(bary("predict - -m model", stdin=row))[0]) == pytest.approx(42)
+    assert "the model takes 2, or all 4" in bary.error("predict", write("new.csv", "1,2,3,4,5"), "-m model")

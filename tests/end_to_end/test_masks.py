@@ -135,3 +135,21 @@ def test_one_picture_finds_its_mask_in_a_folder(bary):
 def test_a_doubtful_pairing_stops(bary, inputs, outputs, message):
     save_pairs(inputs, outputs)
     assert message in bary.error(CLASSES)
+
+
+def test_a_transparent_index_is_a_void(bary):
+    save_pairs("0", "")
+    save("out/0.png", labels(0), COLOURS, transparency=2)
+    bary(CLASSES)
+    bary("predict in -m model -o predicted")
+    assert np.array_equal(np.array(Image.open("predicted/0.png")) == labels(0), labels(0) != 2)
+
+
+@pytest.mark.parametrize(("suffix", "tolerance"), [("pgm", 0), ("pbm", 0), ("jpg", 12)])
+def test_pillow_reads_what_is_predicted(bary, suffix, tolerance):
+    picture = 255 * (labels(0) % 2)
+    save("in/0.png", picture)
+    save("out/0.png", picture)
+    bary(TRAIN, "--kernel linear --lambda 1e-9")
+    bary("predict in/0.png -m model -o", f"predicted.{suffix}")
+    assert np.array(Image.open(f"predicted.{suffix}").convert("L"), float) == pytest.approx(picture, abs=tolerance)

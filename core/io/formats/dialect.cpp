@@ -144,11 +144,12 @@ class Top {
     return quoted || names.size() >= kNoCoincidence || (counting && names.size() > 2);
   }
 
-  // The rows after that record, but for its own repeats.
+  // The rows after that record. In one column its repeats are values, and elsewhere the header again.
   std::vector<Record> below(std::size_t k) const {
     std::vector<Record> rows;
     for (const Record& record : std::span(head_.records).subspan(k + 1)) {
-      if (record.size() < used_width() || is_rule(record) || record == head_.records[k]) continue;
+      const bool is_header_again = head_.width > 1 && record == head_.records[k];
+      if (record.size() < used_width() || is_rule(record) || is_header_again) continue;
       rows.emplace_back(record).resize(head_.width);
     }
     return rows;
