@@ -87,3 +87,37 @@ def test_a_row_without_a_target_weighs_nothing():
     kept = ~np.isnan(y)
     np.testing.assert_allclose(model.predict(points), fit(points[kept], y[kept], **EXACT).predict(points))
     assert model.score(points, y) == pytest.approx(0, abs=1e-6)
+
+
+TRUTHS = {
+    "bool": lambda values: pd.Series(values, dtype=bool),
+    "nullable": lambda values: pd.Series([*values, None], dtype="boolean"),
+    "object": lambda values: pd.Series(values, dtype=object),
+    "category": lambda values: pd.Series(values, dtype="category"),
+    "text": lambda values: pd.Series([str(value).upper() for value in values]),
+}
+
+
+@pytest.mark.parametrize("trained", TRUTHS)
+def test_true_is_true_in_any_type(trained):
+    frame = TRUTHS[trained]([True, False] * 5).to_frame("member")
+    model = fit(frame, np.resize([10.0, 0], len(frame)), **LINE)
+    for later in TRUTHS.values():
+        np.testing.assert_allclose(model.predict(later([True, False]).to_frame("member"))[:2], [10, 0], atol=1e-5)
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [1, 0], [("x", "mean"), ("x", "max")]])
+def test_columns_are_matched_by_labels_of_any_type(labels):
+    frame = pd.DataFrame(np.c_[K % 7, K % 4], columns=pd.Index(labels))
+    y = pd.DataFrame({"u": 10 * (K % 7), "v": K % 4})
+    model = fit(frame, y, **LINE)
+    np.testing.assert_allclose(model.predict(frame.iloc[:, ::-1]), y, atol=1e-5)
+    assert model.score(frame.iloc[:, ::-1], y[["v", "u"]]) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA])
+@pytest.mark.parametrize("labels", [["a", "b"], [1, 2], [True, False]])
+def test_a_gap_in_a_list_is_no_label(labels, gap):
+    model = fit(np.eye(3), [*labels, gap], "classes", **EXACT)
+    assert list(model.predict(np.eye(3)[:2])) == labels
+    assert model.predict(np.eye(3))[2] in labels

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ._cells import Array
-from ._inputs import Data, holds_queries, inputs_of, table
+from ._inputs import Data, holds_queries, in_order, inputs_of, labels_of, table
 from ._native import Engine, InputError, Path, Space, UsageError, engine_for
 from ._results import Assessment, Reason, Scored
 from ._targets import Style, names_of
@@ -22,6 +22,7 @@ from ._targets import Style, names_of
 _Self = TypeVar("_Self", bound="Estimator")
 _STYLE = "python"  # the attachment that holds it
 _SIZE = "python rows"  # and that of the number of rows given to fit
+_LABELS = "python labels"  # and that of the columns of X and y
 
 
 def _spelled(options: Mapping[str, object] | None) -> dict[str, str]:
@@ -139,6 +140,7 @@ class Estimator(BaseEstimator):
         engine.fit(data, settings)
         engine.attach(_STYLE, json.dumps(asdict(style)))
         engine.attach(_SIZE, str(data.size))
+        engine.attach(_LABELS, json.dumps([labels_of(X), labels_of(y)]))
         self._adopt(engine)
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
@@ -187,6 +189,7 @@ class Estimator(BaseEstimator):
     def evaluate(self, X: Any, y: Any) -> dict[str, float]:
         """The mean loss, and the space's own figures."""
         engine = self._engine()
+        X, y = in_order(X, self._input_labels), in_order(y, self._target_labels)
         style = self._style
         if style.dtype == "":
             style = _style_of(y, engine, self.settings_["space"], self.settings_["options"])
@@ -209,6 +212,7 @@ class Estimator(BaseEstimator):
         self._fitted = engine
         self._style = Style(**json.loads(engine.attachment(_STYLE) or "{}"))
         self.settings_ = engine.describe()
+        self._input_labels, self._target_labels = json.loads(engine.attachment(_LABELS) or "[[], []]")
 
     def _restore(self, model: bytes) -> None:
         engine = engine_for(self.space, self.plugin_path, self.threads)
@@ -223,7 +227,8 @@ class Estimator(BaseEstimator):
         return data
 
     def _inputs(self, X: Any) -> Data:
-        return self._checked(inputs_of(X, self._engine().form()))
+        engine = self._engine()
+        return self._checked(inputs_of(in_order(X, self._input_labels), engine.form()))
 
     def _assess(self, data: Data, risk: bool, coverage: float | None, top: int, explain: int) -> list[Assessment]:
         engine = self._engine()

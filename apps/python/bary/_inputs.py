@@ -106,6 +106,19 @@ def table(X: Any, extra: Array | None = None) -> Data:
     return data
 
 
+def labels_of(frame: Any) -> list[str]:
+    """Of its columns, of any type; none unless it is a data frame."""
+    return [str(label) for label in frame.columns] if hasattr(frame, "columns") and hasattr(frame, "iloc") else []
+
+
+def in_order(frame: Any, labels: list[str]) -> Any:
+    """A frame that has just those columns gets their order."""
+    positions = {label: j for j, label in enumerate(labels_of(frame))}
+    if not labels or sorted(positions) != sorted(labels) or list(positions) == labels:
+        return frame
+    return frame.iloc[:, [positions[label] for label in labels]]
+
+
 def _attributes(token: Mapping[str, object]) -> str:
     """As CRFsuite takes them: a number is the attribute's value, and anything else part of its name."""
     pairs = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ._cells import Array, Batch, arrays_of, batch_of, batch_of_rows, is_numeric, unpack
+from ._cells import Array, Batch, arrays_of, batch_of, batch_of_rows, has_long_integers, is_numeric, spell, unpack
 
 
 def _is_collection(value: object) -> bool:
@@ -40,9 +40,16 @@ def _read_set(text: str) -> list[str]:
 
 def _cells(y: Any) -> Array:
     array = np.asarray(y.toarray() if sparse.issparse(y) else y)
-    if array.dtype == object and all(isinstance(cell, Real) for cell in array.flat):
+    if array.dtype.kind == "U" and not isinstance(y, np.ndarray):
+        array = np.array(y, object)  # NumPy spells a NaN among strings as "nan"
+    known = [cell for cell in array.flat if spell(cell) != ""] if array.dtype == object else []
+    if not known or not all(isinstance(cell, Real | np.bool_) for cell in known):
+        return array
+    if len(known) == array.size:
         return np.array(array.tolist())
-    return array
+    if has_long_integers(np.array(known)):
+        return array
+    return np.array([float(cell) if spell(cell) else np.nan for cell in array.flat]).reshape(array.shape)
 
 
 @dataclass

@@ -3,6 +3,7 @@
 
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/encoding.hpp>
+#include <bary/io/columns/names.hpp>
 #include <bary/io/columns/spelling.hpp>
 #include <bary/io/text/unicode.hpp>
 #include <bary/sdk/missing.hpp>
@@ -84,7 +85,8 @@ struct Encoder {
   std::size_t width = 0;
   std::vector<std::atomic<std::size_t>> unknown;  // cells, by column
 
-  // put(feature, value) for each column of the row i, at which the cursor stands.
+  // put(feature, value) for each column of the row i, at which the cursor stands. A truth value comes as a
+  // word from a file and as 1 or 0 from a data frame, so either stands for the other.
   template <class Put>
   void encode_row(RowCursor& row, std::size_t i, Put put) {
     std::size_t next = 0;
@@ -98,11 +100,15 @@ struct Encoder {
       }
       const std::string& word = row.text(positions[k]);
       const bool coded = codes.has(x) || codes.has(word);
+      if (holds_numbers && !coded && columns[k].largest <= 1 && is_among(word, "true false")) {
+        put(first, is_among(word, "true") ? 1 : 0);
+        continue;
+      }
       if (holds_numbers && !coded && !sdk::is_missing(word))
         throw not_a_number(table.place(i), table.title(positions[k]), word, ", or the line in --skip-lines");
-      const auto known = holds_numbers ? std::nullopt
-                         : coded       ? categories.at(k).find("", kNaN)
-                                       : categories.at(k).find(word, x);
+      auto known = holds_numbers ? std::nullopt : categories.at(k).find(coded ? "" : word, coded ? kNaN : x);
+      if (!known && !holds_numbers && !coded && (x == 0 || x == 1))
+        known = categories.at(k).find(x == 1 ? "true" : "false", kNaN);
       put(first + known.value_or(0), known ? 1 : columns[k].fill);
       if (!known) ++unknown[k];
     }
