@@ -38,6 +38,19 @@ std::vector<std::string> cut_at_every_mark(std::string_view list, std::string_vi
   return labels;
 }
 
+// [0, 1, 1] would be the labels 0 and 1, but no list of labels repeats one.
+void require_no_indicators(const std::string& list) {
+  if (list.find_first_not_of("01.,;| []()") != std::string::npos) return;
+  const auto items = split(list, ",;| []()");
+  const auto is_bit = [](std::string_view item) {
+    return parse_number(item) == 0 || parse_number(item) == 1;
+  };
+  if (!std::ranges::all_of(items, is_bit) || std::set(items.begin(), items.end()).size() == items.size())
+    return;
+  throw InputError(concat(
+      "'", list, "' looks like a 0 or 1 for each label; give each its own column, or list the labels"));
+}
+
 std::string separator_advice(char mark) {
   return concat("set separator='", mark,
                 "' if only that separates labels, or list every character that does");
@@ -104,6 +117,7 @@ void Notation::observe(CellsView target) {
   if (lists.size() > 1) marks_.insert(',');
   bool all_quoted = true;
   for (const std::string& list : lists) {
+    require_no_indicators(list);
     const auto quoted = quoted_labels(list);
     if (quoted && !quoted->empty()) marks_.insert(',');
     if (!quoted) marks_.merge(marks_in(list));

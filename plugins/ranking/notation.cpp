@@ -98,6 +98,20 @@ Cells format_numbers(const Tiers& tiers, const std::vector<std::string>& items, 
 
 }  // namespace
 
+void require_plain_signs(std::string_view text, const Tiers& tiers) {
+  std::size_t arrows = 0;  // one alone may be the grade A-
+  bool has_ties = false;
+  for (const auto& [rank, tier] : tiers) {
+    for (const std::string& item : tier) {
+      arrows += item.ends_with(" -") ? 2 : item.ends_with('-') ? 1 : 0;
+      const bool is_set = item.starts_with('{') && item.ends_with('}');
+      has_ties = has_ties || is_set || (item.size() > 2 && item.find('~', 1) < item.size() - 1);
+    }
+  }
+  if (has_ties || (arrows > 1 && arrows + 1 >= tiers.size() && !text.ends_with('-')))
+    throw InputError(concat("'", text, "' needs > between its items and = for a tie, as in a=b>c"));
+}
+
 Tiers Notation::parse(CellsView target) const {
   if (encoding == Encoding::text) {
     if (target.size() == 1) return require_no_repeats(parse_text(target.text(0), *this));

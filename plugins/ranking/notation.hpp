@@ -21,6 +21,9 @@ enum class Encoding { ranks, order, scores, text };
 // Groups of tied items by their rank, where lower is better. No group is empty, and no item occurs twice.
 using Tiers = std::map<double, std::vector<std::string>>;
 
+// Throws if the text has arrows, or ties such as b~c or {b,c}, which `parse` has taken for parts of items.
+void require_plain_signs(std::string_view text, const Tiers& tiers);
+
 struct Notation {
   // Whether the columns are the items, and the cells numbers.
   bool by_item() const { return encoding == Encoding::ranks || encoding == Encoding::scores; }

@@ -30,6 +30,7 @@ class Orders : public OneForm {
   void observe(CellsView target) {
     if (notation_.encoding != Encoding::text && notation_.columns.empty()) number_columns(target.size());
     const Tiers tiers = notation_.parse(target);
+    if (notation_.encoding == Encoding::text) require_plain_signs(target.text(0), tiers);
     for (const auto& [rank, tier] : tiers) seen_.insert(tier.begin(), tier.end());
     any_preference_ |= tiers.size() > 1;
     fewest_tiers_ = std::min(fewest_tiers_, tiers.size());
