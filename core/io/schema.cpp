@@ -38,13 +38,14 @@ void read_rules(ByteReader& reader, Column& column) {
 }
 
 // Version 1 holds no rules. It read a number in a name or a label by its value, words as their bytes, and
-// the decimal mark from each file.
+// the decimal mark and any second header from each file.
 void supply_rules(Schema& schema) {
   for (Column& feature : schema.features) {
     feature.kind = feature.categories.empty() ? Column::Kind::numbers : Column::Kind::nominal;
     feature.spelling = schema.format == Format::automatic ? Spelling::by_value : Spelling::verbatim;
   }
   schema.target_columns = {{.kind = Column::Kind::nominal, .spelling = Spelling::by_value}};
+  schema.second_header = true;
 }
 
 }  // namespace
@@ -58,7 +59,7 @@ std::string Schema::save() const {
   writer(static_cast<std::uint8_t>(format), tags, group, raters);
 
   writer(split_by, missing.has_value(), missing.value_or(std::vector<std::string>()), semicolons,
-         index_zero_counts, target_columns.size());
+         second_header, index_zero_counts, target_columns.size());
   for (const Column& column : target_columns) write_rules(writer, column);
   for (const Column& column : features) write_rules(writer, column);
   return writer.take();
@@ -93,7 +94,8 @@ Schema Schema::load(std::string_view bytes) {
   } else {
     bool has_codes = false;
     std::vector<std::string> codes;
-    reader(schema.split_by, has_codes, codes, schema.semicolons, schema.index_zero_counts);
+    reader(schema.split_by, has_codes, codes, schema.semicolons, schema.second_header,
+           schema.index_zero_counts);
     if (has_codes) schema.missing = std::move(codes);
     schema.target_columns.resize(reader.count(sizeof(double)));
     ByteReader::require(!schema.target_columns.empty());

@@ -66,6 +66,7 @@ struct Schema {
   std::vector<std::size_t> split_by{};
   std::optional<std::vector<std::string>> missing{};  // the user's codes
   bool semicolons = false;                            // stood between the cells
+  bool second_header = false;                         // a line below the names was skipped
   bool index_zero_counts = false;                     // the rows of a precomputed kernel
 
   const Column& target_column(std::size_t k) const {

@@ -24,6 +24,7 @@ struct Table {
   std::vector<Declared> declared{};            // of each column, or none
   std::vector<std::size_t> default_targets{};  // if the file names them
   bool indexed = false;                        // the columns are LIBSVM's indices, as many as occur
+  bool second_header = false;                  // a line below the names was skipped
   bool is_matrix = false;                      // a host's, which has each feature in its place
   std::vector<std::size_t> query_ids{};
   // Targets that stand beside the columns: LIBSVM's labels, or the rows of a second file.

@@ -49,11 +49,22 @@ def test_a_short_header_is_not_always_that_of_r(digits, rows):
     )
 
 
-@pytest.mark.parametrize("names", [['"7"', '"3"'], [1, 2, 3], [9, 4, 17, 2, 30, 8, 1, 5], "pqrstuvw"])
+@pytest.mark.parametrize("names", [[1, 2, 3], [9, 4, 17, 2, 30, 8, 1, 5], "pqrstuvw"])
 def test_row_names_are_passed_over(digits, names):
     rows = list(zip(names, POINTS, strict=False))
     text = lines("a\tb", *(f"{name}\t{a}\t{b}" for name, (a, b) in rows))
     assert answers(digits, text) == [10 * a + b for _, (a, b) in rows]
+
+
+def test_so_are_those_in_quotes_or_as_in_training(bary):
+    bary(
+        "train",
+        write("r.txt", lines("a b y", *(f"{k + 1} {row.replace(',', ' ')}" for k, row in enumerate(ROWS)))),
+        LINE,
+    )
+    assert answers(bary, "a b\n31 1 2\n35 2 3\n") == [12, 23]
+    bary("train", write("digits.csv", lines("a,b,y", *ROWS)), LINE)
+    assert answers(bary, '"a" "b"\n"1" 1 2\n"1.1" 1 2\n') == [12, 12]
 
 
 def test_the_header_of_numpy_may_have_one_row_below_it(digits):
@@ -65,9 +76,13 @@ def test_a_frame_without_names_keeps_its_index_apart(bary):
     assert answers(bary, ",0,1\n0,1,2\n1,3,1\n") == [12, 31]
 
 
-def test_a_second_row_of_names_is_no_row_to_predict(bary):
-    bary("train", write("train.csv", lines("k,a,b,y", *(f"{'pq'[a % 2]},{a},{b},{a + b}" for a, b in POINTS))), LINE)
-    assert answers(bary, "k,a,b\nKind of firm,Staff,Sales\np,1,2\n") == [3]
+def test_a_second_row_of_names_is_skipped_only_as_in_training(bary):
+    rows = [f"{'pq'[a % 2]},{a},{b},{a + b}" for a, b in POINTS]
+    write("new.csv", "k,a,b\nkind,real,real\np,1,2\n")
+    bary("train", write("train.csv", lines("k,a,b,y", *rows)), LINE)
+    assert "new.csv:2: column 'a' holds numbers" in bary.error("predict new.csv -m model")
+    bary("train", write("train.csv", lines("k,a,b,y", ",real,real,real", *rows)), LINE)
+    assert answers(bary, "k,a,b\nkind,real,real\np,1,2\n") == [3]
 
 
 @pytest.mark.parametrize("label", ["", "NULL", "Yhteensä"])
@@ -77,6 +92,10 @@ def test_a_last_row_that_adds_up_stops_whatever_its_label(bary, label):
     assert "train.csv:10: this row adds up those above it" in message and "--skip-lines 10" in message
     bary("train train.csv --skip-lines none", LINE)
     assert size(bary)[0] == 9
+
+
+def test_a_rare_flag_is_no_total(digits):
+    assert answers(digits, "a,b\n1,1\n0,0\n0,0\n0,0\n1,1\n") == [11, 0, 0, 0, 11]
 
 
 @pytest.mark.parametrize("last", ["Gesamtergebnis,37,397", "Итого,37,397", "合計,37,397", "Mittelwert,4.625,49.625"])
@@ -90,6 +109,27 @@ def test_a_name_may_also_be_a_value(bary):
     assert learned(bary, lines("smoker,sex,result", *map(",".join, rows))) == [row[2] for row in rows]
     write("two.csv", lines("smoker,result", *(f"{row[0]},{row[2]}" for row in rows)))
     assert "--header" in bary.error("train two.csv --space classes", EXACT)
+
+
+def test_a_row_of_rare_values_is_not_taken_for_the_header(bary):
+    write("train.csv", lines("France,Paris,yes", *["Italy,Rome,yes", "Spain,Madrid,no"] * 5))
+    assert "train.csv:1: this row could be data" in bary.error("train train.csv --space classes", EXACT)
+
+
+@pytest.mark.parametrize(
+    ("space", "target"),
+    [
+        ("ranking", "a -> b"),
+        ("ranking", "a->b->c"),
+        ("ranking", "a>b~c"),
+        ("ranking", '"a>{b,c}"'),
+        ("multilabel", '"[0, 1, 1]"'),
+        ("multilabel", "1.0 0.0 0.0"),
+    ],
+)
+def test_signs_of_another_notation_make_no_items(bary, space, target):
+    write("train.csv", lines("x,y", "1,A->B" if space == "ranking" else "1,0 1", f"2,{target}"))
+    assert "train.csv:3: '" in bary.error("train train.csv --space", space, EXACT)
 
 
 @pytest.fixture

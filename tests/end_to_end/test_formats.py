@@ -169,7 +169,8 @@ def test_a_user_is_one_however_the_name_is_spelled(bary):
 @pytest.mark.parametrize(
     ("header", "outcome"),
     [
-        ("user,item,price,my_rating", "the rating column 'my_rating'"),
+        ("user,item,my_rating,price", "the rating column 'my_rating'"),
+        ("user,item,plays,critic_score", "the rating could be column 'plays' or column 'critic_score'"),
         ("user,item,order_id,shop_id", "each row is a choice"),
         ("user,item,avg_rating,my_rating", "the rating could be column 'avg_rating' or column 'my_rating'"),
         ("user,item,price,count", "the rating could be column 'price' or column 'count'"),

@@ -190,3 +190,6 @@ def test_paragraphs_are_not_columns(bary):
     text = "the dog sees\na cat likes\n\nthe old dog\na big cat\n"
     tagged = bary("predict - -m model", stdin=text)
     assert [line.split()[0] for line in tagged.splitlines() if line] == text.split()
+    assert (
+        len(bary("predict - -m model", stdin="Dogs NNS dog\nsee VB see\n\nCats NNS cat\n").split("\n")[0].split()) == 4
+    )

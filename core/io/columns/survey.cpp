@@ -39,6 +39,7 @@ struct RowCounts {
   double unlabelled = 0;
   double decorated = 0;  // in pieces where some number has more than digits and a point
   double with_semicolons = 0;
+  double with_second_header = 0;
   // Of LIBSVM. In a precomputed kernel, the index 0 holds the number of the row.
   double with_index_zero = 0;
   double numbered = 0;
@@ -59,12 +60,13 @@ struct RowCounts {
     unlabelled += rows - static_cast<double>(labelled);
     decorated += piece.plain && (!piece.outputs || piece.outputs->plain) ? 0 : rows;
     with_semicolons += piece.semicolons ? rows : 0;
+    with_second_header += piece.second_header ? rows : 0;
     width = std::max(width, static_cast<double>(piece.width()));
   }
 
   void sum_over(const Team& team) {
-    for (double* count :
-         {&all, &unlabelled, &decorated, &with_semicolons, &with_index_zero, &numbered, &index_zero_sum})
+    for (double* count : {&all, &unlabelled, &decorated, &with_semicolons, &with_second_header,
+                          &with_index_zero, &numbered, &index_zero_sum})
       team.sum({count, 1});
     std::vector<double> widths(team.size);
     widths[team.rank] = width;
@@ -182,6 +184,7 @@ class Surveyor {
     found_.rows = static_cast<std::size_t>(rows_.all);
     found_.unlabelled = static_cast<std::size_t>(rows_.unlabelled);
     found_.schema.semicolons = rows_.with_semicolons > 0;
+    found_.schema.second_header = rows_.with_second_header > 0;
   }
 
   // Whether the first pass left something open. It then raises the scrutiny for a second.

@@ -71,7 +71,7 @@ bool looks_like_conll(const Clues& clues) {
   const Widths widths = survey_widths(text);
   std::size_t lines = 0;
   std::size_t tagged = 0;
-  std::size_t end_in_words = 0;
+  std::size_t only_words = 0;
   std::size_t run = 0;
   bool in_blocks = false;
   for_each_line(head_of(text), [&](std::string_view line, std::size_t /*number*/) {
@@ -80,8 +80,10 @@ bool looks_like_conll(const Clues& clues) {
     run = cells.empty() ? 0 : run + 1;
     if (cells.size() != widths.commonest || cells.empty()) return;
     ++lines;
-    end_in_words +=
-        cells.back().find_first_of("abcdefghijklmnopqrstuvwxyz") != std::string_view::npos ? 1 : 0;
+    const auto is_word = [](std::string_view cell) {
+      return cell.find_first_of("abcdefghijklmnopqrstuvwxyz") != std::string_view::npos;
+    };
+    only_words += std::ranges::all_of(cells, is_word) ? 1 : 0;
     // Punctuation is its own tag, and so says nothing.
     tagged += std::any_of(cells.begin() + 1, cells.end(), [&](std::string_view cell) {
       return tags.contains(cell) &&
@@ -92,7 +94,7 @@ bool looks_like_conll(const Clues& clues) {
   if (widths.share >= 0.5 && 2 * tagged > lines && !lone_line) return true;
   // Paragraphs are blocks too, and their lines may happen to have equally many words.
   const bool is_prose =
-      2 * end_in_words > lines && std::ranges::count(clues.expected.widths, widths.commonest) == 0;
+      2 * only_words > lines && std::ranges::count(clues.expected.widths, widths.commonest) == 0;
   return widths.share >= 0.9 &&
          (widths.commonest == 1 || (in_blocks && !is_prose) || head_of(text).find('\t') != text.npos);
 }

@@ -80,6 +80,7 @@ class Delimited {
     for (std::size_t& line : table.lines) line += source_.lines_before;
     table.names = dialect_.names;
     if (!table.names.empty()) table.names.resize(width_);
+    table.second_header = dialect_.second_header;
     table.first_may_be_header = first && dialect_.first_may_be_header;
     std::vector<std::size_t> blanks;
     for (std::size_t k = 0; k < data.size(); ++k) {

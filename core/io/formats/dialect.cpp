@@ -130,9 +130,14 @@ class Top {
     return header;
   }
 
-  // Of the rows below that record. Row names never repeat, but among a few rows that may be chance.
+  // Of the rows below that record: as in training, or in quotes like the header. Otherwise they never repeat,
+  // which among a few rows may be chance.
   bool begin_with_row_names(std::size_t k) const {
     constexpr std::size_t kNoCoincidence = 8;
+    const std::vector<std::string>& trained = file_.expected.names;
+    if (!trained.empty() && trained[0].empty()) return true;
+    if (trim(text_.substr(head_.places[k].end)).starts_with('"') && text_[head_.places[k].start] == '"')
+      return true;
     std::set<std::string> names;
     bool counting = true;
     for (const Record& row : below(k)) {
@@ -140,8 +145,7 @@ class Top {
       if (!names.insert(row[0]).second || number > std::floor(number)) return false;
       counting = counting && number == static_cast<double>(names.size());
     }
-    const bool quoted = trim(text_.substr(head_.places[k].end)).starts_with('"');
-    return quoted || names.size() >= kNoCoincidence || (counting && names.size() > 2);
+    return names.size() >= kNoCoincidence || (counting && names.size() > 2);
   }
 
   // The rows after that record. In one column its repeats are values, and elsewhere the header again.
@@ -227,6 +231,7 @@ class Top {
       const Record& record = head_.records[k];
       const bool is_units = record.size() == head_.width && is_second_header(record, below(k), file_);
       if (!is_rule(record) && !is_units) break;
+      dialect_.second_header = dialect_.second_header || is_units;
       skip(k, "below the header");
     }
   }

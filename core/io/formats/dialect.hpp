@@ -15,6 +15,7 @@ struct Dialect {
   Record names{};             // none without a header
   std::string header_line{};  // which recurs where files were joined
   bool first_may_be_header = false;
+  bool second_header = false;
   std::size_t start = 0;                                            // of the rows, in the text
   std::vector<std::pair<std::size_t, std::string_view>> skipped{};  // lines before them, and what each is
 

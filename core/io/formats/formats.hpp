@@ -17,6 +17,7 @@ struct Expectation {
   std::vector<std::size_t> widths{};
   std::set<std::string, std::less<>> words{};  // that occur as categories or tags
   bool targets = false;                        // alone, so that a line of words is one cell
+  bool second_header = false;                  // stood below the names
   bool one_decimal_comma = false;              // the only input has one, so that 1,5 is one cell
 };
 

@@ -61,7 +61,8 @@ struct Contrast {
       over_numbers += over_number ? 1 : 0;
       units += is_unit(cell) ? 1 : 0;
       recurring += recurs ? 1 : 0;
-      strangers += !recurs && 3 * values.size() <= below.size() ? 1 : 0;
+      last_is_stranger = !recurs && 3 * values.size() <= below.size();
+      strangers += last_is_stranger ? 1 : 0;
       in_text += !over_number && !is_unit(cell) ? 1 : 0;
     } else if (column.size() >= 3) {
       const auto [least, most] = std::ranges::minmax(column);
@@ -91,7 +92,8 @@ struct Contrast {
   std::size_t in_text = 0;  // neither of those
   std::size_t recurring = 0;
   std::size_t strangers = 0;  // to a column of few values
-  std::size_t known = 0;      // as categories of training
+  bool last_is_stranger = false;
+  std::size_t known = 0;  // as categories of training
   // Of the columns below.
   bool over_known = false;
   bool over_fractions = false;
@@ -155,15 +157,19 @@ Standing judge_header(const Record& first, std::span<const Record> below, const 
   }
   if (top.words > 0 && top.recurring == 0 && top.is_series()) return Standing::header;
   if (top.counts_from(0) && top.words == 0) return Standing::likely_row;
-  // A name may also be a value, as the column `smoker` has smokers.
-  if (count == 0 && top.recurring > 0 && top.strangers >= top.recurring)
-    return top.strangers > top.recurring ? Standing::header : Standing::doubtful;
+  // A name may also be a value, as the column `smoker` has smokers. A row may have rare values, but seldom a
+  // label that no other has.
+  if (count == 0 && top.recurring > 0) {
+    if (top.strangers > top.recurring) return top.last_is_stranger ? Standing::header : Standing::doubtful;
+    if (top.strangers == top.recurring && top.last_is_stranger) return Standing::doubtful;
+  }
   if (count > 0 || top.words == 0 || top.recurring > 0 || top.unknowns > 1) return Standing::row;
   return file.expected.targets && is_among(first.back(), kTargetNames) ? Standing::header
                                                                        : Standing::likely_header;
 }
 
-// One stray word is a mistake, unless it is a unit.
+// One stray word is a mistake, unless it is a unit. For a model so are several, unless training had such a
+// row.
 bool is_second_header(const Record& record, std::span<const Record> below, const OpenFile& file) {
   const Contrast second(record, below, file);
   if (!second.numbers.empty() || second.over_numbers == 0 || second.known > 0) return false;
@@ -172,10 +178,9 @@ bool is_second_header(const Record& record, std::span<const Record> below, const
            is_among(cell, "inf -inf infinity");
   };
   if (std::ranges::any_of(record, is_spoilt_number)) return false;
-  // A model could not answer it, and may have been trained on a file that had it.
-  if (file.expected.trained && second.over_numbers >= 2) return true;
+  if (file.expected.second_header && second.over_numbers >= 2) return true;
   if (second.in_text > 0) return second.recurring == 0 && 2 * second.units >= second.words;
-  return second.over_numbers >= 2 || second.units > 0;
+  return second.units > 0 || (second.over_numbers >= 2 && !file.expected.trained);
 }
 
 bool names_every_column(const Record& record, std::span<const Record> below,

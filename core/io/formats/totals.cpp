@@ -45,7 +45,12 @@ std::optional<Totals::Label> Totals::label_of(const Record& record) {
 
 void Totals::add(std::span<const double> row) {
   sums_.resize(row.size());
-  for (std::size_t j = 0; j < row.size(); ++j) sums_[j] += std::isnan(row[j]) ? 0 : row[j];
+  terms_.resize(row.size());
+  for (std::size_t j = 0; j < row.size(); ++j) {
+    const bool counts = !std::isnan(row[j]) && row[j] != 0;
+    sums_[j] += counts ? row[j] : 0;
+    terms_[j] += counts ? 1 : 0;
+  }
   ++rows_;
 }
 
@@ -74,9 +79,10 @@ Totals::Finding Totals::judge(const Label& label, std::span<const double> row, s
 }
 
 bool Totals::adds_up_all(std::span<const double> row) const {
-  if (rows_ < 4) return false;
-  const auto [numbers, matches] =
-      count_matches(row, [&](std::size_t j) { return is_near(row[j], sums_[j]); });
+  constexpr std::size_t kNoCoincidence = 4;
+  if (rows_ < kNoCoincidence) return false;
+  const auto [numbers, matches] = count_matches(
+      row, [&](std::size_t j) { return terms_[j] >= kNoCoincidence && is_near(row[j], sums_[j]); });
   return numbers > 1 && matches == numbers;
 }
 

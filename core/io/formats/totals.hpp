@@ -31,7 +31,8 @@ class Totals {
 
  private:
   std::vector<double> sums_;
-  std::vector<double> before_;  // the sums at the last summary
+  std::vector<std::size_t> terms_;  // of each sum, but for zeros
+  std::vector<double> before_;      // the sums at the last summary
   std::size_t rows_ = 0;
   std::set<std::string> categories_;  // labels that have proved to be data
   std::vector<double> leading_;

@@ -70,10 +70,9 @@ void narrow_to_ratings(const Table& table, std::vector<std::size_t>& free) {
     numbers.push_back(j);
     if (is_among(last_word(table.names[j]), kUsualNames[kRating])) named.push_back(j);
   }
-  if (!numbers.empty()) free = named.empty() ? numbers : named;
-  if (numbers.empty() || free.size() == 1) return;
-  throw InputError(concat(table.source, ": the rating could be ", table.title(free[0]), " or ",
-                          table.title(free[1]),
+  if (numbers.size() < 2 || numbers[0] != free[0] || named == std::vector{free[0]}) return;
+  throw InputError(concat(table.source, ": the rating could be ", table.title(numbers[0]), " or ",
+                          table.title(numbers[1]),
                           "; name it with --target, or leave out the others with --ignore"));
 }
 

@@ -81,6 +81,7 @@ Expectation expectation_of(const Schema& schema) {
     expected.words.insert(feature.categories.begin(), feature.categories.end());
   expected.words.insert(schema.tags.begin(), schema.tags.end());
   expected.words.erase("");
+  expected.second_header = schema.second_header;
   expected.one_decimal_comma =
       schema.features.size() == 1 && schema.features[0].decimal == sdk::Decimal::comma;
   return expected;
