@@ -85,32 +85,40 @@ struct Encoder {
   std::size_t width = 0;
   std::vector<std::atomic<std::size_t>> unknown;  // cells, by column
 
-  // put(feature, value) for each column of the row i, at which the cursor stands. A truth value comes as a
-  // word from a file and as 1 or 0 from a data frame, so either stands for the other.
+  // Of a cell in the k-th column of numbers that is no plain one; nothing if it is missing. A truth value
+  // comes as a word from a file and as 1 or 0 from a data frame, so either stands for the other.
+  std::optional<double> number_of(const std::string& word, double x, std::size_t k, std::size_t i) const {
+    if (codes.has(x) || codes.has(word) || sdk::is_missing(word)) return std::nullopt;
+    if (columns[k].largest <= 1 && is_among(word, "true false")) return is_among(word, "true") ? 1 : 0;
+    throw not_a_number(table.place(i), table.title(positions[k]), word, ", or the line in --skip-lines");
+  }
+
+  std::optional<std::size_t> category_of(const std::string& word, double x, std::size_t k) const {
+    const Categories& known = categories.at(k);
+    if (codes.has(x) || codes.has(word)) return known.find("", kNaN);
+    const auto found = known.find(word, x);
+    const bool may_be_truth = x == 0 || x == 1;
+    return !found && may_be_truth ? known.find(x == 1 ? "true" : "false", kNaN) : found;
+  }
+
+  // put(feature, value) for each column of the row i, at which the cursor stands.
   template <class Put>
   void encode_row(RowCursor& row, std::size_t i, Put put) {
     std::size_t next = 0;
     for (std::size_t k = 0; k < columns.size(); ++k) {
       const std::size_t first = std::exchange(next, next + columns[k].width());
-      const bool holds_numbers = columns[k].categories.empty();
       const double x = row.number(positions[k]);
-      if (holds_numbers && std::isfinite(x) && !codes.has(x)) {
+      if (!columns[k].categories.empty()) {
+        const auto category = category_of(row.text(positions[k]), x, k);
+        if (category) put(first + *category, 1);
+        if (!category) ++unknown[k];
+      } else if (std::isfinite(x) && !codes.has(x)) {
         put(first, x);
-        continue;
+      } else {
+        const auto number = number_of(row.text(positions[k]), x, k, i);
+        put(first, number.value_or(columns[k].fill));
+        if (!number) ++unknown[k];
       }
-      const std::string& word = row.text(positions[k]);
-      const bool coded = codes.has(x) || codes.has(word);
-      if (holds_numbers && !coded && columns[k].largest <= 1 && is_among(word, "true false")) {
-        put(first, is_among(word, "true") ? 1 : 0);
-        continue;
-      }
-      if (holds_numbers && !coded && !sdk::is_missing(word))
-        throw not_a_number(table.place(i), table.title(positions[k]), word, ", or the line in --skip-lines");
-      auto known = holds_numbers ? std::nullopt : categories.at(k).find(coded ? "" : word, coded ? kNaN : x);
-      if (!known && !holds_numbers && !coded && (x == 0 || x == 1))
-        known = categories.at(k).find(x == 1 ? "true" : "false", kNaN);
-      put(first + known.value_or(0), known ? 1 : columns[k].fill);
-      if (!known) ++unknown[k];
     }
   }
 
