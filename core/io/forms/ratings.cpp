@@ -144,8 +144,10 @@ std::string format_ranks(Examples lines, const std::vector<Rating>& rows, const 
   std::vector<std::size_t> origins;
   for (std::size_t u = 0; u < users.size(); ++u) {
     const Shape shape = predictions.at(u).shape();
+    if (!recommending && shape.rows > users[u].size())
+      throw Error(concat(shape.rows, " items were ranked for ", users[u].size(), " rows"));
     for (std::size_t k = 0; k < shape.rows; ++k) {
-      const std::size_t row = origins.emplace_back(users[u].at(recommending ? 0 : k));
+      const std::size_t row = origins.emplace_back(users[u][recommending ? 0 : k]);
       Cells& line = recommending ? cells.emplace_back() : cells[row];
       line = {rows[row].user};
       for (std::size_t j = 0; j < shape.columns; ++j) line.add(predictions[u].text(shape.index(k, j)));
