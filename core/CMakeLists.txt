@@ -38,7 +38,7 @@ target_link_libraries(bary_core PRIVATE PkgConfig::OpenBLAS hwy::hwy OpenMP::Ope
 bary_add_library(learners learners)
 target_link_libraries(bary_learners PUBLIC bary::core)
 
-bary_add_library(select select)
+bary_add_library(select tuning confidence select)
 target_link_libraries(bary_select PUBLIC bary::learners)
 
 bary_add_library(io io)

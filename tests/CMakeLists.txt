@@ -43,8 +43,8 @@ foreach(program IN LISTS programs)
 endforeach()
 
 # doctest cannot skip a case that has begun. So the cases that need a GPU run only here, where CTest reads their message.
-add_test(NAME core_gpu COMMAND core_tests --no-skip --test-suite=gpu)
-set_tests_properties(core_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: " FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+add_test(NAME weights_gpu COMMAND weights_tests --no-skip --test-suite=gpu)
+set_tests_properties(weights_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: " FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 
 # The end-to-end tests build these themselves. The target tells the linter how they compile.
 add_library(bary_test_plugins OBJECT EXCLUDE_FROM_ALL end_to_end/plugins/plain.c end_to_end/plugins/wrapped.cpp

@@ -3,7 +3,7 @@
 
 #include <bary/io/examples.hpp>
 #include <bary/loader/registry.hpp>
-#include <bary/select/tune.hpp>
+#include <bary/tuning/tune.hpp>
 
 #include "arguments.hpp"
 

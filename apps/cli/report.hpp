@@ -1,8 +1,8 @@
 // Results, worded for a person or as JSON.
 #pragma once
 
-#include <bary/select/locality.hpp>
 #include <bary/select/train.hpp>
+#include <bary/tuning/locality.hpp>
 
 namespace bary::cli {
 

@@ -1,6 +1,6 @@
 #include "findings.hpp"
 
-#include <bary/select/risk.hpp>
+#include <bary/confidence/risk.hpp>
 
 namespace bary::page {
 

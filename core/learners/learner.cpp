@@ -1,7 +1,7 @@
-#include <bary/learners/binary.hpp>
 #include <bary/learners/logistic.hpp>
 #include <bary/learners/low_rank.hpp>
 #include <bary/learners/neighbours.hpp>
+#include <bary/learners/solvers/binary.hpp>
 #include <bary/learners/structured.hpp>
 #include <bary/sdk/marginals.hpp>
 #include <bary/space.hpp>

@@ -1,5 +1,5 @@
-#include <bary/learners/lbfgs.hpp>
 #include <bary/learners/logistic.hpp>
+#include <bary/learners/solvers/lbfgs.hpp>
 #include <bary/sdk/marginals.hpp>
 
 namespace bary {

@@ -1,8 +1,8 @@
 // Probabilities by the logistic surrogate (Nowak-Vila et al. 2019), which the space decodes for its own loss.
 #pragma once
 
-#include <bary/learners/likelihood.hpp>
-#include <bary/learners/linear_map.hpp>
+#include <bary/learners/solvers/likelihood.hpp>
+#include <bary/learners/solvers/linear_map.hpp>
 
 namespace bary {
 

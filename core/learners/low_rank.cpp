@@ -1,5 +1,5 @@
 #include <bary/learners/low_rank.hpp>
-#include <bary/learners/trace_norm.hpp>
+#include <bary/learners/solvers/trace_norm.hpp>
 
 namespace bary {
 namespace {

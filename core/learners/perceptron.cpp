@@ -1,4 +1,4 @@
-#include <bary/learners/oracle.hpp>
+#include <bary/learners/solvers/oracle.hpp>
 #include <bary/learners/structured.hpp>
 #include <bary/sdk/random.hpp>
 

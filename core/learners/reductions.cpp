@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include <bary/algebra/machine.hpp>
-#include <bary/learners/binary.hpp>
+#include <bary/learners/solvers/binary.hpp>
 
 namespace bary {
 namespace {

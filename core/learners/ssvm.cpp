@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include <bary/algebra/machine.hpp>
+#include <bary/learners/solvers/working_set.hpp>
 #include <bary/learners/structured.hpp>
-#include <bary/learners/working_set.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary {

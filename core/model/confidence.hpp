@@ -7,7 +7,7 @@
 
 namespace bary {
 
-// The mean held-out loss at each doubt, as the corners of a rising line. See select/risk.hpp.
+// The mean held-out loss at each doubt, as the corners of a rising line. See confidence/risk.hpp.
 struct RiskCurve {
   double sharpness = 1;  // the factor on a classifier's scores under which its doubts said most
   double mean = 0;
@@ -15,7 +15,7 @@ struct RiskCurve {
   std::vector<double> losses{};
 };
 
-// How badly the model fitted each example that was set aside, ascending. See select/conformal.hpp.
+// How badly the model fitted each example that was set aside, ascending. See confidence/conformal.hpp.
 struct Calibration {
   std::vector<double> misfits;
 };

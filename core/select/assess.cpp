@@ -1,7 +1,7 @@
+#include <bary/confidence/conformal.hpp>
+#include <bary/confidence/risk.hpp>
+#include <bary/confidence/runners_up.hpp>
 #include <bary/select/assess.hpp>
-#include <bary/select/conformal.hpp>
-#include <bary/select/risk.hpp>
-#include <bary/select/runners_up.hpp>
 
 namespace bary {
 

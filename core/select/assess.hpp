@@ -1,8 +1,8 @@
 // Predictions that say how sure they are, what came next, and why; docs/confidence.md has the methods.
 #pragma once
 
+#include <bary/confidence/reasons.hpp>
 #include <bary/model/model.hpp>
-#include <bary/select/reasons.hpp>
 
 namespace bary {
 

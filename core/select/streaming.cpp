@@ -1,10 +1,10 @@
 #include <bary/algebra/machine.hpp>
+#include <bary/confidence/reasons.hpp>
+#include <bary/confidence/runners_up.hpp>
 #include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
-#include <bary/select/reasons.hpp>
-#include <bary/select/reservoir.hpp>
-#include <bary/select/runners_up.hpp>
 #include <bary/select/streaming.hpp>
+#include <bary/tuning/reservoir.hpp>
 #include <bary/weights/ridge.hpp>
 
 namespace bary {

@@ -1,9 +1,9 @@
-#include <bary/select/conformal.hpp>
-#include <bary/select/path.hpp>
-#include <bary/select/reasons.hpp>
-#include <bary/select/risk.hpp>
-#include <bary/select/runners_up.hpp>
+#include <bary/confidence/conformal.hpp>
+#include <bary/confidence/reasons.hpp>
+#include <bary/confidence/risk.hpp>
+#include <bary/confidence/runners_up.hpp>
 #include <bary/select/train.hpp>
+#include <bary/tuning/path.hpp>
 
 namespace bary {
 

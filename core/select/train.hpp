@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bary/model/model.hpp>
-#include <bary/select/tune.hpp>
+#include <bary/tuning/tune.hpp>
 
 namespace bary {
 

@@ -1,0 +1,155 @@
+#include <bary/confidence/risk.hpp>
+
+namespace bary {
+namespace {
+
+// A run of predictions with neighbouring doubts.
+struct Pool {
+  double count = 0;
+  double doubt = 0;
+  double loss = 0;
+
+  void add(const Pool& other) {
+    const double share = other.count / (count += other.count);
+    doubt += share * (other.doubt - doubt);
+    loss += share * (other.loss - loss);
+  }
+};
+
+// Pools adjacent violators. Each first pool also holds a quarter of an average loss, so that none promises 0.
+std::vector<Pool> rising_pools(std::span<const double> doubts, std::span<const double> losses, double mean) {
+  const std::size_t least = std::clamp<std::size_t>(doubts.size() / 4, 1, 30);
+  auto order = indices(doubts.size());
+  std::erase_if(order, [&](std::size_t i) { return std::isinf(doubts[i]); });
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return doubts[i]; });
+  std::vector<Pool> pools;
+  Pool next;
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    next.add({1, doubts[order[k]], losses[order[k]]});
+    const std::size_t left = order.size() - k - 1;
+    if (left > 0 && (next.count < least || left < least || doubts[order[k + 1]] == doubts[order[k]]))
+      continue;
+    next.add({0.25, next.doubt, mean});
+    for (; !pools.empty() && pools.back().loss >= next.loss; pools.pop_back()) next.add(pools.back());
+    pools.push_back(std::exchange(next, {}));
+  }
+  return pools.empty() ? std::vector{Pool{1, 0, mean}} : pools;
+}
+
+std::vector<double> hinges(const Model& model, const sdk::Queries& scores, std::span<const Decoded> decoded,
+                           double sharpness) {
+  sdk::Queries sharpened = scores;
+  sharpened.pull = [&](std::size_t query, std::span<const std::size_t> parts, double* out) {
+    scores.pull(query, parts, out);
+    for (double& score : std::span(out, parts.size() * scores.width)) score *= sharpness;
+  };
+  std::vector<double> shared = model.record().shared;
+  for (double& score : shared) score *= sharpness;
+  const auto rivals = sdk::search(model.space(), sharpened, shared, Mode::margin,
+                                  outputs_of({decoded.begin(), decoded.end()}));
+  std::vector<double> values(decoded.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = rivals[i].objective - sharpness * decoded[i].objective;
+  return values;
+}
+
+}  // namespace
+
+std::vector<double> doubts_of(const Model& model, const Dataset& data, std::span<const Decoded> decoded,
+                              double sharpness, const Monitor& monitor) {
+  std::vector<double> doubts;
+  const auto keep_objectives = [&](std::span<const Decoded> results) {
+    std::ranges::transform(results, std::back_inserter(doubts), &Decoded::objective);
+  };
+  const Link link = model.record().link;
+  if (!is_margin(link)) {
+    keep_objectives(decoded);
+    return doubts;
+  }
+  model.for_each_batch(data, sharpness, monitor, [&](std::size_t first, const sdk::Queries& queries) {
+    if (link != Link::scores) return keep_objectives(model.decode_queries(queries));
+    // A hinge is 0 beyond its margin. A blunter one tells those predictions apart.
+    const auto own = decoded.subspan(first, queries.count);
+    const auto sharp = hinges(model, queries, own, sharpness);
+    const auto blunt = hinges(model, queries, own, sharpness / 4);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      doubts.push_back(own[i].verdict == Verdict::fallback ? kInfinity : sharp[i] + 0.05 * blunt[i]);
+    }
+  });
+  return doubts;
+}
+
+double risk_at(const RiskCurve& curve, double doubt) {
+  const std::size_t k = std::ranges::upper_bound(curve.doubts, doubt) - curve.doubts.begin();
+  if (k == 0 || k == curve.doubts.size()) return k == 0 ? curve.losses.front() : curve.losses.back();
+  return std::lerp(curve.losses[k - 1], curve.losses[k],
+                   (doubt - curve.doubts[k - 1]) / (curve.doubts[k] - curve.doubts[k - 1]));
+}
+
+RiskCurve fit_risk(std::span<const double> doubts, std::span<const double> losses) {
+  RiskCurve curve{.mean = std::reduce(losses.begin(), losses.end()) / static_cast<double>(losses.size())};
+  auto pools = rising_pools(doubts, losses, curve.mean);
+  if (pools.size() > 1) {
+    // Beyond the corners it falls half way to the least loss, and rises at its mean slope to the greatest.
+    const auto [least, most] = std::ranges::minmax(losses);
+    const Pool first = pools.front();
+    const Pool last = pools.back();
+    const double span = last.doubt - first.doubt;
+    pools.insert(pools.begin(), {0, std::ranges::min(doubts) - span, (least + first.loss) / 2});
+    pools.push_back({0, last.doubt + span * (most - last.loss) / (last.loss - first.loss), most});
+  }
+  for (const Pool& pool : pools) {
+    curve.doubts.push_back(pool.doubt);
+    curve.losses.push_back(pool.loss);
+  }
+  return curve;
+}
+
+RiskCurve fit_risk(std::span<const Audit> audits, const Monitor& monitor) {
+  const Link link = audits.front().model.record().link;
+  const auto sharpnesses = link == Link::scores ? std::vector{0.4, 1.2}
+                           : is_margin(link)    ? std::vector{1.0, 3.0}
+                                                : std::vector{1.0};
+  std::vector<double> losses;
+  for (const Audit& audit : audits)
+    std::ranges::copy(audit.model.space().losses(outputs_of(audit.decoded), audit.held_out.outputs),
+                      std::back_inserter(losses));
+  RiskCurve best;
+  double least_error = kInfinity;
+  for (const double sharpness : sharpnesses) {
+    std::vector<double> doubts;
+    for (const auto& [model, held_out, decoded] : audits)
+      std::ranges::copy(
+          doubts_of(model, held_out.data, decoded, sharpness / score_unit(model, held_out.data), monitor),
+          std::back_inserter(doubts));
+    RiskCurve curve = fit_risk(doubts, losses);
+    curve.sharpness = sharpness;
+    double error = 0;
+    for (std::size_t i = 0; i < losses.size(); ++i)
+      error += std::pow(risk_at(curve, doubts[i]) - losses[i], 2);
+    if (error >= 0.98 * least_error) continue;
+    least_error = error;
+    best = std::move(curve);
+  }
+  return best;
+}
+
+double score_unit(const Model& model, const Dataset& data) {
+  // Only a learner with a dual, and so a gap, has a margin of 1.
+  const auto& state = model.record().convergence;
+  if (model.record().link != Link::scores || !state || !std::isnan(state->gap)) return 1;
+  const Dataset sample = data.select(Random(0).subset(data.size(), 200));
+  double squares = 0;
+  model.for_each_batch(sample, 0, {}, [&](std::size_t, const sdk::Queries& queries) {
+    constexpr std::size_t kFirstPart = 0;
+    std::vector<double> block(queries.width);
+    for (std::size_t i = 0; i < queries.count; ++i) {
+      queries.pull(i, {&kFirstPart, 1}, block.data());
+      for (const double score : block)
+        squares += score * score / static_cast<double>(block.size() * sample.size());
+    }
+  });
+  return squares > 0 ? std::sqrt(squares) : 1;
+}
+
+}  // namespace bary

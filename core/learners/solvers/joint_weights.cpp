@@ -1,0 +1,211 @@
+#include <numeric>
+#include <utility>
+
+#include <bary/algebra/blas.hpp>
+#include <bary/learners/solvers/joint_weights.hpp>
+
+namespace bary {
+
+JointWeights::JointWeights(const Design& design, Widths widths, double eta)
+    : design_(design),
+      widths_(widths),
+      padded_((widths.block + kLanes - 1) / kLanes * kLanes),
+      eta_(eta),
+      slots_(design.sparse() ? design.width() : 0) {
+  if (design.sparse() && widths.block >= kAll) {
+    throw Error(
+        concat("sparse rows can have ", kAll - 1, " scores each, and this space needs ", widths.block));
+  }
+  allocate(design.sparse() ? widths.shared : dense_column(widths.block));
+}
+
+std::uint32_t JointWeights::allocate(std::size_t count) {
+  const std::size_t first = values_[kIterate].size();
+  if (first + count > INT32_MAX) throw Error("the model would have more than 2^31 weights");
+  for (auto& layer : values_) layer.resize(first + count);
+  return first;
+}
+
+std::size_t JointWeights::slot_for(std::uint32_t feature, std::size_t column) {
+  Slots& slots = slots_[feature];
+  if (slots.count == kAll) return slots.first + column;
+  for (std::size_t k = 0; k < slots.count; ++k) {
+    if (slots.columns[k] == column) return slots.first + k;
+  }
+  if (slots.count == 0 && feature < kCommon) {
+    slots = {allocate(padded_), kAll};
+    return slots.first + column;
+  }
+  if (slots.count == 0) slots.first = allocate(kFew);
+  if (slots.count < kFew) {
+    slots.columns[slots.count] = column;
+    return slots.first + slots.count++;
+  }
+  const Slots few = std::exchange(slots, {allocate(padded_), kAll});
+  for (auto& layer : values_) {
+    for (std::size_t k = 0; k < kFew; ++k)
+      layer[slots.first + few.columns[k]] = std::exchange(layer[few.first + k], 0);
+  }
+  return slots.first + column;
+}
+
+template <class Visit>
+void JointWeights::for_each(std::size_t feature, Layer layer, Visit&& visit) const {
+  const Slots& slots = slots_[feature];
+  const float* values = values_[layer].data() + slots.first;
+  if (slots.count == kAll) {
+    for (std::size_t column = 0, end = widths_.block; column < end; ++column) visit(column, values[column]);
+  } else {
+    for (std::size_t k = 0; k < slots.count; ++k) visit(slots.columns[k], values[k]);
+  }
+}
+
+double JointWeights::at(const Term& place, Layer layer) const {
+  const float* values = values_[layer].data();
+  if (place.part == kShared) return eta_ * values[place.column];
+  if (!design_.sparse()) return design_.dot(place.part, values + dense_column(place.column));
+  double sum = 0;
+  for (const auto& [feature, x] : design_.entries(place.part)) {
+    const Slots& slots = slots_[feature];
+    if (slots.count == kAll) {
+      sum += x * values[slots.first + place.column];
+      continue;
+    }
+    for (std::size_t k = 0; k < slots.count; ++k)
+      sum += slots.columns[k] == place.column ? x * values[slots.first + k] : 0;
+  }
+  return sum;
+}
+
+double JointWeights::at(std::span<const Term> terms, Layer layer) const {
+  double sum = 0;
+  for (const Term& term : terms) sum += term.value * at(term, layer);
+  return sum;
+}
+
+void JointWeights::add_sparse_block(std::size_t row, Layer layer, float* __restrict sums) const {
+  using Lanes [[gnu::vector_size(kLanes * sizeof(float)), gnu::aligned(alignof(float)), gnu::may_alias]] =
+      float;
+  const float* const values = values_[layer].data();
+  const std::size_t padded = padded_;
+  // Most of these miss the cache. Without branches between them, they wait together.
+  for (const Design::Entry entry : design_.entries(row)) {
+    const Slots& slots = slots_[entry.feature];
+    __builtin_prefetch(values + slots.first);
+    __builtin_prefetch(values + slots.first + std::min<std::size_t>(slots.count, 20));
+  }
+  for (const auto [feature, x] : design_.entries(row)) {
+    const Slots& slots = slots_[feature];
+    const float* const own = values + slots.first;
+    if (slots.count == kAll) {
+      for (std::size_t c = 0; c < padded; c += kLanes)
+        *reinterpret_cast<Lanes*>(sums + c) += x * *reinterpret_cast<const Lanes*>(own + c);
+    } else {
+      for (std::size_t k = 0; k < slots.count; ++k) sums[slots.columns[k]] += x * own[k];
+    }
+  }
+}
+
+// A sparse row's time goes into finding its weights, so a narrow block costs little more than one score.
+std::vector<double> JointWeights::at_each(std::span<const Term> places, Layer layer) const {
+  constexpr std::size_t kNarrow = 48;
+  std::vector<double> scores(places.size());
+  std::array<float, kNarrow> block{};
+  for (std::size_t p = 0; p < places.size(); ++p) {
+    const Term& place = places[p];
+    if (!design_.sparse() || widths_.block > kNarrow || place.part == kShared) {
+      scores[p] = at(place, layer);
+      continue;
+    }
+    if (p == 0 || place.part != places[p - 1].part) {
+      block.fill(0);
+      add_sparse_block(place.part, layer, block.data());
+    }
+    scores[p] = block[place.column];
+  }
+  return scores;
+}
+
+// Pair by pair is quadratic in an example's length, so the terms of a long one are summed first.
+std::vector<double> JointWeights::inners(std::span<const Term> terms, std::span<const Term> places) const {
+  constexpr std::size_t kFewPairs = 1 << 16;
+  if (terms.size() * places.size() > kFewPairs + design_.width()) {
+    JointWeights sum(design_, widths_, eta_);
+    for (const Term& term : terms) sum.add(term, 1);
+    return sum.at_each(places, kIterate);
+  }
+  std::vector<double> products(places.size());
+  for (const Term& term : terms) {
+    for (std::size_t p = 0; p < places.size(); ++p) {
+      const Term& place = places[p];
+      if (term.column != place.column || (term.part == kShared) != (place.part == kShared)) continue;
+      products[p] += term.value * (term.part == kShared ? eta_ * eta_ : design_.inner(term.part, place.part));
+    }
+  }
+  return products;
+}
+
+void JointWeights::add(const Term& term, double step, Layer layer) {
+  step *= term.value;
+  if (term.part == kShared) {
+    values_[layer][term.column] += static_cast<float>(eta_ * step);
+  } else if (!design_.sparse()) {
+    design_.add(term.part, step, &values_[layer][dense_column(term.column)]);
+  } else {
+    for (const auto& [feature, x] : design_.entries(term.part)) {
+      const std::size_t slot = slot_for(feature, term.column);
+      values_[layer][slot] += static_cast<float>(step) * x;
+    }
+  }
+}
+
+std::vector<double> JointWeights::blocks(std::size_t first_row, std::size_t count, Layer layer) const {
+  const std::size_t width = widths_.block;
+  std::vector<float> scores(count * width + kLanes);
+  if (!design_.sparse() && count == 1) {
+    for (std::size_t c = 0; c < width; ++c)
+      scores[c] = design_.dot(first_row, &values_[layer][dense_column(c)]);
+  } else if (!design_.sparse()) {
+    const View<const float> columns{values_[layer].data() + dense_column(0), width, design_.width()};
+    multiply(design_.dense().slice(first_row, count), Op::plain, columns, Op::transposed,
+             View<float>{scores.data(), count, width});
+  }
+  for (std::size_t i = 0; i < count && design_.sparse(); ++i) {
+    add_sparse_block(first_row + i, layer, &scores[i * width]);
+  }
+  return {scores.begin(), scores.end() - kLanes};
+}
+
+std::vector<double> JointWeights::shared(Layer layer) const {
+  std::vector<double> scores(widths_.shared);
+  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = eta_ * values_[layer][k];
+  return scores;
+}
+
+double JointWeights::square(Layer layer) const {
+  return std::transform_reduce(values_[layer].begin(), values_[layer].end(), 0.0, std::plus(),
+                               [](double w) { return w * w; });
+}
+
+void JointWeights::blend(double keep, double take) {
+  std::transform(
+      values_[kMean].begin(), values_[kMean].end(), values_[kIterate].begin(), values_[kMean].begin(),
+      [a = float(keep), b = float(take)](float mean, float iterate) { return a * mean + b * iterate; });
+}
+
+void JointWeights::store(Layer layer, ModelRecord& record) const {
+  SparseMatrix weights(widths_.block);
+  const auto keep = [&](std::size_t column, float weight) {
+    if (weight != 0) weights.add(column, weight);
+  };
+  for (std::size_t feature = 0; feature < design_.width(); ++feature) {
+    if (design_.sparse()) for_each(feature, layer, keep);
+    for (std::size_t c = 0; c < widths_.block && !design_.sparse(); ++c)
+      keep(c, values_[layer][dense_column(c) + feature]);
+    weights.end_row();
+  }
+  design_.store(weights, record);
+  record.shared = shared(layer);
+}
+
+}  // namespace bary

@@ -1,0 +1,141 @@
+#include <map>
+#include <set>
+
+#include <bary/data/scaling.hpp>
+#include <bary/sdk/random.hpp>
+#include <bary/tuning/folds.hpp>
+#include <bary/tuning/within.hpp>
+
+namespace bary {
+namespace {
+
+// The factor of each column in a distance. One that only rises or only falls is what the file was sorted by,
+// and gets 0.
+std::vector<double> column_factors(const Rows& rows) {
+  std::vector<double> factors = Scaling::fit(rows, Scale::standard, false).factor;
+  std::vector<double> last(rows.width(), kNaN);
+  std::vector<unsigned> moves(rows.width());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows.for_each(i, [&](std::size_t j, double x) {
+      moves[j] |= (x > last[j] ? 1U : 0U) | (x < last[j] ? 2U : 0U);
+      last[j] = x;
+    });
+  }
+  for (std::size_t j = 0; j < factors.size(); ++j) factors[j] *= moves[j] == 3;
+  return factors;
+}
+
+// The first row of each run of equal outputs, and the end; one run unless the rows are sorted by output.
+std::vector<std::size_t> sorted_runs(const std::vector<Array>& outputs) {
+  std::vector<std::size_t> starts;
+  std::set<std::string_view> distinct;
+  std::string_view last;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::string_view bytes(reinterpret_cast<const char*>(outputs[i].data()),
+                                 outputs[i].size() * sizeof(double));
+    if (i == 0 || bytes != last) starts.push_back(i);
+    distinct.insert(last = bytes);
+  }
+  if (starts.size() > 2 * distinct.size() || 2 * starts.size() > outputs.size()) starts = {0};
+  starts.push_back(outputs.size());
+  return starts;
+}
+
+std::vector<std::size_t> blocks(const Problem& problem, std::size_t count) {
+  std::vector<std::size_t> folds;
+  const auto starts = sorted_runs(problem.outputs);
+  for (std::size_t run = 0; run + 1 < starts.size(); ++run) {
+    const std::size_t length = starts[run + 1] - starts[run];
+    for (std::size_t i = 0; i < length; ++i) folds.push_back((i * count / length + run) % count);
+  }
+  return folds;
+}
+
+// Each group in turn, shuffled, joins the smallest fold.
+std::vector<std::size_t> by_group(const std::vector<std::size_t>& groups, std::size_t count, Random random) {
+  std::map<std::size_t, std::vector<std::size_t>> members;
+  for (std::size_t i = 0; i < groups.size(); ++i) members[groups[i]].push_back(i);
+  std::vector<std::vector<std::size_t>> order;
+  order.reserve(members.size());
+  for (auto& group : members) order.push_back(std::move(group.second));
+  random.shuffle(order);
+  std::vector<std::size_t> folds(groups.size());
+  std::vector<std::size_t> sizes(count);
+  for (const auto& group : order) {
+    const auto smallest = std::min_element(sizes.begin(), sizes.end());
+    *smallest += group.size();
+    for (const std::size_t i : group) folds[i] = smallest - sizes.begin();
+  }
+  return folds;
+}
+
+}  // namespace
+
+std::vector<std::size_t> Folds::inside(std::size_t fold) const {
+  auto chosen = indices(of.size());
+  std::erase_if(chosen, [&](std::size_t i) { return of[i] != fold; });
+  return chosen;
+}
+
+std::vector<std::size_t> Folds::outside(std::size_t fold) const {
+  auto chosen = indices(of.size());
+  std::erase_if(chosen, [&](std::size_t i) { return of[i] == fold; });
+  return chosen;
+}
+
+Sides Folds::sides(const Problem& problem, std::size_t fold) const {
+  const sdk::Units* units = sdk::units_of(problem.space.traits().form);
+  if (units != nullptr) return hold_out_units(problem, *units, of, fold);
+  return {problem.select(outside(fold)), problem.select(inside(fold))};
+}
+
+bool neighbours_alike(const Rows& rows) {
+  constexpr std::size_t kPairs = 500;
+  constexpr std::size_t kFar = 12;  // to twice as far, so that no period of the data hides in it
+  constexpr std::size_t kWidest = 1 << 20;
+  if (rows.size() < 8 * kFar || rows.width() > kWidest) return false;
+  const auto factors = column_factors(rows);
+  std::vector<double> gaps(rows.width());
+  const auto distance = [&](std::size_t a, std::size_t b) {
+    rows.for_each(a, [&](std::size_t j, double x) { gaps[j] += x; });
+    rows.for_each(b, [&](std::size_t j, double x) { gaps[j] -= x; });
+    double sum = 0;
+    const auto take = [&](std::size_t j, double /*x*/) {
+      sum += std::abs(std::exchange(gaps[j], 0)) * factors[j];
+    };
+    rows.for_each(a, take);
+    rows.for_each(b, take);
+    return sum;
+  };
+  double near = 0;
+  double far = 0;
+  Random random(0);
+  for (const std::size_t i : random.subset(rows.size() - 2 * kFar, kPairs)) {
+    near += distance(i, i + 1);
+    far += distance(i, i + kFar + random.below(kFar));
+  }
+  return near < 0.55 * far;  // as in a series whose correlation from row to row is above 0.7
+}
+
+Folds make_folds(const Problem& problem, Split split, std::size_t count, std::uint64_t seed) {
+  const Dataset& data = problem.data;
+  const sdk::Units* units = sdk::units_of(problem.space.traits().form);
+  if (units == nullptr) count = std::min(count, problem.size());
+  Folds folds;
+  if (units != nullptr) {
+    folds = {std::string(units->folds), false, 0, deal_units(data, *units, split, count, seed)};
+  } else if (!data.groups.empty()) {
+    folds = {"folds of groups", false, 0, by_group(data.groups, count, Random(seed))};
+  } else if (split == Split::blocks || (split == Split::automatic && neighbours_alike(data.features))) {
+    folds = {"contiguous blocks", false, 0, blocks(problem, count)};
+  } else {
+    folds = {"random folds", true, 0, Random(seed).permutation(problem.size())};
+    for (std::size_t& fold : folds.of) fold %= count;
+  }
+  std::map<std::size_t, std::size_t> numbers;
+  for (std::size_t& fold : folds.of) fold = numbers.emplace(fold, numbers.size()).first->second;
+  folds.count = numbers.size();
+  return folds;
+}
+
+}  // namespace bary

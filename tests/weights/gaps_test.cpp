@@ -1,0 +1,81 @@
+#include <bary/tuning/held_out.hpp>
+#include <bary/weights/gaps.hpp>
+#include <bary/weights/ridge.hpp>
+
+#include "support/algebra.hpp"
+#include "support/spaces.hpp"
+
+using namespace bary;
+using namespace bary::test;
+
+namespace {
+
+// Column j is observed in every (j + 1)-th row, and the last in none.
+Observed thinned(const Matrix<double>& targets) {
+  Observed observed(targets.columns() + 1);
+  for (std::size_t i = 0; i < targets.rows(); ++i) {
+    for (std::size_t j = 0; j < targets.columns(); ++j) {
+      if (i % (j + 1) == 0) observed.add(j, targets(i, j));
+    }
+    observed.end_row();
+  }
+  return observed;
+}
+
+// An ordinary fit to the rows that observe the column, but for one.
+Matrix<double> alone(const Rows& rows, const Matrix<double>& targets, std::size_t column,
+                     RidgeOptions options, const Rows& queries, std::size_t without = SIZE_MAX) {
+  auto own = indices(rows.size());
+  std::erase_if(own, [&](std::size_t i) { return i % (column + 1) != 0 || i == without; });
+  options.lambda *= static_cast<double>(rows.size()) / static_cast<double>(own.size());
+  const Ridge ridge(rows.select(own), pick_rows(targets.view().slice_columns(column, 1), own), options);
+  Matrix<double> values(queries.size(), 1);
+  Regressor(ridge.expansion()).evaluate(queries, 0, values.view());
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("each column is fitted on the rows that observe it") {
+  const Rows queries = random_matrix(7, 3, 3);
+  for (const std::size_t n : {40, 1100}) {
+    const Rows rows = random_matrix(n, 3, 1);
+    const Matrix<double> targets = random_matrix(n, 3, 2);
+    for (const Kernel& kernel : {Kernel{Family::gaussian, 0.3}, Kernel{Family::linear}}) {
+      const RidgeOptions options{.kernel = kernel, .lambda = 0.01, .precision = Precision::twice};
+      const Expansion fitted = fit_with_gaps(rows, thinned(targets), std::vector(4, 0.0), options);
+      Matrix<double> values(queries.size(), 4);
+      Regressor(fitted).evaluate(queries, 0, values.view());
+      for (std::size_t j = 0; j < 3; ++j) {
+        CHECK(gap(Matrix<double>(values.view().slice_columns(j, 1)),
+                  alone(rows, targets, j, options, queries)) < 1e-8);
+      }
+      CHECK(values(0, 3) == 0);
+    }
+  }
+}
+
+TEST_CASE("the prior draws the intercept of a rare column towards zero") {
+  const Rows rows = random_matrix(2, 1, 1);
+  Observed observed(1);
+  observed.add(0, 5);
+  observed.end_row();
+  observed.end_row();
+  CHECK(fit_with_gaps(rows, observed, std::array{4.0}, {}).bias[0] == 1);
+}
+
+TEST_CASE("held-out values with gaps equal those of a fit without the row") {
+  constexpr std::size_t kCount = 18;
+  const Rows rows = random_matrix(kCount, 3, 1);
+  const Matrix<double> targets = random_matrix(kCount, 3, 2);
+  const Candidate candidate{{Family::laplacian, 0.4}, Scale::none, 0.2};
+  const auto values = HeldOut{rows, indices(kCount + 1), {}}
+                          .values(candidate, patterns_of(thinned(targets)), std::vector(4, 0.0))
+                          .value_or(Matrix<double>(kCount, 4));
+  for (std::size_t i = 0; i < kCount; ++i) {
+    for (std::size_t j = 0; j < 3; ++j) {
+      const RidgeOptions options{candidate.kernel, Scale::none, candidate.ridge / kCount};
+      CHECK(values(i, j) == doctest::Approx(alone(rows, targets, j, options, rows, i)(i, 0)).epsilon(1e-4));
+    }
+  }
+}
