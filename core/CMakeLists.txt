@@ -26,7 +26,9 @@ function(bary_add_library name)
   add_library(bary::${name} ALIAS bary_${name})
   bary_unite(bary_${name})
   target_include_directories(bary_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
-  target_link_libraries(bary_${name} PUBLIC bary::sdk PRIVATE Boost::headers)
+  target_link_libraries(bary_${name} PUBLIC bary::sdk PRIVATE Boost::headers Eigen3::Eigen)
+  # Eigen would start threads of its own, beside the one budget.
+  target_compile_definitions(bary_${name} PRIVATE EIGEN_DONT_PARALLELIZE)
   target_link_options(bary_${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endfunction()
 
@@ -43,7 +45,7 @@ target_link_libraries(bary_select PUBLIC bary::learners)
 
 bary_add_library(io io)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB PkgConfig::Utf8proc
-                      Eigen3::Eigen JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
+                      JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 
 add_library(bary_bary INTERFACE)
 add_library(bary::bary ALIAS bary_bary)

@@ -30,7 +30,7 @@ std::vector<Array> predictions_in(std::span<const Assessment> assessed) {
   return outputs;
 }
 
-struct Predictor {
+struct PredictionWriter {
   const Context& context;
   const Model& model;
   Answers answers{context, model};
@@ -91,12 +91,12 @@ std::vector<double> given_weights(const Arguments& arguments, std::size_t count)
 
 void run_predict(const Context& context) {
   const Model model = open_model(context);
-  Predictor predictor{context, model};
+  PredictionWriter writer{context, model};
   const io::FormEntry& form = io::entry_of(model.space().traits().form);
-  if (form.encode != nullptr) return predictor.write_files(form);
+  if (form.encode != nullptr) return writer.write_files(form);
   TextOutput output(context);
   for_each_piece(model, context, false,
-                 [&](const io::Examples& piece) { output.append(predictor.text_of(piece)); });
+                 [&](const io::Examples& piece) { output.append(writer.text_of(piece)); });
   output.finish();
 }
 
@@ -106,7 +106,7 @@ void run_eval(const Context& context) {
   const std::string path = context.arguments.text("report");
   if (!path.empty()) require_output(context, "report", path);
   page::Findings findings(model);
-  Examination examination(model.space());
+  Examination examination(model.space(), context.arguments.has("balance"));
   for_each_piece(model, context, true, [&](const io::Examples& piece) {
     const Dataset& data = piece.data;
     const auto truths = read_outputs(model.space(), data);

@@ -56,6 +56,7 @@ std::vector<Command> commands() {
              json,
              {"report", "FILE", "write an HTML page with charts and drawn predictions"},
              draw,
+             balance_option(),
              history,
              device_option()}),
         file_options()},

@@ -76,7 +76,8 @@ void run_learners(const Context& context) {
                         ".\n"));
   }
   std::vector<std::vector<std::string>> rows;
-  for (const Learner& learner : learners()) {
+  for (const Learner* known : learners()) {
+    const Learner& learner = *known;
     std::vector<std::string> options;
     for (const bary_option& option : learner.options) options.emplace_back(option.name);
     rows.push_back({std::string(learner.name),

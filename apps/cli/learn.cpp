@@ -1,4 +1,5 @@
 // The commands that learn: train and cv.
+#include <bary/algebra/machine.hpp>
 #include <bary/io/attachment.hpp>
 #include <bary/io/stream.hpp>
 #include <bary/model/file.hpp>
@@ -15,8 +16,8 @@ namespace bary::cli {
 namespace {
 
 // Every option is checked before the data is read.
-struct Lesson {
-  explicit Lesson(const Context& context)
+struct TrainingInput {
+  explicit TrainingInput(const Context& context)
       : context(context),
         space(open_space_for_any(context, open_forms(context))),
         options(context.train_options()) {
@@ -43,7 +44,7 @@ struct Lesson {
 
   // Several files, several processes, or a file that would crowd the memory are read in pieces.
   std::optional<Stream> open_stream(const io::Shards& shards) {
-    const auto memory = static_cast<double>(host_memory(options.fixed));
+    const auto memory = static_cast<double>(memory_bound(options.fixed.memory));
     const bool shared = shards.files.size() > 1 || job().team.size > 1;
     if (!shared && io::bytes_in_memory(shards.files[0]) < memory / 2) return std::nullopt;
     const auto piece = static_cast<std::size_t>(std::clamp(memory / 200, 0x1p16, 0x1p23));
@@ -69,34 +70,34 @@ void run_train(const Context& context) {
   const std::string path = context.arguments.required("model");
   const Team& team = job().team;
   if (team.leads()) require_output(context, "model", path);
-  Lesson lesson(context);
+  TrainingInput input(context);
   io::Shards shards{context.data_files()};
-  if (!lesson.reading.outputs.empty()) shards.outputs = io::expand(lesson.reading.outputs);
+  if (!input.reading.outputs.empty()) shards.outputs = io::expand(input.reading.outputs);
   if (shards.files.size() < team.size)
     context.monitor.note(
         concat("only ", shards.files.size(), " of the ", team.size, " processes have a file to read"));
 
-  const auto stream = lesson.open_stream(shards);
+  const auto stream = input.open_stream(shards);
   std::optional<Model> model;
   if (stream) {
-    model = train(lesson.space, *stream, lesson.options, context.monitor);
+    model = train(input.space, *stream, input.options, context.monitor);
   } else {
-    const Problem problem = lesson.pose(shards.files[0]);
-    model = train(problem, lesson.options, context.monitor);
+    Problem problem = input.pose(shards.files[0]);
+    model = train(std::move(problem), input.options, context.monitor);
   }
   if (!model) return;
-  if (stream) lesson.schema.target_names = model->record().target_names;
-  io::attach_schema(*model, lesson.schema);
+  if (stream) input.schema.target_names = model->record().target_names;
+  io::attach_schema(*model, input.schema);
   save_model(*model, path);
   context.monitor.note(report(model->record(), false) + "saved " + path);
 }
 
 void run_cv(const Context& context) {
   const std::size_t folds = context.arguments.count("folds", 2).value_or(10);
-  Lesson lesson(context);
-  const Problem problem = lesson.pose(context.arguments.operands().front());
+  TrainingInput input(context);
+  const Problem problem = input.pose(context.arguments.operands().front());
   print(
-      report(cross_validate(problem, folds, lesson.options, context.monitor), context.arguments.has("json")));
+      report(cross_validate(problem, folds, input.options, context.monitor), context.arguments.has("json")));
 }
 
 }  // namespace bary::cli

@@ -17,25 +17,16 @@ std::vector<std::filesystem::path> paths(const std::vector<std::string>& words) 
   return {words.begin(), words.end()};
 }
 
+// C follows from λ, so only one of them is taken.
 TrainOptions settings_of(const ModelRecord& model) {
-  const RidgeOptions& earlier = model.options;
+  const Settings& earlier = model.settings;
   TrainOptions options{earlier.kernel.family, earlier.kernel.gamma, earlier.lambda, earlier.scale};
   options.fixed.kernel = earlier.kernel;
   options.fixed.intercept = earlier.intercept;
   options.learner = model.learner;
-  options.learner_options = model.learner_options;
-  return options;
-}
-
-// The values that an earlier model has for the options that tuning would choose.
-Options tuned_options(const SpaceRecord& earlier, const Plugin& plugin) {
-  Options options;
-  for (const bary_option& option : plugin.options()) {
-    const auto found = earlier.settings.find(option.name);
-    if (earlier.name != plugin.name() || *option.candidates == '\0' || found == earlier.settings.end())
-      continue;
-    options[option.name] = found->second.value;
-  }
+  options.learner_options = earlier.options;
+  if (earlier.options.contains("C") || !find_learner(model.learner).can_take("lambda"))
+    options.lambda.reset();
   return options;
 }
 
@@ -70,6 +61,7 @@ std::optional<std::vector<std::size_t>> lines_to_skip(const Arguments& arguments
 }  // namespace
 
 Option device_option() { return {"device", "NAME", "cpu or cuda"}; }
+Option balance_option() { return {"balance", "", "weigh the classes equally"}; }
 
 OptionGroup general_options() {
   return {"General",
@@ -124,6 +116,7 @@ OptionGroup learning_options() {
        {"nu", "X", "of the Matern kernel: 0.5, 1.5 or 2.5 (1.5)"},
        {"degree", "N", "of the polynomial kernel (3)"},
        {"coef0", "X", "of the polynomial kernel (1)"},
+       balance_option(),
        {"no-intercept", "", "let the weights vanish far from the data"},
        {"centers", "M|all", "Nystrom with M centres, or the exact solver; chosen by size"},
        {"parts", "N", "learn from at most this many patches or tokens"},
@@ -135,8 +128,8 @@ OptionGroup learning_options() {
        {"split-by", "COL", "hold out together the rows that share this column's value"},
        {"validation", "DATA", "tune on this file instead of held-out rows"},
        {"validation-outputs", "PATH", "its targets, if they are in a second file"},
-       {"time-limit", "SECONDS", "for tuning"},
-       {"settings-from", "MODEL", "reuse what its tuning chose"}}};
+       {"time-limit", "SECONDS", "for tuning and fitting; 0 fits the first guess in full"},
+       {"settings-from", "MODEL", "reuse its settings, and those of its space"}}};
 }
 
 Context::Context(Arguments given)
@@ -151,9 +144,15 @@ Space Context::open_space(Options given) const {
     throw UsageError("--space is required; there are " + join(registry.names(), ", "));
   const std::string name = arguments.text("space");
   given.merge(arguments.pairs("set"));
-  if (arguments.has("settings-from"))
-    given.merge(tuned_options(load_record(arguments.text("settings-from")).space, registry.find(name)));
-  return registry.open(name, given, {monitor, arguments.count("seed").value_or(0)});
+  SpaceSettings settings;
+  if (arguments.has("settings-from")) {
+    SpaceRecord earlier = load_record(arguments.text("settings-from")).space;
+    if (earlier.name == name) settings = std::move(earlier.settings);
+    for (auto& [key, setting] : settings) setting.given = true;
+  }
+  for (const auto& [key, value] : given) settings[key] = {value, "", true};
+  const auto find = [registry = registry](const std::string& plugin) { return registry.find(plugin); };
+  return {name, std::move(settings), find, {monitor, arguments.count("seed").value_or(0)}};
 }
 
 Device Context::device() const {
@@ -201,11 +200,15 @@ TrainOptions Context::train_options() const {
   TrainOptions options;
   if (arguments.has("settings-from")) options = settings_of(load_record(arguments.text("settings-from")));
   if (arguments.has("learner") && find_learner(arguments.text("learner")).name != options.learner) {
-    options.learner = arguments.text("learner");
+    const Learner& learner = find_learner(arguments.text("learner"));
+    options.learner = learner.name;
     options.learner_options.clear();
+    if (!learner.can_take("lambda")) options.lambda.reset();
+    if (!learner.can_take("intercept")) options.fixed.intercept = true;
   }
-  if (arguments.has("lambda"))
-    options.learner_options.erase("C");  // of the other model, which would outrank it
+  // Either takes the place of the other, where that came from another model.
+  if (arguments.has("lambda")) options.learner_options.erase("C");
+  if (arguments.pairs("learner-set").contains("C")) options.lambda.reset();
   for (const auto& [key, value] : arguments.pairs("learner-set")) options.learner_options[key] = value;
   if (!options.learner.empty()) find_learner(options.learner).complete(options.learner_options);
   const auto take = [](auto& field, const auto& given) {
@@ -229,6 +232,7 @@ TrainOptions Context::train_options() const {
   if (options.calibrate && !(*options.calibrate > 0 && *options.calibrate < 1))
     throw arguments.bad_value("calibrate", "a share between 0 and 1, such as 0.2");
   options.keep_rows = arguments.has("keep-rows");
+  options.balance = arguments.has("balance");
   take(options.parts, arguments.count("parts", 1));
 
   RidgeOptions& fixed = options.fixed;

@@ -3,13 +3,14 @@
 
 #include <bary/io/examples.hpp>
 #include <bary/loader/registry.hpp>
-#include <bary/tuning/tune.hpp>
+#include <bary/select/train.hpp>
 
 #include "arguments.hpp"
 
 namespace bary::cli {
 
 Option device_option();
+Option balance_option();
 OptionGroup general_options();
 OptionGroup space_options();
 OptionGroup file_options();

@@ -41,39 +41,37 @@ Lines to_lines(const Evaluation& evaluation) {
   return lines;
 }
 
+// A learner's fact is text, which stands for a number, a truth value or nothing.
+Json to_json(const std::string& fact) {
+  const Json parsed = Json::parse(fact, nullptr, false);
+  if (fact.empty() || fact == "inf" || fact == "nan") return nullptr;
+  return parsed.is_number() || parsed.is_boolean() ? parsed : Json(fact);
+}
+
 Json to_json(const ModelRecord& record) {
-  const RidgeOptions& options = record.options;
+  const Settings& options = record.settings;
   Json settings = Json::object();
   for (const auto& [name, setting] : record.space.settings) {
     if (!setting.value.empty()) settings[name] = setting.value;
   }
-  Json json{{"space", record.space.name},
-            {"space_version", record.space.version},
-            {"options", settings},
-            {"examples", record.examples},
-            {"parts", record.parts},
-            {"features", record.features},
-            {"targets", record.target_names},
-            {"kernel", name_of(options.kernel.family)},
-            {"gamma", options.kernel.has_gamma() ? Json(options.kernel.gamma) : Json()},
-            {"lambda", options.lambda},
-            {"scale", name_of(options.scale)},
-            {"intercept", options.intercept},
-            {"solver", lower_case(name_of(record.plan.solver))},
-            {"solver_size", record.plan.size},
-            {"precision", name_of(record.plan.precision)},
-            {"jitter", record.plan.jitter},
-            {"iterations", record.plan.iterations},
-            {"folded", record.link == Link::folded},
-            {"learner", record.learner},
-            {"learner_options", record.learner_options}};
-  if (const auto& state = record.convergence) {
-    json.update({{"objective", state->objective},
-                 {"duality_gap", state->gap},
-                 {"passes", state->passes},
-                 {"converged", state->converged}});
-    if (state->rank) json["rank"] = *state->rank;
-  }
+  Json json{
+      {"space", record.space.name},
+      {"space_version", record.space.version},
+      {"options", settings},
+      {"examples", record.examples},
+      {"parts", record.parts},
+      {"features", record.features},
+      {"targets", record.target_names},
+      {"kernel", name_of(options.kernel.family)},
+      {"gamma", options.kernel.has_gamma() && !options.distance_only ? Json(options.kernel.gamma) : Json()},
+      {"lambda", options.lambda ? Json(*options.lambda) : Json()},
+      {"scale", name_of(options.scale)},
+      {"intercept", options.intercept},
+      {"folded", record.link == Link::folded},
+      {"rows_held", record.held_rows().size()},
+      {"learner", record.learner},
+      {"learner_options", options.options}};
+  for (const auto& [name, fact] : record.diagnostics.facts) json[name] = to_json(fact);
   if (const auto& estimate = record.estimate) {
     json["expected_loss"] = estimate->loss;
     json["constant_loss"] = estimate->constant_loss;
@@ -83,29 +81,11 @@ Json to_json(const ModelRecord& record) {
   return json;
 }
 
-std::string describe_settings(const ModelRecord& record) {
-  const RidgeOptions& options = record.options;
-  const auto& near = record.neighbours;
-  const bool has_lambda = !near && (!record.convergence || record.convergence->rank);
-  const bool by_distance = near && !near->by_kernel && options.kernel.is_distance();
-  const std::string_view distance =
-      options.kernel.family == Family::laplacian ? "L1 distance" : "Euclidean distance";
-  return concat(by_distance ? std::string(distance) : options.kernel.text(),
-                has_lambda ? concat(", lambda ", options.lambda) : "", ", scale ", name_of(options.scale),
-                options.intercept ? "" : ", no intercept");
-}
-
-std::string describe_solution(const ModelRecord& record) {
-  const Plan& plan = record.plan;
-  const auto& state = record.convergence;
-  if (record.neighbours) return concat("a search among ", plan.size, " rows for each query");
-  if (!state)
-    return plan.text() + (plan.iterations > 0 ? concat(", ", plan.iterations, " iterations") : "") +
-           (plan.jitter > 0 ? concat(", jitter ", plan.jitter) : "");
-  const auto work = concat(state->passes, " passes over ", plan.size,
-                           plan.solver == Solver::primal ? " features" : " centres");
-  if (std::isnan(state->gap)) return concat(work, ", with ", state->objective, " mistakes in the last");
-  return concat(work, "; objective ", state->objective, ", duality gap ", spell(state->gap, 3));
+std::string describe_held_rows(const ModelRecord& record) {
+  const std::size_t held = record.held_rows().size();
+  if (held == 0) return "no training rows";
+  return concat(held, " of the ", record.parts, " training rows",
+                record.link == Link::weights ? ", and their outputs" : "");
 }
 
 std::string describe_estimate(const Estimate& estimate) {
@@ -165,7 +145,7 @@ Lines summary_of(const ModelRecord& record) {
     if (!setting.value.empty()) space += concat(", ", name, "=", setting.value);
   }
   std::string learner = record.learner;
-  for (const auto& [name, value] : record.learner_options) {
+  for (const auto& [name, value] : record.settings.options) {
     learner += concat(", ", name, "=", std::isnan(parse_number(value)) ? value : concat(parse_number(value)));
   }
   const auto& names = record.target_names;
@@ -174,19 +154,20 @@ Lines summary_of(const ModelRecord& record) {
                                     record.parts == record.examples ? "" : concat(record.parts, " parts, "),
                                     record.features, " features")},
               {"learner", learner},
-              {"settings", describe_settings(record)},
-              {"solved by", describe_solution(record)},
+              {"settings", record.settings.text()},
+              {"predictor", record.predictor->describe()},
               {"decodes from", record.link == Link::weights     ? "the weights of the training outputs"
                                : record.link == Link::folded    ? "a folded vector"
                                : record.link == Link::marginals ? "marginals"
                                : record.link == Link::softmax   ? "probabilities"
-                                                                : "scores"}};
+                                                                : "scores"},
+              {"the file holds", describe_held_rows(record)}};
+  if (!record.diagnostics.summary.empty())
+    lines.insert(lines.begin() + 4, {"solved by", record.diagnostics.summary});
   if (!names.empty()) {
     lines.insert(lines.begin() + 1,
                  {"targets", names.size() > 8 ? names.front() + ".." + names.back() : join(names, ", ")});
   }
-  if (record.convergence && record.convergence->rank)
-    lines.push_back({"rank", concat(*record.convergence->rank)});
   if (record.estimate) lines.push_back({"expected loss", describe_estimate(*record.estimate)});
   if (record.calibration)
     lines.push_back({"calibrated on", concat(record.calibration->misfits.size(), " further examples")});

@@ -155,15 +155,15 @@ Drawing risk_against_coverage(std::span<const double> losses, std::span<const do
 std::optional<Drawing> tuning_surface(const ModelRecord& record) {
   auto trials = record.estimate ? record.estimate->trials : std::vector<Trial>();
   std::erase_if(trials, [&](const Trial& trial) {
-    return trial.kernel.family != record.options.kernel.family || trial.scale != record.options.scale ||
-           !std::isfinite(trial.score) || !(trial.lambda > 0);
+    return trial.kernel.family != record.settings.kernel.family || trial.scale != record.settings.scale ||
+           !std::isfinite(trial.score);
   });
   if (trials.size() < 2) return std::nullopt;
   std::vector<double> lambdas;
   std::vector<double> gammas;
   std::vector<double> scores;
   for (const Trial& trial : trials) {
-    lambdas.push_back(std::log10(trial.lambda));
+    lambdas.push_back(trial.lambda > 0 ? std::log10(trial.lambda) : 0);
     gammas.push_back(trial.kernel.has_gamma() ? std::log10(trial.kernel.gamma) : 0);
     scores.push_back(trial.score);
   }

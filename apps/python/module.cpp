@@ -35,6 +35,7 @@ TrainOptions train_options(const py::dict& settings) {
   take(options.time_limit, "time_limit");
   take(options.calibrate, "calibrate");
   take(options.keep_rows, "keep_rows");
+  take(options.balance, "balance");
   take(options.parts, "parts");
   take(options.learner, "learner");
   take(options.learner_options, "learner_options");
@@ -57,14 +58,23 @@ py::dict describe(const ModelRecord& record) {
   for (const auto& [name, setting] : record.space.settings) {
     if (!setting.value.empty()) options[name] = setting.value;
   }
-  const RidgeOptions& found = record.options;
+  const Settings& found = record.settings;
   return py::dict("space"_a = record.space.name, "options"_a = options, "learner"_a = record.learner,
-                  "learner_options"_a = record.learner_options, "kernel"_a = name_of(found.kernel.family),
-                  "gamma"_a = found.kernel.has_gamma() ? std::optional(found.kernel.gamma) : std::nullopt,
+                  "learner_options"_a = found.options, "kernel"_a = name_of(found.kernel.family),
+                  "gamma"_a = found.kernel.has_gamma() && !found.distance_only
+                                  ? std::optional(found.kernel.gamma)
+                                  : std::nullopt,
                   "lam"_a = found.lambda, "scale"_a = name_of(found.scale), "examples"_a = record.examples,
-                  "targets"_a = record.target_names,
+                  "rows_kept"_a = record.kept_rows.size() > 0, "targets"_a = record.target_names,
                   "calibration_examples"_a = record.calibration ? record.calibration->misfits.size() : 0,
                   "expected_loss"_a = record.estimate ? std::optional(record.estimate->loss) : std::nullopt);
+}
+
+// Without `rows`, it has only those that prediction needs.
+Model to_be_saved(Engine& engine, bool rows) {
+  Model model = engine.model();
+  if (!rows) model.annotations().drop_kept_rows();
+  return model;
 }
 
 void add_errors(py::module_& module) {
@@ -92,8 +102,10 @@ void add_engine(py::module_& module) {
                      const py::dict& settings) { engine.fit(data, train_options(settings)); })
       .def("use", [](Engine& engine, const std::string& device) { engine.model().use(Device::open(device)); })
       .def("load", &Engine::load)
-      .def("dump", [](Engine& engine) { return py::bytes(encode_model(engine.model())); })
-      .def("save", [](Engine& engine, const std::string& path) { save_model(engine.model(), path); })
+      .def("dump",
+           [](Engine& engine, bool rows) { return py::bytes(encode_model(to_be_saved(engine, rows))); })
+      .def("save", [](Engine& engine, const std::string& path,
+                      bool rows) { save_model(to_be_saved(engine, rows), path); })
       .def("describe", [](Engine& engine) { return describe(engine.model().record()); })
       .def("sources", [](Engine& engine) { return engine.model().record().sources.numbers; })
       .def("attach", [](Engine& engine, const std::string& name,
@@ -124,7 +136,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's own code
   module.attr("version") = BARY_VERSION;
   module.def("learners", [] {
     std::vector<std::string_view> names;
-    for (const bary::Learner& learner : bary::learners()) names.push_back(learner.name);
+    for (const bary::Learner* learner : bary::learners()) names.push_back(learner->name);
     return names;
   });
   bary::python::add_errors(module);

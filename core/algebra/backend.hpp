@@ -105,6 +105,16 @@ class Buffer {
   View<T> view_;
 };
 
+// change(view), on a matrix of that device as if it lay in the host's memory.
+template <class T, class Change>
+void change_on_host(const Device& device, View<T> matrix, Change change) {
+  if (device.is_host()) return change(matrix);
+  Matrix<T> copy(matrix.rows, matrix.columns);
+  device.backend<T>().copy(matrix, copy.view());
+  change(copy.view());
+  device.backend<T>().copy(copy, matrix);
+}
+
 // rows ← rows · (UᵀU)⁻¹
 template <class T>
 void solve(const Backend<T>& backend, In<T> factor, View<T> rows) {

@@ -7,6 +7,7 @@
 #include <bary/algebra/blas.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/algebra/thin.hpp>
+#include <bary/data/deadline.hpp>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -215,6 +216,22 @@ void multiply_triangle(View<T> rows, In<T> upper, Op op) {
   either<T>(cblas_strmm, cblas_dtrmm)(CblasRowMajor, CblasRight, CblasUpper, flag(op), CblasNonUnit,
                                       size(rows.rows), size(rows.columns), 1, upper.data, stride(upper),
                                       rows.data, stride(rows));
+}
+
+double arithmetic_rate() {
+  static const double rate = [] {
+    constexpr std::size_t kSide = 1024;
+    const Matrix<float> a(kSide, kSide);
+    Matrix<float> product(kSide, kSide);
+    double seconds = INFINITY;
+    for (int run = 0; run < 3; ++run) {
+      const Deadline start(0);
+      multiply(a, Op::plain, a, Op::plain, product.view());
+      seconds = std::min(seconds, -start.seconds_left());
+    }
+    return 2 * std::pow(kSide, 3) / seconds;
+  }();
+  return rate;
 }
 
 std::string describe_blas() { return openblas_get_config(); }

@@ -60,6 +60,9 @@ void invert_triangle(View<T> upper);
 template <class T>
 void multiply_triangle(View<T> rows, In<T> upper, Op op);
 
+// The operations in a second of a large product in single precision. The first call measures it.
+double arithmetic_rate();
+
 // The library's version, and the processor that it took this one for.
 std::string describe_blas();
 

@@ -24,6 +24,8 @@ void parallel_pieces(std::size_t items, std::size_t longest,
 
 // In bytes: the least of the physical memory, the cgroup's limit and the limit on the address space.
 std::size_t available_memory();
+// In bytes: what training may take. That is `given`, or if it is 0 three quarters of what is available.
+inline std::size_t memory_bound(std::size_t given) { return given != 0 ? given : available_memory() / 4 * 3; }
 // In bytes: what this process holds now.
 std::size_t resident_memory();
 // Returns to the system what many small allocations have left behind.

@@ -3,6 +3,7 @@
 #include <lapack.h>
 
 #include <bary/algebra/blas.hpp>
+#include <bary/algebra/eigen.hpp>
 #include <bary/algebra/spectrum.hpp>
 #include <bary/sdk/error.hpp>
 
@@ -24,10 +25,7 @@ Spectrum axes_of(In<double> a) {
 
 // a · vectorsᵀ · diag(values)^power
 Matrix<double> along(In<double> a, Spectrum axes, double power) {
-  for (std::size_t k = 0; k < axes.values.size(); ++k) {
-    const double factor = std::pow(axes.values[k], power);
-    for (double& entry : axes.vectors.row(k)) entry *= factor;
-  }
+  as_matrix(axes.vectors).array().colwise() *= as_row(axes.values).array().pow(power).transpose().eval();
   Matrix<double> result(a.rows, axes.values.size());
   multiply(a, Op::plain, axes.vectors, Op::transposed, result.view());
   return result;
@@ -48,8 +46,7 @@ Spectrum spectrum_of(Matrix<double> symmetric) {
                 &integers, &status);
   if (status != 0) throw InputError("the numbers are so large that they overflow; use --scale standard");
   std::reverse(values.begin(), values.end());
-  for (int k = 0; k < n / 2; ++k)
-    std::swap_ranges(symmetric.row(k).begin(), symmetric.row(k).end(), symmetric.row(n - 1 - k).begin());
+  as_matrix(symmetric).colwise().reverseInPlace();
   return {std::move(values), std::move(symmetric)};
 }
 

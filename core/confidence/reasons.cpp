@@ -1,7 +1,6 @@
-#include <unordered_map>
-
 #include <bary/confidence/reasons.hpp>
-#include <bary/tuning/search.hpp>
+#include <bary/kernels/distances.hpp>
+#include <bary/model/predictors/ridge_weights.hpp>
 
 namespace bary {
 namespace {
@@ -15,41 +14,49 @@ double quantile(std::vector<double> values, double share) {
   return *at;
 }
 
+// With the model's kernel and nλ.
+SharedPredictor stand_in(const ModelRecord& record, const Rows& rows) {
+  constexpr std::size_t kCentres = 2048;
+  const Settings& settings = record.settings;
+  const double ridge = settings.lambda ? *settings.lambda * static_cast<double>(record.parts)
+                                       : typical_square(settings.kernel, rows, false) / 8;
+  const bool many = rows.size() > 2 * kCentres && !has_primal_form(rows, settings.kernel);
+  const RidgeOptions options{.kernel = settings.kernel,
+                             .lambda = ridge / static_cast<double>(rows.size()),
+                             .intercept = settings.intercept,
+                             .centers = many ? kCentres : kAutoCenters,
+                             .seed = record.space.seed};
+  return ridge_weights(rows, record.row_weights, {.options = options, .even_remainder = true});
+}
+
 }  // namespace
 
 Explainer::Explainer(const Model& model, const Monitor& monitor) : model_(model) {
   const ModelRecord& record = model.record();
-  const Rows& rows = record.held_rows();
+  const Rows rows = record.held_rows();
+  if (rows.size() == 0)
+    throw UsageError("this model holds no training rows to explain by; train it again with --keep-rows");
   if (record.sources.of_row.empty())
     throw UsageError("this model does not know its training rows; `train` makes one that does");
   if (rows.size() < record.parts) {
     monitor.note(concat("the reasons are among the ", rows.size(), " of its ", record.parts,
                         " rows that the model holds; train with --keep-rows for all"));
   }
-  if (!model.why_no_weights().empty()) {
-    RidgeOptions options = record.options;
-    options.lambda *= static_cast<double>(record.parts) / static_cast<double>(rows.size());
-    options.centers =
-        rows.size() > kBlockRows && !has_primal_form(rows, options.kernel) ? kBlockRows / 2 : kAutoCenters;
-    options.precision = Precision::automatic;
-    stand_in_.emplace(rows, In<double>(), options, monitor.muted());
-    if (rows.size() == record.parts)
-      monitor.note("this model has no weight for each example; those of ridge with its kernel stand in");
-  }
-  if (record.options.kernel.family == Family::precomputed) return;
+  const bool has_own = model.why_no_weights().empty();
+  weights_ = has_own ? record.predictor->weights(rows, record.row_weights) : stand_in(record, rows);
+  if (!has_own && rows.size() == record.parts)
+    monitor.note("this model has no weight for each example; those of ridge with its kernel stand in");
+  if (record.settings.kernel.family == Family::precomputed) return;
 
   // Rows in a series have near copies, so the horizon is set by the fifth neighbour.
-  Kernel wide = contender_for(rows, Family::gaussian, record.options.scale, {}).origin.kernel;
-  wide.gamma *= 1e-4;
-  ruler_.emplace(Basis::make(wide, record.options.scale, rows, rows));
+  ruler_.emplace(Basis{{Family::gaussian, 1e-4 / typical_distance(Family::gaussian, rows)}, rows});
   const Rows sample = rows.select(Random(0).subset(rows.size(), 2 * kBatch));
   horizon_ = 1.5 * quantile(distances(sample, std::min<std::size_t>(5, rows.size() - 1)), 0.99) + 1e-7;
 }
 
 Matrix<double> Explainer::weights(const Rows& queries) const {
-  if (!stand_in_) return model_.weights(queries);
-  Matrix<double> alpha(queries.size(), model_.record().held_rows().size());
-  stand_in_->weights(queries, 0, alpha.view());
+  Matrix<double> alpha(queries.size(), weights_->width());
+  weights_->evaluate(queries, alpha.view());
   return alpha;
 }
 
@@ -97,11 +104,13 @@ std::vector<Explanation> Explainer::explain(const Dataset& data, std::span<const
       const auto parts = sdk::list_parts(space, data.inputs[first], predictions[first].output).parts;
       const Features features =
           sdk::part_features(space, data.inputs[first], pick(parts, Random(0).subset(parts.size(), kBatch)));
-      const Rows rows = stack_features(space, {&features, 1});
-      found.push_back(parts.empty() ? Explanation() : summarise(weights(rows), distances(rows, 0), count));
+      found.emplace_back();
+      if (parts.empty()) continue;
+      const Rows rows = transformed(model_.record().transforms, stack_features(space, {&features, 1}));
+      found.back() = summarise(weights(rows), distances(rows, 0), count);
       continue;
     }
-    const Rows rows = data.features.select(indices(std::min(kBatch, data.size() - first), first));
+    const Rows rows = transformed(model_.record().transforms, data.features.slice(first, kBatch));
     const Matrix<double> alpha = weights(rows);
     const auto nearest = distances(rows, 0);
     for (std::size_t i = 0; i < rows.size(); ++i)
@@ -110,36 +119,12 @@ std::vector<Explanation> Explainer::explain(const Dataset& data, std::span<const
   return found;
 }
 
-void keep_sources(ModelRecord& record, const Dataset& data, const Parts& parts, bool all, bool named) {
-  constexpr double kFewEntries = 1 << 17;
-  constexpr std::size_t kFewestRows = 100;
-  const Rows& rows = parts.rows;
-  const auto few = std::max(
-      kFewestRows,
-      static_cast<std::size_t>(kFewEntries / (rows.density() * static_cast<double>(rows.width()) + 1)));
-  const std::size_t held = record.held_rows().size();
-  if (held < rows.size() && (all || rows.size() <= few)) {
-    record.rows = rows.owned();
-  } else if (held == 0) {
-    record.rows = rows.select(Random(0).subset(rows.size(), few));
-  }
-
-  const Rows& kept = record.held_rows();
-  std::unordered_map<std::size_t, std::size_t> positions;  // in `rows`, by origin
-  for (std::size_t i = 0; i < rows.origins().size(); ++i) positions[rows.origin(i)] = i;
-  std::unordered_map<std::size_t, std::uint32_t> seen;
-  Sources& sources = record.sources;
-  for (std::size_t k = 0; k < kept.size(); ++k) {
-    const std::size_t row = positions.empty() ? kept.origin(k) : positions.at(kept.origin(k));
-    const std::size_t example = parts.examples.empty() ? row : parts.examples[row];
-    const auto [entry, fresh] = seen.emplace(example, seen.size());
-    sources.of_row.push_back(entry->second);
-    if (fresh) sources.numbers.push_back(data.origin(example));
-    if (!fresh || !named) continue;
-    const std::string place = data.where(example);
-    sources.names.push_back(
-        place.substr(place.rfind('/') + 1));  // a model tells nothing of the user's folders
-  }
+Sources sources_of(const ModelRecord& record, const Dataset& data, const Parts& parts, bool named) {
+  const auto rows = positions_in(parts.rows, record.held_rows());
+  return Sources::of(parts.examples.empty() ? rows : pick(parts.examples, rows), [&](std::size_t example) {
+    const std::string place = named ? data.where(example) : "";
+    return std::pair(data.origin(example), place.substr(place.rfind('/') + 1));  // without the user's folders
+  });
 }
 
 }  // namespace bary

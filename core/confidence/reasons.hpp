@@ -6,7 +6,6 @@
 #pragma once
 
 #include <bary/model/model.hpp>
-#include <bary/weights/ridge.hpp>
 
 namespace bary {
 
@@ -30,19 +29,20 @@ class Explainer {
                                    std::size_t count) const;
 
  private:
+  // Both take transformed rows.
   Matrix<double> weights(const Rows& queries) const;
   // From each query to the held row that is `rank`-th nearest, from 0.
   std::vector<double> distances(const Rows& queries, std::size_t rank) const;
   Explanation summarise(In<double> weights, std::span<const double> distances, std::size_t count) const;
 
   const Model& model_;
-  std::optional<Ridge> stand_in_;
+  SharedPredictor weights_;              // of transformed rows
   std::optional<Blocks<double>> ruler_;  // a Gaussian so wide that its logarithm shows every distance
   double horizon_ = kInfinity;
 };
 
-// Makes a record hold rows to explain by, and know where each came from. Unless `all` are wanted, a large
-// training set is represented by the centres or a sample. `data` names its examples if `named`.
-void keep_sources(ModelRecord& record, const Dataset& data, const Parts& parts, bool all, bool named);
+// Where the rows that a record holds came from. They are some of the parts; `data` names its examples if
+// `named`.
+Sources sources_of(const ModelRecord& record, const Dataset& data, const Parts& parts, bool named);
 
 }  // namespace bary

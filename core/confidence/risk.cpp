@@ -105,23 +105,25 @@ RiskCurve fit_risk(std::span<const double> doubts, std::span<const double> losse
   return curve;
 }
 
-RiskCurve fit_risk(std::span<const Audit> audits, const Monitor& monitor) {
-  const Link link = audits.front().model.record().link;
+RiskCurve fit_risk(const HeldOut& held_out, const Monitor& monitor) {
+  const auto& first = held_out.folds.front().model;
+  const Link link = first ? first->record().link : Link::weights;
   const auto sharpnesses = link == Link::scores ? std::vector{0.4, 1.2}
                            : is_margin(link)    ? std::vector{1.0, 3.0}
                                                 : std::vector{1.0};
-  std::vector<double> losses;
-  for (const Audit& audit : audits)
-    std::ranges::copy(audit.model.space().losses(outputs_of(audit.decoded), audit.held_out.outputs),
-                      std::back_inserter(losses));
+  const std::vector<double> losses = held_out.losses();
   RiskCurve best;
   double least_error = kInfinity;
   for (const double sharpness : sharpnesses) {
     std::vector<double> doubts;
-    for (const auto& [model, held_out, decoded] : audits)
-      std::ranges::copy(
-          doubts_of(model, held_out.data, decoded, sharpness / score_unit(model, held_out.data), monitor),
-          std::back_inserter(doubts));
+    for (const HeldOut::Fold& fold : held_out.folds) {
+      if (fold.model) {
+        std::ranges::copy(doubts_of(*fold.model, fold.examples.data, fold.predictions, sharpness, monitor),
+                          std::back_inserter(doubts));
+      } else {
+        std::ranges::transform(fold.predictions, std::back_inserter(doubts), &Decoded::objective);
+      }
+    }
     RiskCurve curve = fit_risk(doubts, losses);
     curve.sharpness = sharpness;
     double error = 0;
@@ -132,24 +134,6 @@ RiskCurve fit_risk(std::span<const Audit> audits, const Monitor& monitor) {
     best = std::move(curve);
   }
   return best;
-}
-
-double score_unit(const Model& model, const Dataset& data) {
-  // Only a learner with a dual, and so a gap, has a margin of 1.
-  const auto& state = model.record().convergence;
-  if (model.record().link != Link::scores || !state || !std::isnan(state->gap)) return 1;
-  const Dataset sample = data.select(Random(0).subset(data.size(), 200));
-  double squares = 0;
-  model.for_each_batch(sample, 0, {}, [&](std::size_t, const sdk::Queries& queries) {
-    constexpr std::size_t kFirstPart = 0;
-    std::vector<double> block(queries.width);
-    for (std::size_t i = 0; i < queries.count; ++i) {
-      queries.pull(i, {&kFirstPart, 1}, block.data());
-      for (const double score : block)
-        squares += score * score / static_cast<double>(block.size() * sample.size());
-    }
-  });
-  return squares > 0 ? std::sqrt(squares) : 1;
 }
 
 }  // namespace bary

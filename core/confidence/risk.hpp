@@ -5,7 +5,7 @@
 // sharpness s. An isotonic regression on held-out predictions turns either into a loss.
 #pragma once
 
-#include <bary/model/model.hpp>
+#include <bary/tuning/held_out.hpp>
 
 namespace bary {
 
@@ -19,18 +19,7 @@ double risk_at(const RiskCurve& curve, double doubt);
 // It rises strictly wherever it rises at all, so that it keeps the order of the doubts.
 RiskCurve fit_risk(std::span<const double> doubts, std::span<const double> losses);
 
-// A model, with its predictions for examples that it has not seen.
-struct Audit {
-  Model model;
-  Problem held_out;
-  std::vector<Decoded> decoded;
-};
-
-// The sharpness is in each model's `score_unit`.
-RiskCurve fit_risk(std::span<const Audit> audits, const Monitor& monitor);
-
-// A perceptron's scores grow with its training set, so their typical size is their unit. Other learners aim
-// at a margin of 1.
-double score_unit(const Model& model, const Dataset& data);
+// With the sharpness that fits best, among a few.
+RiskCurve fit_risk(const HeldOut& held_out, const Monitor& monitor);
 
 }  // namespace bary

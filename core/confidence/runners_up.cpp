@@ -1,3 +1,4 @@
+#include <bary/algebra/eigen.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/confidence/runners_up.hpp>
 
@@ -202,26 +203,38 @@ std::vector<std::vector<Decoded>> best_outputs(const Model& model, const Dataset
   return lists;
 }
 
-std::vector<Array> commonest_outputs(std::span<const Array> outputs) {
+std::vector<Array> typical_outputs(const Space& space, std::span<const Array> outputs) {
+  constexpr std::size_t kCrowd = 5;  // examples behind each
   constexpr std::size_t kMostOutputs = 48;
   constexpr std::size_t kMostNumbers = 1 << 15;
-  std::map<std::string_view, std::size_t> counts;
+  const auto has_gaps = [](const Array& output) {
+    return std::ranges::any_of(output, [](double x) { return std::isnan(x); });
+  };
   const auto bytes_of = [&](std::size_t i) {
     return std::string_view(reinterpret_cast<const char*>(outputs[i].data()),
                             outputs[i].size() * sizeof(double));
   };
   Random random(0);
-  auto distinct = random.subset(outputs.size(), 5000);
-  random.shuffle(distinct);
-  std::erase_if(distinct, [&](std::size_t i) {
-    return counts[bytes_of(i)]++ > 0 ||
-           std::ranges::any_of(outputs[i], [](double x) { return std::isnan(x); });
-  });
-  std::ranges::stable_sort(distinct, std::greater(), [&](std::size_t i) { return counts[bytes_of(i)]; });
+  auto sample = random.subset(outputs.size(), 5000);
+  random.shuffle(sample);
+  std::erase_if(sample, [&](std::size_t i) { return has_gaps(outputs[i]); });
+  std::map<std::string_view, std::size_t> counts;
+  auto common = sample;
+  std::erase_if(common, [&](std::size_t i) { return ++counts[bytes_of(i)] != kCrowd; });
+  std::ranges::stable_sort(common, std::greater(), [&](std::size_t i) { return counts[bytes_of(i)]; });
+
   std::vector<Array> kept;
-  for (std::size_t k = 0, numbers = 0; k < std::min(distinct.size(), kMostOutputs) && numbers < kMostNumbers;
-       ++k)
-    numbers += kept.emplace_back(outputs[distinct[k]]).size();
+  const std::size_t most = std::min(kMostOutputs, kMostNumbers / (outputs.front().size() + 1) + 1);
+  for (std::size_t k = 0; k < std::min(common.size(), most); ++k) kept.push_back(outputs[common[k]]);
+  const std::size_t crowds =
+      space.has_runners_up() ? 0 : std::min(most - kept.size(), sample.size() / kCrowd);
+  Matrix<double> means(crowds, space.layout().value_or(Layout()).folded_width());
+  for (std::size_t k = 0; k < crowds; ++k) {
+    const Matrix<double> rows = embed(space, pick(outputs, std::span(sample).subspan(k * kCrowd, kCrowd)));
+    as_row(means.row(k)) = as_matrix(rows).colwise().mean();
+  }
+  for (Decoded& mean : space.decode_folded(sdk::Queries::from_rows(means.span(), means.columns())))
+    kept.push_back(std::move(mean.output));
   return kept;
 }
 

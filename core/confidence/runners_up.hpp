@@ -3,8 +3,9 @@
 // A space with the capability runners-up finds them itself. For any other they are heuristic: the best of
 //
 //     weights     the training outputs with the largest weights
-//     a fold      the decodes that are pushed away from the prediction, and the commonest training outputs
-//     scores      the searches that are pushed away from the prediction, or denied one of its joint features
+//     a fold      the decodes that are pushed away from the prediction, and the typical outputs that the
+//     model keeps scores      the searches that are pushed away from the prediction, or denied one of its
+//     joint features
 //
 // each under the model's own objective.
 #pragma once
@@ -19,7 +20,8 @@ std::vector<std::vector<Decoded>> best_outputs(const Model& model, const Dataset
                                                std::span<const Decoded> predictions, std::size_t wanted,
                                                const Monitor& monitor = {});
 
-// Those that a folded model keeps, to try as runners-up.
-std::vector<Array> commonest_outputs(std::span<const Array> outputs);
+// Those that a folded model keeps, to try as runners-up: the commonest training outputs, and then barycentres
+// of a few. None is one example's own.
+std::vector<Array> typical_outputs(const Space& space, std::span<const Array> outputs);
 
 }  // namespace bary

@@ -1,4 +1,5 @@
 #include <bary/data/dataset.hpp>
+#include <bary/sdk/random.hpp>
 
 namespace bary {
 
@@ -11,13 +12,22 @@ Dataset Dataset::select(std::span<const std::size_t> chosen) const {
                .target_names = target_names,
                .locate = [whole = Dataset{.locate = locate},
                           positions](std::size_t i) { return whole.where(positions[i]); },
-               .origins = origins.empty() ? positions : pick(origins, chosen)};
+               .origins = origins.empty() ? positions : pick(origins, chosen),
+               .weights = pick(weights, chosen)};
   if (locate_row) {
     part.locate_row = [whole = locate_row, positions](std::size_t i, std::size_t row) {
       return whole(positions[i], row);
     };
   }
   return part;
+}
+
+void Dataset::drop_weightless() {
+  if (std::ranges::count(weights, 0) == 0) return;
+  validate();
+  auto counted = indices(size());
+  std::erase_if(counted, [&](std::size_t i) { return weights[i] == 0; });
+  *this = select(counted);
 }
 
 void Dataset::validate() const {
@@ -27,6 +37,11 @@ void Dataset::validate() const {
   agree(features.size(), "rows of features");
   agree(targets.size(), "targets");
   agree(groups.size(), "groups");
+  agree(weights.size(), "weights");
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] >= 0 && weights[i] < kInfinity) continue;
+    throw InputError(concat(where(i), ": a weight must be a number of 0 or more, not ", weights[i]));
+  }
   const std::size_t width = features.width();
   for (std::size_t i = 0; i < features.size(); ++i) {
     unsigned faults = 0;  // counted without a branch, so that the loop vectorises

@@ -9,9 +9,9 @@
 namespace bary {
 
 // Nothing, if there are no `items`.
-template <class T>
-std::vector<T> pick(const std::vector<T>& items, std::span<const std::size_t> chosen) {
-  std::vector<T> picked;
+template <class Items>
+auto pick(const Items& items, std::span<const std::size_t> chosen) {
+  std::vector<typename Items::value_type> picked;
   if (items.empty()) return picked;
   picked.reserve(chosen.size());
   for (const std::size_t i : chosen) picked.push_back(items[i]);
@@ -29,10 +29,14 @@ struct Dataset {
   std::vector<std::size_t> origins{};                        // positions before any `select`
   // Where an example has a line for each row, as a sentence has for each token. Rows count from 0.
   std::function<std::string(std::size_t example, std::size_t row)> locate_row{};
+  // An example of weight 2 counts as two, and one of weight 0 as none.
+  std::vector<double> weights{};
 
   std::size_t size() const { return inputs.empty() ? features.size() : inputs.size(); }
   Dataset select(std::span<const std::size_t> chosen) const;
-  // Throws unless the members agree in size and every feature is finite.
+  // Removes the examples of weight 0.
+  void drop_weightless();
+  // Throws unless the members agree in size, every feature is finite, and no weight is negative.
   void validate() const;
 
   // Runs `work`, and puts the place of the example in front of an InputError that names one. Its items

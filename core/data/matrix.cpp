@@ -1,17 +1,39 @@
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
 
 #include <sys/mman.h>
 
+#include <bary/algebra/machine.hpp>
 #include <bary/data/matrix.hpp>
+#include <bary/sdk/error.hpp>
+#include <bary/sdk/text.hpp>
 
 namespace bary {
+namespace {
+
+std::atomic<std::size_t> memory_limit = 0;
+
+}  // namespace
+
+void limit_memory(std::size_t bytes) { memory_limit = bytes; }
+
+void require_memory(double bytes) {
+  const auto limit = static_cast<double>(memory_limit);
+  const auto needed = [&] { return static_cast<double>(resident_memory()) + bytes; };
+  if (limit == 0 || needed() <= limit) return;
+  release_freed_memory();
+  if (needed() <= limit) return;
+  throw Error(concat("this work needs at least ", spell_bytes(needed()), " of memory; raise --memory"));
+}
 
 void* allocate_zeroed(std::size_t rows, std::size_t columns, std::size_t item_size) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   std::size_t count = 0;
   if (__builtin_mul_overflow(rows, columns, &count)) throw std::bad_alloc();
+  if (count > kHugePage / item_size)
+    require_memory(static_cast<double>(count) * static_cast<double>(item_size));
   void* const block = std::calloc(std::max<std::size_t>(count, 1), item_size);
   if (block == nullptr) throw std::bad_alloc();
   void* aligned = block;

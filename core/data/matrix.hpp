@@ -32,6 +32,11 @@ struct View {
 template <class T>
 using In = std::type_identity_t<View<const T>>;
 
+// For a program that must stay within so many bytes, or 0 for none. From then on `require_memory` throws
+// unless the process has room for that many more, and every large matrix asks it first.
+void limit_memory(std::size_t bytes);
+void require_memory(double bytes);
+
 // Zeroed. A large block takes memory only as it is touched, and asks for huge pages.
 void* allocate_zeroed(std::size_t rows, std::size_t columns, std::size_t item_size);
 
@@ -100,6 +105,15 @@ Matrix<std::remove_const_t<T>> pick_rows(View<T> source, std::span<const std::si
   Matrix<std::remove_const_t<T>> result(chosen.size(), source.columns);
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     std::copy_n(source.row(chosen[i]).data(), source.columns, result.row(i).data());
+  }
+  return result;
+}
+
+template <class T>
+Matrix<std::remove_const_t<T>> pick_columns(View<T> source, std::span<const std::size_t> chosen) {
+  Matrix<std::remove_const_t<T>> result(source.rows, chosen.size());
+  for (std::size_t i = 0; i < source.rows; ++i) {
+    for (std::size_t k = 0; k < chosen.size(); ++k) result(i, k) = source(i, chosen[k]);
   }
   return result;
 }

@@ -1,3 +1,4 @@
+#include <bary/algebra/eigen.hpp>
 #include <bary/data/row_source.hpp>
 #include <bary/sdk/error.hpp>
 #include <bary/sdk/text.hpp>
@@ -28,24 +29,23 @@ std::vector<std::size_t> draw_rows(std::uint64_t seed, std::size_t rows, std::si
   return chosen;
 }
 
-RowSource RowSource::of(const Rows& rows, In<double> targets, std::uint64_t seed) {
+RowSource RowSource::of(const Rows& rows, In<double> targets, std::uint64_t seed, RowWeights weights) {
   if (targets.columns > 0 && targets.rows != rows.size())
     throw InputError(concat(rows.size(), " rows have ", targets.rows, " targets"));
-  std::vector<double> means(targets.columns);
-  for (std::size_t i = 0; i < targets.rows; ++i) {
-    for (std::size_t j = 0; j < means.size(); ++j) means[j] += targets(i, j);
-  }
-  for (double& sum : means) sum /= static_cast<double>(rows.size());
-  const View<const double> aligned{targets.data, rows.size(), targets.columns, targets.stride};
-  return {
-      .size = rows.size(),
-      .width = rows.width(),
-      .entries = rows.density() * static_cast<double>(rows.width()),
-      .means = std::move(means),
-      .replay = [rows, aligned](bool /*targets*/, const Visit& visit) { visit(rows, aligned); },
-      .draw = [rows, seed](std::size_t count) { return rows.select(draw_rows(seed, rows.size(), count)); },
-      .most_drawn = rows.size(),
-      .all = rows};
+  const std::vector own(weights.begin(), weights.end());
+  return {.size = rows.size(),
+          .mass = mass_of(weights, rows.size()),
+          .width = rows.width(),
+          .entries = rows.entries(),
+          .origin = to_vector(as_matrix(targets).colwise().mean()),
+          .replay =
+              [=](bool /*targets*/, const Visit& visit) {
+                visit({rows, targets, own});
+              },
+          .draw = [=](std::size_t count) { return rows.select(draw_rows(seed, rows.size(), count)); },
+          .most_drawn = rows.size(),
+          .all = rows,
+          .weights = own};
 }
 
 }  // namespace bary

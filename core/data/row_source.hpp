@@ -1,9 +1,7 @@
 // What a solver reads: rows with their targets, batch by batch, as often as it needs.
 #pragma once
 
-#include <optional>
-
-#include <bary/data/scaling.hpp>
+#include <bary/data/rows.hpp>
 #include <bary/data/team.hpp>
 
 namespace bary {
@@ -15,26 +13,39 @@ std::uint64_t draw_key(std::uint64_t seed, std::size_t file, std::size_t row);
 // The `wanted` rows of one file that have the least keys, in that order.
 std::vector<std::size_t> draw_rows(std::uint64_t seed, std::size_t rows, std::size_t wanted);
 
+struct RowBatch {
+  Rows rows;
+  View<const double> targets;
+  RowWeights weights{};
+
+  RowBatch slice(std::size_t first, std::size_t count) const {
+    count = std::min(count, rows.size() - first);
+    const View<const double> own = targets.rows > 0 ? targets.slice(first, count) : View<const double>();
+    return {rows.slice(first, count), own, slice_of(weights, first, count)};
+  }
+};
+
 struct RowSource {
-  using Visit = std::function<void(const Rows& rows, In<double> targets)>;
+  using Visit = std::function<void(const RowBatch&)>;
 
   // It borrows the targets, which may be empty.
-  static RowSource of(const Rows& rows, In<double> targets, std::uint64_t seed);
+  static RowSource of(const Rows& rows, In<double> targets, std::uint64_t seed, RowWeights weights = {});
 
   std::size_t size = 0;  // over the whole team
+  double mass = 0;       // the sum of the weights, likewise
   std::size_t width = 0;
-  double entries = 0;         // that a row stores, on average
-  std::vector<double> means;  // of the targets' columns, over the whole team
+  double entries = 0;  // that a row stores, on average
+  // Near the means of the targets' columns, and the same in every process. Sums are taken about it.
+  std::vector<double> origin;
   // This process's batches, the same each time. Without `targets`, it may leave them out.
   std::function<void(bool targets, const Visit&)> replay;
   // The first `count` rows by draw_key, at most `most_drawn`; the same in every process.
   std::function<Rows(std::size_t count)> draw;
   std::size_t most_drawn = 0;
 
-  Rows all{};                        // none unless they are in this process's memory
-  ColumnMoments moments{};           // in their place
-  std::optional<Scaling> scaling{};  // if they are to share that of other rows
-  double replay_cost = 0;            // of a row, in arithmetic operations that would take as long
+  Rows all{};                     // none unless they are in this process's memory
+  std::vector<double> weights{};  // of those
+  double replay_cost = 0;         // of a row, in arithmetic operations that would take as long
   Team team{};
 };
 

@@ -51,13 +51,40 @@ std::size_t Rows::width() const {
 double Rows::density() const {
   const auto* stored = std::get_if<SparseView>(&storage_);
   if (stored == nullptr || size() == 0 || width() == 0) return 1;
-  return static_cast<double>(stored->values.size()) / static_cast<double>(size()) / width();
+  return static_cast<double>(stored->starts.back() - stored->starts.front()) / static_cast<double>(size()) /
+         width();
+}
+
+double Rows::at(std::size_t i, std::size_t j) const {
+  const auto entry = [&]<class Stored>(const Stored& stored) -> double {
+    if constexpr (std::is_same_v<Stored, SparseView>) {
+      const auto own = stored.indices.subspan(stored.starts[i], stored.starts[i + 1] - stored.starts[i]);
+      const auto found = std::ranges::lower_bound(own, j);
+      return found != own.end() && *found == j ? stored.values[stored.starts[i] + (found - own.begin())] : 0;
+    } else {
+      return j < stored.columns ? stored(i, j) : 0;
+    }
+  };
+  return std::visit(entry, storage_);
 }
 
 Rows Rows::select(std::span<const std::size_t> chosen) const {
   Rows result = std::visit([&](const auto& stored) { return Rows(pick_rows(stored, chosen)); }, storage_);
   for (const std::size_t i : chosen) result.origins_.push_back(origin(i));
   return result;
+}
+
+Rows Rows::slice(std::size_t first, std::size_t count) const {
+  count = std::min(count, size() - first);
+  const auto cut = [&]<class Stored>(Stored stored) {
+    if constexpr (std::is_same_v<Stored, SparseView>) {
+      stored.starts = stored.starts.subspan(first, count + 1);
+      return Storage(stored);
+    } else {
+      return Storage(stored.slice(first, count));
+    }
+  };
+  return Rows(std::visit(cut, storage_), owner_);
 }
 
 Rows Rows::owned() const { return owner_ ? *this : select(indices(size())); }

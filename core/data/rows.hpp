@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <variant>
 #include <vector>
 
@@ -30,12 +31,23 @@ struct SparseMatrix {
         values(view.values.begin(), view.values.end()),
         columns(view.columns) {}
 
+  std::size_t rows() const { return starts.size() - 1; }
   void add(std::size_t index, double value) {
     indices.push_back(static_cast<std::uint32_t>(index));
     values.push_back(value);
   }
   void end_row() { starts.push_back(indices.size()); }
 };
+
+// y ← y + matrix · x
+inline void add_product(const SparseMatrix& matrix, std::span<const double> x, std::span<double> y) {
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    double sum = 0;
+    for (auto k = matrix.starts[i]; k < matrix.starts[i + 1]; ++k)
+      sum += matrix.values[k] * x[matrix.indices[k]];
+    y[i] += sum;
+  }
+}
 
 class Rows {
  public:
@@ -54,8 +66,12 @@ class Rows {
   bool sparse() const { return std::holds_alternative<SparseView>(storage_); }
   // The share of the entries that is stored.
   double density() const;
+  // That a row stores, on average.
+  double entries() const { return density() * static_cast<double>(width()); }
   const Storage& storage() const { return storage_; }
 
+  // It searches the row; 0 beyond its width.
+  double at(std::size_t i, std::size_t j) const;
   // visit(column, value) for each stored entry of a row.
   template <class Visit>
   void for_each(std::size_t i, Visit&& visit) const {
@@ -74,6 +90,8 @@ class Rows {
 
   // A copy of the chosen rows, each of which remembers its origin.
   Rows select(std::span<const std::size_t> chosen) const;
+  // Those rows, without a copy and without their origins. It stops at the last.
+  Rows slice(std::size_t first, std::size_t count) const;
   // The same rows, safe to keep after the caller's memory is gone.
   Rows owned() const;
 
@@ -87,5 +105,16 @@ class Rows {
   std::shared_ptr<const void> owner_;
   std::vector<std::size_t> origins_;
 };
+
+// How many times each row counts. Without any, each counts once.
+using RowWeights = std::span<const double>;
+
+inline double weight_of(RowWeights weights, std::size_t row) { return weights.empty() ? 1 : weights[row]; }
+inline double mass_of(RowWeights weights, std::size_t rows) {
+  return weights.empty() ? static_cast<double>(rows) : std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+inline RowWeights slice_of(RowWeights weights, std::size_t first, std::size_t count) {
+  return weights.empty() ? weights : weights.subspan(first, count);
+}
 
 }  // namespace bary

@@ -15,7 +15,7 @@ struct Batch {
 struct Stream {
   using Visit = std::function<void(const Batch&)>;
 
-  // The same batches each time. Without `targets`, it may leave them out.
+  // The same batches each time. Without `targets`, it may leave them out, but not the weights.
   std::function<void(bool targets, const Visit&)> replay;
   double replay_cost = 0;  // see RowSource
   Team team{};

@@ -24,18 +24,9 @@ Matrix<T> in_panels(const Matrix<T>& rows) {
 
 }  // namespace
 
-Basis Basis::make(const Kernel& kernel, Scale scale, const Rows& rows, Rows centres) {
-  if (kernel.family != Family::precomputed) {
-    return {kernel, Scaling::fit(rows, scale, kernel.is_distance()), std::move(centres)};
-  }
-  if (scale != Scale::none) throw UsageError("a precomputed kernel cannot be scaled; use --scale none");
-  return {kernel, {}, std::move(centres)};
-}
-
-void Basis::require_width(const Rows& rows) const {
-  if (rows.width() == centres.width()) return;
-  throw InputError(
-      concat("the rows have ", rows.width(), " features, and the model takes ", centres.width()));
+void require_width(const Rows& rows, std::size_t width) {
+  if (rows.width() == width) return;
+  throw InputError(concat("the rows have ", rows.width(), " features, and the model takes ", width));
 }
 
 template <class T>
@@ -43,7 +34,7 @@ typename Blocks<T>::Method Blocks<T>::method_for(const Basis& basis) {
   const Kernel& kernel = basis.kernel;
   if (basis.centres.size() == 0) return Method::inputs;
   if (kernel.family == Family::precomputed) return Method::lookup;
-  if (basis.centres.density() < kSparseDensity && basis.scaling.shift.empty()) return Method::postings;
+  if (basis.centres.density() < kSparseDensity) return Method::postings;
   const bool narrow = kernel.is_distance() && basis.centres.width() <= kNarrow;
   return narrow || kernel.family == Family::laplacian ? Method::differences : Method::products;
 }
@@ -51,6 +42,7 @@ typename Blocks<T>::Method Blocks<T>::method_for(const Basis& basis) {
 template <class T>
 Blocks<T>::Blocks(Basis basis) : basis_(std::move(basis)), method_(method_for(basis_)) {
   const Rows& centres = basis_.centres;
+  if (method_ != Method::postings) shift_.resize(centres.width());
   if (method_ == Method::inputs) return;
   if (method_ == Method::lookup) {
     for (std::size_t c = 0; c < size(); ++c) {
@@ -60,12 +52,19 @@ Blocks<T>::Blocks(Basis basis) : basis_(std::move(basis)), method_(method_for(ba
     }
     return;
   }
+  if (is_dense_kernel() && basis_.kernel.is_distance()) {
+    const double share = 1 / static_cast<double>(size());
+    double* const means = shift_.data();
+    for (std::size_t c = 0; c < size(); ++c)
+      centres.for_each(c, [=](std::size_t j, double x) { means[j] += share * x; });
+  }
   Strip all = load(centres, 0, size());
   norms_ = std::move(all.norms);
+  trends_ = std::move(all.trends);
   packed_ = method_ == Method::differences ? in_panels(all.dense) : std::move(all.dense);
   for (std::size_t c = 0; c < size() && method_ == Method::postings; ++c) {
     centres.for_each(c, [&](std::size_t j, double x) {
-      postings_.push_back({std::uint32_t(j), std::uint32_t(c), static_cast<T>(basis_.scaling(j, x))});
+      postings_.push_back({std::uint32_t(j), std::uint32_t(c), static_cast<T>(x)});
     });
   }
   std::stable_sort(postings_.begin(), postings_.end(),
@@ -73,25 +72,40 @@ Blocks<T>::Blocks(Basis basis) : basis_(std::move(basis)), method_(method_for(ba
 }
 
 template <class T>
+void Blocks<T>::densify(const Rows& rows, std::size_t first, View<T> out) const {
+  require_width(rows, shift_.size());
+  const double* const shift = shift_.data();
+  for (std::size_t i = 0; i < out.rows; ++i) {
+    T* const row = out.row(i).data();
+    const auto put = [=](std::size_t j, double x) { row[j] = static_cast<T>(x - shift[j]); };
+    for (std::size_t j = 0; rows.sparse() && j < out.columns; ++j) put(j, 0);
+    rows.for_each(first + i, put);
+  }
+}
+
+template <class T>
 typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, std::size_t count) const {
-  basis_.require_width(rows);
+  require_width(rows, basis_.centres.width());
   Strip strip{rows, first, {}, std::vector<T>(count)};
   const bool absolute = basis_.kernel.family == Family::laplacian;
   const bool normed = basis_.kernel.is_distance() && method_ != Method::differences;
   if (method_ != Method::postings) {
     strip.dense = Matrix<T>(count, rows.width());
-    basis_.scaling.copy(rows, first, strip.dense.view());
+    densify(rows, first, strip.dense.view());
   }
   for (std::size_t i = 0; i < count && normed; ++i) {
     double norm = 0;
     const auto add = [&](double x) { norm += absolute ? std::abs(x) : x * x; };
     if (method_ == Method::postings) {
-      rows.for_each(first + i, [&](std::size_t j, double x) { add(basis_.scaling(j, x)); });
+      rows.for_each(first + i, [&](std::size_t /*j*/, double x) { add(x); });
     } else {
       for (const T x : strip.dense.row(i)) add(x);
     }
     strip.norms[i] = static_cast<T>(norm);
   }
+  const Trend& trend = basis_.kernel.trend;
+  for (std::size_t i = 0; i < count && basis_.kernel.has_trend(); ++i)
+    strip.trends.push_back(static_cast<T>((rows.at(first + i, trend.column) - trend.centre) * trend.factor));
   return strip;
 }
 
@@ -110,7 +124,7 @@ void Blocks<T>::sparse_tile(const Strip& strip, std::size_t column, View<T> out)
     std::fill_n(out.row(i).data(), out.columns, 0);
     strip.rows.for_each(strip.first + i, [&](std::size_t j, double value) {
       if (value == 0) return;
-      const auto x = static_cast<T>(basis_.scaling(j, value));
+      const auto x = static_cast<T>(value);
       auto p = std::partition_point(postings_.begin(), postings_.end(), [&](const Posting& posting) {
         return posting.feature < j || (posting.feature == j && posting.centre < column);
       });
@@ -142,8 +156,11 @@ void Blocks<T>::tile(const Strip& strip, std::size_t column, View<T> out) const 
   } else {
     sparse_tile(strip, column, out);
   }
-  for (std::size_t i = 0; i < out.rows; ++i)
+  for (std::size_t i = 0; i < out.rows; ++i) {
     simd::finish(kernel, out.row(i), strip.norms[i], &norms_[column]);
+    for (std::size_t c = 0; c < out.columns && !trends_.empty(); ++c)
+      out(i, c) += strip.trends[i] * trends_[column + c];
+  }
 }
 
 template <class T>
@@ -166,7 +183,8 @@ void Blocks<T>::gram(View<T> out) const {
     const View<T> rows = out.slice(band * height, height);
     tiles(load(basis_.centres, band * height, rows.rows), band * height, rows);
   });
-  for (std::size_t i = 0; i < size() && basis_.kernel.is_distance(); ++i) out(i, i) = 1;
+  for (std::size_t i = 0; i < size() && basis_.kernel.is_distance(); ++i)
+    out(i, i) = trends_.empty() ? 1 : 1 + trends_[i] * trends_[i];
 }
 
 template <class T>

@@ -1,22 +1,20 @@
-// The functions that a model combines: k(·, cⱼ) for each centre cⱼ or, with no centres, the scaled inputs.
+// The functions that a model combines: k(·, cⱼ) for each centre cⱼ or, with no centres, the inputs.
 #pragma once
 
-#include <bary/data/scaling.hpp>
+#include <bary/data/rows.hpp>
 #include <bary/kernels/kernel.hpp>
 
 namespace bary {
 
 struct Basis {
   Kernel kernel;
-  Scaling scaling;
-  Rows centres;  // unscaled; their width is that of the inputs, even when there are none
-
-  // With the scaling fitted to `rows`.
-  static Basis make(const Kernel& kernel, Scale scale, const Rows& rows, Rows centres);
+  Rows centres;  // their width is that of the inputs, even when there are none
 
   std::size_t size() const { return centres.size() == 0 ? centres.width() : centres.size(); }
-  void require_width(const Rows& rows) const;
 };
+
+// Throws InputError unless the rows have that many features.
+void require_width(const Rows& rows, std::size_t width);
 
 // Evaluates a basis in the precision T, tile by tile, so that each tile is finished while it is in the cache.
 template <class T>
@@ -29,6 +27,9 @@ class Blocks {
   // Whether it computes a kernel on dense copies of the rows.
   bool is_dense_kernel() const { return method_ == Method::products || method_ == Method::differences; }
 
+  // The rows from `first` on, as such a kernel takes them. A distance does not change when both sides move,
+  // so they are centred, which keeps a large offset from costing digits.
+  void densify(const Rows& rows, std::size_t first, View<T> out) const;
   // out(i, j) = function j at the row first + i.
   void fill(const Rows& rows, std::size_t first, View<T> out) const;
   // The upper triangle of the kernel among the centres.
@@ -55,6 +56,7 @@ class Blocks {
     std::size_t first;
     Matrix<T> dense;
     std::vector<T> norms;
+    std::vector<T> trends{};  // none unless the kernel has one
   };
 
   static Method method_for(const Basis& basis);
@@ -66,9 +68,11 @@ class Blocks {
 
   Basis basis_;
   Method method_;
-  Matrix<T> packed_;  // the scaled centres, as rows or in panels
+  std::vector<double> shift_;
+  Matrix<T> packed_;  // the centres, as rows or in panels
   std::vector<Posting> postings_;
   std::vector<T> norms_;
+  std::vector<T> trends_;
 };
 
 }  // namespace bary

@@ -6,7 +6,8 @@ namespace bary {
 template <class T>
 DeviceBlocks<T>::DeviceBlocks(Basis basis, Device device)
     : device_(std::move(device)), host_(std::move(basis)) {
-  if (!device_.is_host() && host_.is_dense_kernel()) centres_ = upload(host_.basis().centres, 0, size());
+  if (device_.is_host() || !host_.is_dense_kernel() || host_.basis().kernel.has_trend()) return;
+  centres_ = upload(host_.basis().centres, 0, size());
 }
 
 template <class T>
@@ -17,12 +18,11 @@ std::size_t DeviceBlocks<T>::height(std::size_t on_host) const {
 
 template <class T>
 Buffer<T> DeviceBlocks<T>::upload(const Rows& rows, std::size_t first, std::size_t count) const {
-  basis().require_width(rows);
-  Matrix<T> scaled(count, rows.width());
+  Matrix<T> dense(count, rows.width());
   parallel_pieces(count, 1024, [&](std::size_t start, std::size_t length) {
-    basis().scaling.copy(rows, first + start, scaled.view().slice(start, length));
+    host_.densify(rows, first + start, dense.view().slice(start, length));
   });
-  return {backend(), scaled.view()};
+  return {backend(), dense.view()};
 }
 
 template <class T>

@@ -29,7 +29,7 @@ class DeviceBlocks {
 
   Device device_;
   Blocks<T> host_;
-  Buffer<T> centres_;  // scaled; empty unless the accelerator computes the kernel
+  Buffer<T> centres_;  // empty unless the accelerator computes the kernel
 };
 
 }  // namespace bary

@@ -4,6 +4,14 @@
 
 namespace bary {
 
+bool Kernel::operator==(const Kernel& other) const {
+  const auto fields = [](const Kernel& k) {
+    return std::tie(k.family, k.gamma, k.nu, k.degree, k.coef0, k.trend.column, k.trend.centre,
+                    k.trend.factor);
+  };
+  return fields(*this) == fields(other);
+}
+
 void Kernel::validate() const {
   if (static_cast<std::size_t>(family) >= kFamilyNames.size()) throw UsageError("unknown kernel");
   if (!(gamma > 0) || std::isinf(gamma)) throw UsageError(concat("gamma must be above 0, not ", gamma));
@@ -17,6 +25,7 @@ std::string Kernel::text() const {
   if (family == Family::matern) text += concat(", nu ", nu);
   if (family == Family::polynomial) text += concat(", degree ", degree, ", coef0 ", coef0);
   if (has_gamma()) text += concat(", gamma ", gamma);
+  if (has_trend()) text += concat(", with a trend in feature ", trend.column + 1);
   return text;
 }
 

@@ -1,88 +1,114 @@
-// The ways to fit a model. A learner sees rows, and of a space only its capabilities.
+// A learner turns rows and their outputs into a predictor. It is a value: its options, what it needs of a
+// space, the axes along which it is tuned, and `fit`. It sees a space only through its capabilities, and
+// knows nothing of transforms, folds, files or other learners.
+//
+// The whole of a learner that predicts the mean, with the predictor that predictor.hpp shows:
+//
+//     extern const Learner kMeanLearner{
+//         .name = "mean",
+//         .summary = "the barycentre of all the examples",
+//         .needs = "an embedding",
+//         .suits = [](const Space& space) { return space.folds(); },
+//         .fit = [](const FitTask& task) { return Fit{Link::folded, mean_of(task), task.settings}; },
+//         .tuning = [](const TuningTask& task) { return small_fits(task, budget::kFoldedTrialParts); }};
+//
+// With its name in the list of learner.cpp, every command, the Python package and tuning can use it.
+//
+// Laws, which tests/model/predictor_test.cpp checks for every learner:
+//
+//     Weights count.   Under given settings, a part of weight 2 gives the fit that two copies of it give.
+//     Fits repeat.     The same task gives the same fit, unless its deadline passes.
 #pragma once
 
-#include <bary/model/model.hpp>
+#include <bary/learners/axes.hpp>
+#include <bary/model/fit.hpp>
+#include <bary/space.hpp>
 
 namespace bary {
 
-// All that one fit is given.
-struct Lesson {
-  const Space& space;
-  const Dataset& data;
-  const Parts& parts;
-  FitOptions fit;
-  Options options{};   // the learner's own, with their defaults
-  bool rough = false;  // a trial of the settings, which need not converge far
-  Monitor monitor{};
-  // Filled at its first use. Lessons on the same parts may share it.
-  std::shared_ptr<Observed> embedding = std::make_shared<Observed>();
+// What a fit may use, and how exactly it computes. None of it is tuned; see RidgeOptions.
+struct Resources {
+  std::size_t centers = kAutoCenters;
+  Precision precision = Precision::automatic;
+  std::size_t memory = 0;
+  std::uint64_t seed = 0;
+  Method method = Method::automatic;
+  double tolerance = 0.01;
+  Device device{};
+  std::size_t most_centers = kAllCenters;
+  Deadline deadline{};  // an iteration then stops where it is
 
-  // The rows [φ(y), 1, c′(y)] of the parts. A learner always asks with zeros, or always without.
-  const Observed& targets(bool zeros = true) const;
-  // NaN if it is unset.
-  double number(const std::string& name) const {
-    return options.contains(name) ? parse_number(options.at(name)) : kNaN;
-  }
-  // Of ½‖w‖² + C Σ loss. Unless it is given, it is 1 / nλ, as for ridge.
-  double c() const {
-    return options.contains("C") ? number("C") : 1 / (fit.ridge.lambda * parts.rows.size());
-  }
-  // With the learner's name and options.
-  ModelRecord record(std::string_view learner, Link link) const;
+  static Resources of(const RidgeOptions& options);
+  RidgeOptions with(const Settings& settings) const;
 };
 
-// Which settings a learner has, and what a trial of them costs.
-struct Tuning {
-  enum class Penalty {
-    none,
-    squares,  // λ, or C if the learner has that option
-    trace     // λ of a trace norm, for which nλ grows as √n
-  };
-  enum class Kernels {
-    solved,    // as a matrix, or on centres
-    mapped,    // to features, so that very sparse rows are best left as they are
-    distance,  // only to find the nearest rows, on which γ has no bearing
-    window     // as weights, which need a far narrower one
-  };
+// What fits to the same parts may share.
+struct FitCache {
+  Observed embedding;
+  std::shared_ptr<Ridge> solver;
+};
 
-  Penalty penalty = Penalty::squares;
-  Kernels kernels = Kernels::mapped;
-  // That a trial of a second or so learns from; `linear` if it tries no other kernel.
-  double (*trial_parts)(const Space&, bool linear) = nullptr;
-  bool (*tunes_options)(const Space&) = nullptr;  // whether its own that list candidates matter to a space
-  bool closed_form = false;                       // held-out weights need no fit of their own
-  bool classifier = false;  // its held-out loss counts mistakes, and it is slow under a large C
+struct FitTask {
+  const Space& space;
+  const Parts& parts;
+  Settings settings;  // with the defaults of the learner's options
+  Resources resources{};
+  bool rough = false;  // a trial of the settings, which need not converge far
+  Monitor monitor{};
+  std::shared_ptr<FitCache> cache = std::make_shared<FitCache>();
+  const RowSource* stream = nullptr;  // all the rows, if the parts are only a sample of them
 
-  // So that a fit costs nothing, and a query as much as there are training rows.
-  bool lazy() const { return kernels >= Kernels::distance; }
+  // The rows [φ(y), 1, c′(y)] of the parts. A learner always asks with zeros, or always without.
+  const Observed& targets(bool zeros) const;
+  bool has(const std::string& option) const { return settings.options.contains(option); }
+  const std::string& text(const std::string& option) const { return settings.options.at(option); }
+  double number(const std::string& option) const { return parse_number(text(option)); }
+  // Of ½‖w‖² + C Σ loss. Unless it is given, it is 1 / nλ, as for ridge.
+  double c() const { return has("C") ? number("C") : 1 / (settings.lambda.value() * parts.mass()); }
 };
 
 struct Learner {
   std::string_view name;
   std::string_view summary;
   std::span<const bary_option> options{};
+  // Of lambda, intercept, centers and solver, those that it reads; and "rows" if it can learn from a sample
+  // of a table's rows, "stream" if from a stream.
+  std::string_view takes{};
   std::string_view needs;  // of a space
   bool (*suits)(const Space&);
-  bool (*whole_examples)(const Space&) = nullptr;  // see Parts::whole
-  Model (*fit)(const Lesson&);
-  Tuning tuning;
+  Parts (*parts)(const Problem&, const Sampling&) = Parts::of;
+  Fit (*fit)(const FitTask&);
+  Tuning (*tuning)(const TuningTask&);
 
-  // What it learns from: `most` parts or so; with 0, as many as suit it.
-  Parts parts_of(const Problem& problem, std::size_t most, std::uint64_t seed) const;
+  bool can_take(std::string_view setting) const { return std::ranges::count(split(takes, " "), setting) > 0; }
   // Checks the names and the values, and adds the defaults. Throws UsageError.
   Options complete(const Options& given) const;
 };
 
-std::span<const Learner> learners();
+// The first is the default.
+std::span<const Learner* const> learners();
 
 // Throws UsageError if there is none of that name.
 const Learner& find_learner(std::string_view name);
 
-// That name; without one, the learner that the frozen space hints, or else ridge.
-std::string_view learner_name(const Space& space, std::string_view name);
-
-// The learner of that learner_name. Throws UsageError, which names the learners that
-// would work, unless it suits the frozen space.
+// That of the name; without one, the learner that the frozen space hints, or else the default. Throws
+// UsageError, which names the learners that would work, unless it suits the space.
 const Learner& learner_for(const Space& space, std::string_view name);
+
+// ---- What learners share ----
+
+inline constexpr bary_option kCOption =
+    sdk::number("C", "", "the weight of the losses against |w|^2 / 2, as in LIBLINEAR; tuned if unset");
+inline constexpr bary_option kEtaOption = sdk::tuned(
+    sdk::number("eta", "1", "the factor on the shared features, such as transitions"), "0.1|0.3|1|3|10");
+inline constexpr bary_option kToleranceOption =
+    sdk::number("tolerance", "0.001", "stop at this duality gap, relative to the objective");
+inline constexpr bary_option kStepsOption = sdk::integer("passes", "1000", "the most steps of the descent");
+
+inline bool has_outputs(const Space& space) { return !sdk::has_parts(space) || sdk::has_part_outputs(space); }
+inline bool has_scores(const Space& space) { return sdk::score_widths(space).has_value(); }
+inline bool has_indicators(const Space& space) {
+  return has_outputs(space) && space.layout().value_or(Layout()).group > 0;
+}
 
 }  // namespace bary

@@ -1,12 +1,24 @@
+// The structured SVM (Tsochantaridis et al. 2005): min ½‖w‖² + C Σᵢ weightᵢ ξᵢ, subject to the constraints in
+// oracle.hpp. It sees only joint features, the loss and the search.
 #include <numeric>
 
 #include <bary/algebra/machine.hpp>
 #include <bary/learners/solvers/working_set.hpp>
-#include <bary/learners/structured.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary {
 namespace {
+
+constexpr std::array kSsvmOptions{
+    sdk::choice("form", "margin|slack|soft|hard", "margin",
+                "margin or slack rescaling, or a soft or hard margin of 1"),
+    sdk::choice("solver", "frank-wolfe|cutting-plane", "frank-wolfe", "both reach the same optimum"),
+    kCOption,
+    kEtaOption,
+    sdk::number("tolerance", "",
+                "stop at this duality gap, relative to the objective; 0.2 if unset, or 0.001 for a linear "
+                "model on a table"),
+    sdk::integer("passes", "1000", "the most searches for each example")};
 
 // Under a hard margin, data that needs a margin below this share of the rows' length counts as inseparable.
 constexpr double kThinnestMargin = 1e-3;
@@ -16,37 +28,38 @@ Constraint constraint_of(const std::string& form) {
 }
 
 // Predictions settle long before the objective does. Only a linear model on a table is cheap to polish.
-double tolerance_for(const Lesson& lesson) {
-  if (lesson.rough) return 0.4;
-  if (lesson.options.contains("tolerance")) return lesson.number("tolerance");
-  return !sdk::has_parts(lesson.space) && lesson.fit.ridge.kernel.family == Family::linear ? 0.001 : 0.2;
+double tolerance_for(const FitTask& task) {
+  if (task.rough) return 0.4;
+  if (task.has("tolerance")) return task.number("tolerance");
+  return !sdk::has_parts(task.space) && task.settings.kernel.family == Family::linear ? 0.001 : 0.2;
 }
 
 double total(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
 
 // The mean of ‖x‖², or 1 if that is 0.
-double typical_square(const Design& design) {
+double mean_square(const Design& design) {
   double sum = 0;
   for (std::size_t i = 0; i < design.size(); ++i) sum += design.inner(i, i);
   return sum > 0 ? sum / static_cast<double>(design.size()) : 1;
 }
 
 // Both solvers raise the same dual, over the same working sets.
-class Machine {
+class StructuredSvm {
  public:
-  explicit Machine(const Lesson& lesson)
-      : lesson_(lesson),
-        design_(lesson.parts.rows, lesson.fit.ridge, lesson.monitor),
-        weights_(design_, sdk::score_widths(lesson.space).value_or(Widths()), lesson.number("eta")),
-        oracle_(lesson.space, lesson.parts, constraint_of(lesson.options.at("form"))),
-        hard_(lesson.options.at("form") == "hard"),
-        c_(hard_ ? 1 / (kThinnestMargin * kThinnestMargin * typical_square(design_)) : lesson.c()),
-        tolerance_(tolerance_for(lesson)),
-        most_passes_(lesson.rough ? std::min(lesson.number("passes"), hard_ ? 100.0 : 12.0)
-                                  : lesson.number("passes")),
-        sets_(oracle_.size(), WorkingSet(c_)),
+  explicit StructuredSvm(const FitTask& task)
+      : task_(task),
+        design_(task, {sdk::score_widths(task.space).value_or(Widths()).block, 8}),
+        weights_(design_, sdk::score_widths(task.space).value_or(Widths()), task.number("eta")),
+        oracle_(task.space, task.parts, constraint_of(task.text("form"))),
+        hard_(task.text("form") == "hard"),
+        c_(hard_ ? 1 / (kThinnestMargin * kThinnestMargin * mean_square(design_)) : task.c()),
+        tolerance_(tolerance_for(task)),
+        most_passes_(task.rough ? std::min(task.number("passes"), hard_ ? 100.0 : 12.0)
+                                : task.number("passes")),
         gaps_(oracle_.size()),
-        random_(lesson.fit.ridge.seed) {}
+        random_(task.resources.seed) {
+    for (std::size_t i = 0; i < oracle_.size(); ++i) sets_.emplace_back(cost(i));
+  }
 
   // Block-coordinate Frank–Wolfe (Lacoste-Julien et al. 2013), with the pairwise steps, the cache and the
   // sampling by gaps of Osokin et al. (2016). The mean of the iterates has a far steadier objective.
@@ -60,10 +73,11 @@ class Machine {
     while (next_pass()) {
       const auto order = state_.passes % 2 == 1 ? random_.permutation(sets_.size()) : drawn_by_gaps();
       oracle_.sweep(
-          order, weights_, [&](std::size_t i, Plane& /*plane*/) { improve(i); }, remember);
+          order, weights_, deadline_, [&](std::size_t i, Plane& /*plane*/) { improve(i); }, remember);
       const double found = total(gaps_);
       // Under the huge C of a hard margin, one violation hides all other gaps.
       polish(hard_ ? 0 : found / (flat ? 10 : 2), flat ? 100 : 3);
+      if (deadline_.has_passed()) break;
       const double bar = dual() / (1 - tolerance_);
       if (dual() + found <= bar || (hard_ && primal(kIterate, cached_slacks(kIterate)) <= bar)) {
         certify(kIterate);
@@ -72,7 +86,7 @@ class Machine {
         certify(kMean);
       }
     }
-    if (!state_.converged) certify(kMean);
+    if (!state_.converged) certify(snapshots_ > 0 ? kMean : kIterate);
   }
 
   // Each round adds the constraints that exceed their example's slack by more than ε, and solves the dual
@@ -80,9 +94,10 @@ class Machine {
   void cutting_plane() {
     const auto all = indices(sets_.size());
     while (next_pass()) {
-      const double epsilon = hard_ ? tolerance_ / 4 : tolerance_ * dual() / (2 * c_ * all.size());
+      const double epsilon =
+          hard_ ? tolerance_ / 4 : tolerance_ * dual() / (2 * c_ * mass_of(task_.parts.weights, all.size()));
       std::size_t added = 0;
-      oracle_.sweep(all, weights_, [&](std::size_t i, Plane& plane) {
+      oracle_.sweep(all, weights_, deadline_, [&](std::size_t i, Plane& plane) {
         if (plane.offset - weights_.at(plane.terms, kIterate) >
             sets_[i].slack(weights_, kIterate) + epsilon) {
           sets_[i].add(std::move(plane), weights_);
@@ -91,31 +106,32 @@ class Machine {
         improve(i);
       });
       polish(std::max(added > 0 ? total(gaps_) / 10 : 0, tolerance_ * dual() / 4), 50);
-      if (added == 0) certify(kIterate);
+      if (added == 0 && !deadline_.has_passed()) certify(kIterate);
     }
     if (!state_.converged) certify(kIterate);
   }
 
-  Model model() const {
+  Fit fit() const {
     if (hard_ && std::isinf(state_.objective)) {
       throw InputError(concat("the examples are not separable with a hard margin: after ", state_.passes,
                               " passes some are still wrong, and no margin exceeds ",
                               spell(1 / std::sqrt(2 * dual()), 2), "; use --learner-set form=soft"));
     }
-    ModelRecord record = lesson_.record("ssvm", Link::scores);
-    if (!hard_) record.learner_options["C"] = spell(c_);
-    record.convergence = state_;
-    weights_.store(certified_, record);
-    lesson_.monitor.progress("fitting", 1, 1);
-    return {lesson_.space, std::move(record)};
+    Fit fit = design_.fit(task_, Link::scores, design_.predictor(weights_.by_feature(certified_)), state_,
+                          hard_ ? std::nullopt : std::optional(c_));
+    fit.shared = weights_.shared(certified_);
+    return fit;
   }
 
  private:
+  double cost(std::size_t i) const { return hard_ ? c_ : c_ * weight_of(task_.parts.weights, i); }
+
   // The gap falls about as 1 / passes.
   bool next_pass() {
+    if (state_.passes > 0 && deadline_.has_passed()) return false;
     if (state_.converged || state_.passes >= most_passes_ || (hard_ && 2 * dual() > c_)) return false;
     const double by_gap = state_.passes == 0 ? 0 : tolerance_ * (1 + dual() / total(gaps_));
-    lesson_.monitor.progress("fitting", std::fmin(std::fmax(by_gap, state_.passes / most_passes_), 0.99), 1);
+    task_.monitor.progress("fitting", std::fmin(std::fmax(by_gap, state_.passes / most_passes_), 0.99), 1);
     ++state_.passes;
     return true;
   }
@@ -144,7 +160,7 @@ class Machine {
 
   // Improves the blocks with the planes that they have, and no search.
   void polish(double enough, int most_sweeps) {
-    for (int sweep = 0; sweep < most_sweeps && total(gaps_) > enough; ++sweep) {
+    for (int sweep = 0; sweep < most_sweeps && total(gaps_) > enough && !deadline_.has_passed(); ++sweep) {
       for (const std::size_t i : drawn_by_gaps()) improve(i);
     }
   }
@@ -157,7 +173,9 @@ class Machine {
 
   // Under a hard margin, that of the weights scaled up until every margin is 1.
   double primal(Layer layer, const std::vector<double>& slacks) const {
-    if (!hard_) return weights_.square(layer) / 2 + c_ * total(slacks);
+    double penalty = 0;
+    for (std::size_t i = 0; i < slacks.size(); ++i) penalty += cost(i) * slacks[i];
+    if (!hard_) return weights_.square(layer) / 2 + penalty;
     const double margin = 1 - *std::max_element(slacks.begin(), slacks.end());
     return margin > 1e-6 ? weights_.square(layer) / (2 * margin * margin) : kInfinity;
   }
@@ -170,17 +188,23 @@ class Machine {
     return slacks;
   }
 
-  // The true duality gap, by a search for every example.
+  // The true duality gap, by a search for every example. Past the deadline, the planes at hand give a lower
+  // bound.
   void certify(Layer layer) {
-    oracle_.planes(indices(sets_.size()), weights_, layer,
-                   [&](std::size_t i, Plane& plane) { sets_[i].add(std::move(plane), weights_); });
+    const std::size_t step = sets_.size() / 20 + 64;
+    for (std::size_t first = 0; first < sets_.size() && !deadline_.has_passed(); first += step) {
+      oracle_.planes(indices(std::min(step, sets_.size() - first), first), weights_, layer,
+                     [&](std::size_t i, Plane& plane) { sets_[i].add(std::move(plane), weights_); });
+    }
+    const bool late = deadline_.has_passed();
     certified_ = layer;
     state_.objective = primal(layer, cached_slacks(layer));
     state_.gap = std::max(state_.objective - dual(), 0.0);
-    state_.converged = std::isfinite(state_.objective) && state_.gap <= tolerance_ * state_.objective;
+    state_.converged =
+        !late && std::isfinite(state_.objective) && state_.gap <= tolerance_ * state_.objective;
   }
 
-  const Lesson& lesson_;
+  const FitTask& task_;
   const Design design_;
   JointWeights weights_;
   const Oracle oracle_;
@@ -188,6 +212,7 @@ class Machine {
   const double c_;
   const double tolerance_;
   const double most_passes_;
+  const Deadline deadline_ = task_.resources.deadline;
 
   std::vector<WorkingSet> sets_;
   std::vector<double> gaps_;  // of each block, at its last visit
@@ -198,12 +223,27 @@ class Machine {
   Convergence state_{.converged = false};
 };
 
+Fit fit_ssvm(const FitTask& task) {
+  StructuredSvm machine(task);
+  if (task.text("solver") == "cutting-plane") {
+    machine.cutting_plane();
+  } else {
+    machine.frank_wolfe();
+  }
+  return machine.fit();
+}
+
 }  // namespace
 
-Model fit_ssvm(const Lesson& lesson) {
-  Machine machine(lesson);
-  lesson.options.at("solver") == "cutting-plane" ? machine.cutting_plane() : machine.frank_wolfe();
-  return machine.model();
-}
+extern const Learner kSsvm{
+    .name = "ssvm",
+    .summary = "the structured support vector machine",
+    .options = kSsvmOptions,
+    .takes = "lambda intercept centers rows",
+    .needs = "the capability " BARY_SCORES,
+    .suits = has_scores,
+    .parts = Parts::whole,
+    .fit = fit_ssvm,
+    .tuning = [](const TuningTask& task) { return classifier_fits(task, kSsvmOptions, true); }};
 
 }  // namespace bary

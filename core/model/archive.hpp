@@ -7,8 +7,7 @@
 #include <boost/serialization/serialization.hpp>
 #include <boost/serialization/version.hpp>
 
-#include <bary/data/matrix.hpp>
-#include <bary/sdk/bytes.hpp>
+#include <bary/model/transform.hpp>
 #include <bary/sdk/text.hpp>
 
 namespace bary {
@@ -24,6 +23,27 @@ class Archive {
   template <class... Values>
   void operator()(Values&... values) {
     (transfer(values), ...);
+  }
+
+  template <class... Values>
+  void write(const Values&... values) {
+    static_assert(!kLoading);
+    (*this)(const_cast<Values&>(values)...);
+  }
+
+  // An object that saves itself, and the one that the kind of its name loads.
+  template <class Object>
+  void write_kind(const Object& object) {
+    write(std::string(object.kind()));
+    object.save(*this);
+  }
+  template <class Kinds>
+  auto read_kind(const Kinds& kinds) {
+    std::string name;
+    bytes_(name);
+    const auto kind = std::ranges::find(kinds, name, [](const auto* known) { return known->name; });
+    if (kind == kinds.end()) throw Error("it uses a method of a later release; upgrade bary");
+    return (*kind)->load(*this);
   }
 
   // Writes `size`, or reads a count of items that the bytes left can hold.
@@ -88,6 +108,11 @@ class Archive {
   }
 
   template <class T>
+  void transfer(std::shared_ptr<const T>& object) {
+    bary::transfer(*this, object);
+  }
+
+  template <class T>
   void transfer(std::optional<T>& item) {
     bool present = item.has_value();
     bytes_(present);
@@ -110,7 +135,7 @@ class Archive {
 template <class T>
 std::string to_bytes(const T& value) {
   ByteWriter writer;
-  Archive<ByteWriter>{writer}(const_cast<T&>(value));
+  Writer{writer}.write(value);
   return writer.take();
 }
 
@@ -118,7 +143,7 @@ template <class T>
 T from_bytes(std::string_view bytes) {
   ByteReader reader(bytes);
   T value{};
-  Archive<ByteReader>{reader}(value);
+  Reader{reader}(value);
   ByteReader::require(reader.left() == 0);
   return value;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,10 @@ struct Sources {
   std::vector<std::size_t> numbers;   // their positions in the training data, from 0
   std::vector<std::string> names;     // as "train.conll:12"; none for the rows of one table in memory
   std::vector<std::uint32_t> of_row;  // among the numbers
+
+  // For rows from those examples. describe(example) gives its number and its name, which may be empty.
+  using Describe = std::function<std::pair<std::size_t, std::string>(std::size_t example)>;
+  static Sources of(std::span<const std::size_t> examples, const Describe& describe);
 };
 
 }  // namespace bary

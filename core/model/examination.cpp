@@ -1,3 +1,4 @@
+#include <bary/model/balance.hpp>
 #include <bary/model/examination.hpp>
 
 namespace bary {
@@ -15,9 +16,18 @@ std::string excerpt_of_target(CellsView target) {
 
 }  // namespace
 
+Examination::Examination(Space space, bool balance) : space_(std::move(space)), balance_(balance) {
+  if (balance) require_classes(space_);
+}
+
 void Examination::add(const Dataset& piece, std::span<const Array> predictions,
                       std::span<const Array> truths) {
-  piece.blame([&] { tally_.add(space_, piece.inputs, predictions, truths); });
+  if (!balance_) piece.blame([&] { tallies_[{}].add(space_, piece, predictions, truths); });
+  std::map<std::vector<double>, std::vector<std::size_t>> members;
+  for (std::size_t i = 0; i < truths.size() && balance_; ++i)
+    members[{truths[i].begin(), truths[i].end()}].push_back(i);
+  for (const auto& [output, own] : members)
+    tallies_[output].add(space_, piece.select(own), pick(predictions, own), pick(truths, own));
   for (std::size_t i = 0; i < truths.size() && target_.empty(); ++i) {
     if (truths[i].size() == 0) continue;
     place_ = piece.where(i);
@@ -26,8 +36,13 @@ void Examination::add(const Dataset& piece, std::span<const Array> predictions,
 }
 
 Evaluation Examination::finish() const {
-  const auto objection = tally_.objection(space_);
-  if (!objection) return tally_.finish(space_);
+  double mass = 0;
+  for (const auto& [output, own] : tallies_) mass += own.mass();
+  Tally tally;
+  for (const auto& [output, own] : tallies_)
+    tally.add(own, mass / (own.mass() * static_cast<double>(tallies_.size())));
+  const auto objection = tally.objection(space_);
+  if (!objection) return tally.finish(space_);
   if (target_.empty()) throw InputError(*objection);
   throw InputError(concat(place_, ", where the target is '", target_, "': ", *objection));
 }

@@ -9,7 +9,8 @@ namespace bary {
 
 class Examination {
  public:
-  explicit Examination(Space space) : space_(std::move(space)) {}
+  // With `balance`, every class weighs the same.
+  explicit Examination(Space space, bool balance = false);
 
   void add(const Dataset& piece, std::span<const Array> predictions, std::span<const Array> truths);
   // Throws InputError, with the place and the text of one target, if the space objects to the data as a
@@ -18,8 +19,9 @@ class Examination {
 
  private:
   Space space_;
-  Tally tally_;
-  std::string place_;  // of the first target that is not empty
+  bool balance_;
+  std::map<std::vector<double>, Tally> tallies_;  // by class; or one for all
+  std::string place_;                             // of the first target that is not empty
   std::string target_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <bary/data/files.hpp>
 #include <bary/model/file.hpp>
-
-#include "serialize.hpp"
+#include <bary/model/format_one.hpp>
+#include <bary/model/serialize.hpp>
 
 namespace bary {
 namespace {
@@ -17,15 +17,9 @@ std::uint32_t checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-std::string seal(std::string payload) {
-  ByteWriter head;
-  head.raw(kMagic.data(), kMagic.size());
-  head(kModelFormat, payload.size(), checksum(payload));
-  return std::move(payload.insert(0, head.take()));
-}
+constexpr std::size_t kHeadSize = kMagic.size() + 16;
 
-std::string_view unseal(std::string_view bytes) {
-  constexpr std::size_t kHeadSize = kMagic.size() + 16;
+ModelRecord read_record(std::string_view bytes) {
   if (!bytes.starts_with(kMagic)) throw Error("it is not a bary model");
   if (bytes.size() < kHeadSize) throw Error("it is truncated");
   ByteReader head(bytes.substr(kMagic.size()));
@@ -40,7 +34,7 @@ std::string_view unseal(std::string_view bytes) {
   if (format == 0 || payload.size() > length || head.read<std::uint32_t>() != checksum(payload)) {
     throw Error("it is damaged: its checksum does not match");
   }
-  return payload;
+  return format == 1 ? read_format_one(payload) : from_bytes<ModelRecord>(payload);
 }
 
 // A space trusts the outputs that it is given, so those from a file must be ones that it can write and read.
@@ -72,10 +66,22 @@ Model restore(ModelRecord record, const Registry& registry, const Monitor& monit
 
 }  // namespace
 
-std::string encode_model(const Model& model) { return seal(to_bytes(model.record())); }
+// The head is written over its place, so that a large payload need not move.
+std::string encode_model(const Model& model) {
+  ByteWriter writer;
+  writer.raw(std::string(kHeadSize, '\0').data(), kHeadSize);
+  Writer(writer).write(model.record());
+  std::string bytes = writer.take();
+  const std::string_view payload = std::string_view(bytes).substr(kHeadSize);
+  ByteWriter head;
+  head.raw(kMagic.data(), kMagic.size());
+  head(kModelFormat, payload.size(), checksum(payload));
+  bytes.replace(0, kHeadSize, head.take());
+  return bytes;
+}
 
 Model decode_model(std::string_view bytes, const Registry& registry, const Monitor& monitor) {
-  return restore(from_bytes<ModelRecord>(unseal(bytes)), registry, monitor);
+  return restore(read_record(bytes), registry, monitor);
 }
 
 void save_model(const Model& model, const std::filesystem::path& path) {
@@ -85,7 +91,7 @@ void save_model(const Model& model, const std::filesystem::path& path) {
 ModelRecord load_record(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path, kMagic);
   try {
-    return from_bytes<ModelRecord>(unseal(bytes));
+    return read_record(bytes);
   } catch (const Error& cause) {
     throw Error(concat("cannot load ", path.string(), ": ", cause.what()));
   }

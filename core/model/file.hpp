@@ -6,7 +6,7 @@
 
 namespace bary {
 
-inline constexpr std::uint32_t kModelFormat = 1;
+inline constexpr std::uint32_t kModelFormat = 2;
 
 // A failure leaves the file at `path` as it was.
 void save_model(const Model& model, const std::filesystem::path& path);

@@ -1,37 +1,12 @@
-#include <mutex>
-#include <numeric>
-
+#include <bary/data/lazy.hpp>
 #include <bary/model/examination.hpp>
+#include <bary/model/fit.hpp>
 #include <bary/model/model.hpp>
 #include <bary/model/sparse_decoding.hpp>
 #include <bary/sdk/marginals.hpp>
-#include <bary/weights/ridge.hpp>
 
 namespace bary {
 namespace {
-
-// Built at its first use, once.
-template <class T>
-class Lazy {
- public:
-  template <class... Arguments>
-  const T& get(const Arguments&... arguments) {
-    const std::scoped_lock lock(mutex_);
-    if (!value_) value_ = std::make_unique<T>(arguments...);
-    return *value_;
-  }
-
- private:
-  std::mutex mutex_;
-  std::unique_ptr<T> value_;
-};
-
-std::optional<Shape> required_shape(const Space& space, const std::vector<Array>& outputs) {
-  const Shape first = outputs.front().shape();
-  const bool common = std::all_of(outputs.begin(), outputs.end(),
-                                  [&](const Array& output) { return output.shape() == first; });
-  return common && !space.traits().ragged && !sdk::has_parts(space) ? std::optional(first) : std::nullopt;
-}
 
 void require_finite_rows(In<double> values, bool one_example) {
   for (std::size_t i = 0; i < values.rows; ++i) {
@@ -52,30 +27,16 @@ Rows first_parts(const Space& space, std::span<const Cells> inputs) {
   return stack_features(space, rows);
 }
 
-// Parts are many and alike, so a tenth of them serve as centres. The fit's 2nM² stays below 8e12.
-std::size_t centres_for_parts(std::size_t n) {
-  return static_cast<std::size_t>(std::min(std::max(n / 10.0, 1500.0), std::sqrt(4e12 / n))) / 100 * 100;
-}
-
-std::size_t columns_of(const ModelRecord& record) {
-  if (record.neighbours) return record.neighbours->targets.columns;
-  return record.expansion ? record.expansion->width() : record.lookup ? record.lookup->bias.size() : 0;
-}
-
 std::span<const Cells> inputs_of(const Dataset& data, std::size_t first, std::size_t count) {
   return data.inputs.empty() ? std::span<const Cells>() : std::span(data.inputs).subspan(first, count);
 }
 
 }  // namespace
 
-// What is derived from the record.
-class Model::Engine {
- public:
-  Lazy<Regressor> regressor;
-  Lazy<Ranks> ranks;
-  Lazy<Ridge> ridge;
-  Lazy<NeighbourSearch> neighbours;
+// What follows from the record, and is dear to make.
+struct Model::Derived {
   Lazy<sdk::Bound> bound;
+  Lazy<SharedPredictor> alpha;
 };
 
 std::vector<Array> outputs_of(std::vector<Decoded> decoded) {
@@ -85,75 +46,31 @@ std::vector<Array> outputs_of(std::vector<Decoded> decoded) {
   return outputs;
 }
 
-ModelRecord describe_fit(const Space& space, const Dataset& data, const Parts& parts) {
-  ModelRecord record;
-  record.space = space.record();
-  record.examples = data.size();
-  record.parts = parts.rows.size();
-  record.features = parts.rows.width();
-  record.target_names = data.target_names;
-  record.output_shape = required_shape(space, parts.outputs);
-  return record;
-}
-
-ModelRecord folded_fit(ModelRecord record, const Ridge& ridge) {
-  record.link = Link::folded;
-  record.options = ridge.settled();
-  record.plan = ridge.plan();
-  record.expansion = ridge.expansion();
-  return record;
-}
-
 Model Model::fit(const Problem& problem, const FitOptions& options, const Monitor& monitor) {
-  return fit(problem.space, problem.data, Parts::of(problem, 0, options.ridge.seed), options, monitor);
-}
-
-Model Model::fit(const Space& space, const Dataset& data, const Parts& parts, const FitOptions& options,
-                 const Monitor& monitor) {
-  const bool folded = space.folds();
-  const bool localized = sdk::has_parts(space);
-  const Rows rows = !folded || options.keep_rows ? parts.rows.owned() : parts.rows;
-  const auto embedded = [&] { return folded ? embed(space, parts.outputs) : Matrix<double>(); };
-  RidgeOptions settings = options.ridge;
-  if (localized && settings.centers == kAutoCenters && !has_primal_form(rows, settings.kernel)) {
-    settings.centers = centres_for_parts(parts.size());
-  }
-  ModelRecord record = describe_fit(space, data, parts);
-  if (const Layout layout = space.layout().value_or(Layout()); folded && layout.gaps) {
-    record.link = Link::folded;
-    record.plan = plan_ridge(rows, settings);
-    record.options = settings;
-    record.options.memory = 0;
-    record.expansion =
-        fit_with_gaps(rows, embed_observed(space, parts.outputs), priors_of(layout), settings, monitor);
-    return {space, std::move(record)};
-  }
-  const Ridge ridge(rows, localized ? embedded() : data.blame(embedded), settings, monitor);
-  if (!folded || (options.keep_rows && ridge.plan().solver != Solver::exact)) record.rows = rows;
-  if (folded) return {space, folded_fit(std::move(record), ridge)};
-  record.options = ridge.settled();
-  record.plan = ridge.plan();
-  record.outputs = parts.outputs;
-  Model model(space, std::move(record));
-  model.engine_->ridge.get(ridge);
-  return model;
+  const RidgeOptions& ridge = options.ridge;
+  require_scalable(ridge.kernel.family, ridge.scale);
+  Parts parts = Parts::of(problem, {.seed = ridge.seed, .memory = ridge.memory});
+  parts.transform(ridge.scale);
+  const Fit fit = fit_ridge(problem.space, parts, ridge, monitor);
+  ModelRecord record = record_of(fit, "ridge", problem.space, problem.data, parts);
+  if (options.keep_rows) keep_rows(record, parts);
+  return {problem.space, std::move(record)};
 }
 
 Model::Model(Space space, ModelRecord record)
-    : space_(std::move(space)), record_(std::move(record)), engine_(std::make_shared<Engine>()) {
-  if (record_.link == Link::weights) return;
+    : space_(std::move(space)), record_(std::move(record)), derived_(std::make_shared<Derived>()) {
   const Layout layout = space_.layout().value_or(Layout());
   const std::size_t expected = has_contests(record_.link) ? count_contests(record_.link, layout) : width();
   const std::size_t shared =
       takes_scores(record_.link) ? sdk::score_widths(space_).value_or(Widths()).shared : 0;
-  if (expected == 0 || columns_of(record_) != expected || record_.shared.size() != shared) {
+  if (expected == 0 || record_.predictor->width() != expected || record_.shared.size() != shared) {
     throw sdk::plugin_fault(space_.plugin(), "no longer describes its outputs as it did for this model");
   }
 }
 
-void Model::use(Device device) {
-  record_.options.device = std::move(device);
-  engine_ = std::make_shared<Engine>();
+void Model::use(const Device& device) {
+  record_.predictor = record_.predictor->on(device);
+  derived_ = std::make_shared<Derived>();
 }
 
 std::size_t Model::width() const {
@@ -162,21 +79,11 @@ std::size_t Model::width() const {
   return space_.layout().value_or(Layout()).folded_width();
 }
 
-void Model::evaluate_rows(const Rows& rows, std::size_t first, double sharpness, View<double> values) const {
-  if (record_.neighbours) {
-    const NeighbourSearch& search = engine_->neighbours.get(*record_.neighbours);
-    return record_.link == Link::weights ? search.weights(rows, first, values)
-                                         : search.evaluate(rows, first, values);
-  }
-  if (record_.link == Link::weights) {
-    return engine_->ridge.get(record_.rows, In<double>(), record_.options).weights(rows, first, values);
-  }
-  Matrix<double> contests(has_contests(record_.link) ? values.rows : 0, columns_of(record_));
-  const View<double> out = has_contests(record_.link) ? contests.view() : values;
-  if (record_.expansion)
-    engine_->regressor.get(*record_.expansion, record_.options.device).evaluate(rows, first, out);
-  if (record_.lookup)
-    record_.lookup->evaluate(engine_->ranks.get(record_.lookup->features), rows, first, out);
+void Model::evaluate_rows(const Rows& rows, double sharpness, View<double> values) const {
+  const Rows images = transformed(record_.transforms, rows);
+  if (!has_contests(record_.link)) return record_.predictor->evaluate(images, values);
+  Matrix<double> contests(values.rows, record_.predictor->width());
+  record_.predictor->evaluate(images, contests.view());
   const Layout layout = space_.layout().value_or(Layout());
   for (std::size_t i = 0; i < contests.rows(); ++i) {
     sharpness > 0 && is_margin(record_.link)
@@ -185,22 +92,30 @@ void Model::evaluate_rows(const Rows& rows, std::size_t first, double sharpness,
   }
 }
 
+Matrix<double> Model::values(const Rows& rows, double sharpness) const {
+  Matrix<double> values(rows.size(), width());
+  evaluate_rows(rows, sharpness, values.view());
+  require_finite_rows(values, false);
+  return values;
+}
+
 void Model::in_batches(const Dataset& data, const Monitor& monitor,
                        const std::function<void(std::size_t, std::size_t)>& work) const {
-  // A batch ends at this many values, or at this many cells of input: a large example gets all the threads.
-  constexpr std::size_t kBatchValues = std::size_t{1} << 23;
-  constexpr std::size_t kBatchCells = 200'000;
   data.validate();
   if (sdk::has_parts(space_) && data.inputs.size() != data.size()) {
     throw InputError(concat("the space '", space_.name(), "' takes inputs, not rows of features"));
   }
-  const std::size_t most =
-      std::clamp<std::size_t>(kBatchValues / std::max(width(), columns_of(record_)), 16, 8192);
+  const std::size_t copied =
+      record_.transforms.empty() ? 0 : std::min<std::size_t>(record_.features, 1 << 14);
+  const std::size_t widest = std::max({width(), record_.predictor->width(), copied});
+  const std::size_t most = std::clamp<std::size_t>(budget::kBatchValues / widest, 16, 8192);
   for (std::size_t first = 0; first < data.size();) {
     monitor.progress("predicting", first, data.size());
     std::size_t count = 0;
-    for (std::size_t cells = 0; count < std::min(most, data.size() - first) && cells < kBatchCells; ++count) {
+    std::size_t cells = 0;
+    while (count < std::min(most, data.size() - first) && cells < budget::kBatchCells) {
       if (!data.inputs.empty()) cells += data.inputs[first + count].size();
+      ++count;
     }
     data.blame([&] { work(first, count); }, first);
     first += count;
@@ -217,22 +132,22 @@ void Model::for_each_batch(const Dataset& data, double sharpness, const Monitor&
       const auto pull = [&](std::size_t query, std::span<const std::size_t> parts, double* out) {
         const Features features = sdk::part_features(space_, inputs[query], parts);
         const View<double> block{out, parts.size(), width()};
-        evaluate_rows(stack_features(space_, {&features, 1}), 0, sharpness, block);
+        evaluate_rows(stack_features(space_, {&features, 1}), sharpness, block);
         require_finite_rows(block, true);
       };
       return visit(first, {count, width(), inputs, pull});
     }
-    Matrix<double> values(count, width());
-    evaluate_rows(localized ? first_parts(space_, inputs) : data.features, localized ? 0 : first, sharpness,
-                  values.view());
-    require_finite_rows(values, false);
-    auto queries = sdk::Queries::from_rows(values.span(), width());
+    const Matrix<double> rows =
+        values(localized ? first_parts(space_, inputs) : data.features.slice(first, count), sharpness);
+    auto queries = sdk::Queries::from_rows(rows.span(), width());
     queries.inputs = inputs;
     visit(first, queries);
   });
 }
 
-const sdk::Bound& Model::bound() const { return engine_->bound.get(space_, record_.outputs); }
+const sdk::Bound& Model::bound() const {
+  return derived_->bound.get([this] { return sdk::Bound(space_, record_.outputs); });
+}
 
 std::vector<Decoded> Model::decode_queries(const sdk::Queries& queries) const {
   if (record_.link == Link::weights) return bound().decode(queries);
@@ -246,11 +161,11 @@ std::vector<Decoded> Model::decode(const Dataset& data, const Monitor& monitor) 
   const auto keep = [&](std::vector<Decoded> batch) {
     std::ranges::move(batch, std::back_inserter(results));
   };
-  if (record_.neighbours && record_.link == Link::weights && !sdk::has_parts(space_)) {
+  if (record_.link == Link::weights && record_.predictor->is_sparse() && !sdk::has_parts(space_)) {
     in_batches(data, monitor, [&](std::size_t first, std::size_t count) {
-      const auto weights = engine_->neighbours.get(*record_.neighbours).weights(data.features, first, count);
-      keep(decode_sparse(space_, record_.outputs, weights, inputs_of(data, first, count),
-                         std::bind_front(&Model::bound, this)));
+      const Rows rows = transformed(record_.transforms, data.features.slice(first, count));
+      keep(decode_sparse(space_, record_.outputs, record_.predictor->sparse_values(rows),
+                         inputs_of(data, first, count), std::bind_front(&Model::bound, this)));
     });
   } else {
     for_each_batch(data, 0, monitor,
@@ -277,25 +192,25 @@ Evaluation Model::evaluate(const Dataset& data, const Monitor& monitor) const {
   return examination.finish();
 }
 
+const Predictor* Model::alpha() const {
+  const auto make = [this] { return record_.predictor->weights(record_.held_rows(), record_.row_weights); };
+  return derived_->alpha.get(make).get();
+}
+
 std::string Model::why_no_weights() const {
-  if (!has_weights(record_.link) || record_.convergence)
+  if (!has_weights(record_.link))
     return concat("the learner ", record_.learner, " gives scores, not weights");
-  if (record_.neighbours ? !record_.neighbours->priors.empty()
-                         : record_.expansion && record_.expansion->readout)
+  if (alpha() == nullptr)
     return "the columns of this model's embedding do not share one weight for each example";
-  if (record_.held_rows().size() == record_.parts) return "";
+  if (alpha()->width() == record_.parts && record_.held_rows().size() == record_.parts) return "";
   return "this model has not kept the training rows that its weights need; train it with keep_rows";
 }
 
 Matrix<double> Model::weights(const Rows& queries) const {
   if (const std::string why = why_no_weights(); !why.empty()) throw Error(why);
-  Matrix<double> alpha(queries.size(), record_.parts);
-  if (record_.neighbours) {
-    engine_->neighbours.get(*record_.neighbours).weights(queries, 0, alpha.view());
-  } else {
-    engine_->ridge.get(record_.held_rows(), In<double>(), record_.options).weights(queries, 0, alpha.view());
-  }
-  return alpha;
+  Matrix<double> weights(queries.size(), record_.parts);
+  alpha()->evaluate(transformed(record_.transforms, queries), weights.view());
+  return weights;
 }
 
 }  // namespace bary

@@ -1,5 +1,20 @@
-// A trained model: f(x) = argmin_z Σᵢ αᵢ(x) ℓ(z, yᵢ), or argmax_z F(x, z).
-// Const methods may run on many threads at once.
+// A model is a space and a fitted function of rows. It predicts in four steps:
+//
+//     row ─ transforms ─▶ row ─ predictor ─▶ values ─ link ─▶ weights, a folded vector or scores ─ space ─▶
+//     output
+//
+// so that f(x) = argmin_z Σᵢ αᵢ(x) ℓ(z, yᵢ), or argmax_z F(x, z). A space with parts cuts each example into
+// rows, and pulls the values of those that it needs.
+//
+//     const Problem problem = Problem::pose(Registry().open("circle"), {.features = rows, .targets =
+//     angles}); const Model model = Model::fit(problem, {.ridge = {.kernel = {Family::gaussian, 0.5}, .lambda
+//     = 1e-3}}); const std::vector<Cells> predictions = model.predict({.features = queries});
+//
+// `train`, in select/train.hpp, chooses the settings and offers every learner.
+//
+// Laws: a model is plain data, and needs no learner in order to be opened or used. Predicting never reads a
+// target. An example's prediction does not depend on the others. Const methods may run on many threads at
+// once.
 #pragma once
 
 #include <bary/model/evaluation.hpp>
@@ -11,13 +26,6 @@ namespace bary {
 
 std::vector<Array> outputs_of(std::vector<Decoded> decoded);
 
-// The fields that every learner fills alike.
-ModelRecord describe_fit(const Space& space, const Dataset& data, const Parts& parts);
-
-class Ridge;
-// Completes such a record with a regression on the space's embedding.
-ModelRecord folded_fit(ModelRecord record, const Ridge& ridge);
-
 struct FitOptions {
   RidgeOptions ridge{};
   bool keep_rows = false;  // so that `weights` works whatever the solver
@@ -25,10 +33,8 @@ struct FitOptions {
 
 class Model {
  public:
-  // By ridge regression, with the settings as given; `train` chooses them.
+  // By ridge regression, with the settings as given.
   static Model fit(const Problem& problem, const FitOptions& options, const Monitor& monitor = {});
-  static Model fit(const Space& space, const Dataset& data, const Parts& parts, const FitOptions& options,
-                   const Monitor& monitor = {});
   // `space` is that of the record, restored.
   Model(Space space, ModelRecord record);
 
@@ -38,12 +44,13 @@ class Model {
   ModelRecord& annotations() { return record_; }
   void attach(const std::string& name, std::string bytes) { record_.attachments[name] = std::move(bytes); }
   // Later predictions compute there. A model starts on the device that fitted it, or when loaded on the CPU.
-  void use(Device device);
+  void use(const Device& device);
 
   // Never reads the targets.
   std::vector<Decoded> decode(const Dataset& data, const Monitor& monitor = {}) const;
   // The decoded outputs, as the training targets were spelled.
   std::vector<Cells> predict(const Dataset& data, const Monitor& monitor = {}) const;
+  // Under the weights of the examples.
   Evaluation evaluate(const Dataset& data, const Monitor& monitor = {}) const;
 
   // α(x): a row for each query, a column for each training example or part.
@@ -51,27 +58,32 @@ class Model {
   // Empty if it has them.
   std::string why_no_weights() const;
 
+  // What the decoder pulls, for each of the rows. Given a sharpness, binary classifiers are softened; see
+  // link.hpp.
+  Matrix<double> values(const Rows& rows, double sharpness = 0) const;
   // The two halves of `decode`: visit(first example, what the decoder may pull) for each batch, and the
-  // decoder. Given a sharpness, binary classifiers are softened; see link.hpp.
+  // decoder.
   using Visit = std::function<void(std::size_t first, const sdk::Queries&)>;
   void for_each_batch(const Dataset& data, double sharpness, const Monitor& monitor,
                       const Visit& visit) const;
   std::vector<Decoded> decode_queries(const sdk::Queries& queries) const;
 
  private:
-  class Engine;
+  struct Derived;
 
-  // What the decoder pulls: a row of values for each of the rows from `first` on.
+  // Of the values.
   std::size_t width() const;
-  void evaluate_rows(const Rows& rows, std::size_t first, double sharpness, View<double> values) const;
+  void evaluate_rows(const Rows& rows, double sharpness, View<double> values) const;
   // work(first, count)
   void in_batches(const Dataset& data, const Monitor& monitor,
                   const std::function<void(std::size_t, std::size_t)>& work) const;
   const sdk::Bound& bound() const;
+  // Null if there are no weights.
+  const Predictor* alpha() const;
 
   Space space_;
   ModelRecord record_;
-  std::shared_ptr<Engine> engine_;
+  std::shared_ptr<const Derived> derived_;
 };
 
 }  // namespace bary

@@ -45,30 +45,37 @@ std::vector<Ticket> draw(const Problem& problem, std::size_t most, std::uint64_t
   return tickets;
 }
 
-// Few enough that their features and embeddings take a few hundred MiB.
-std::size_t affordable(const Problem& problem, const Ticket& any) {
+std::size_t affordable(const Problem& problem, const Ticket& any, std::size_t memory) {
+  constexpr double kBytesPerNumber = 48;  // with its copies, and a share for the solver
   const Features row = sdk::part_features(problem.space, problem.data.inputs[any.example], {&any.part, 1});
-  return 30'000'000 / (problem.space.layout().value_or(Layout()).folded_width() + row.values.size() / 2) + 1;
+  const double numbers =
+      std::min(budget::kPartNumbers, static_cast<double>(memory_bound(memory)) / kBytesPerNumber);
+  const std::size_t each = problem.space.layout().value_or(Layout()).folded_width() + row.values.size() / 2;
+  return static_cast<std::size_t>(numbers) / each + 1;
 }
 
 }  // namespace
 
-Parts Parts::of(const Problem& problem, std::size_t most, std::uint64_t seed) {
-  constexpr std::size_t kMostFolded = 200'000;
-  constexpr std::size_t kMostWeighted = 1500;
+Parts Parts::of(const Problem& problem, const Sampling& sampling) {
+  const auto [most, seed, memory] = sampling;
   const Space& space = problem.space;
+  const Dataset& data = problem.data;
   if (!sdk::has_parts(space)) {
-    if (most == 0 || most >= problem.size()) return {problem.data.features, problem.outputs};
+    if (most == 0 || most >= problem.size()) return {data.features, problem.outputs, data.weights};
     const auto chosen = Random(seed).subset(problem.size(), most);
-    return {problem.data.features.select(chosen), pick(problem.outputs, chosen), {}, {}, chosen};
+    return {.rows = data.features.select(chosen),
+            .outputs = pick(problem.outputs, chosen),
+            .weights = pick(data.weights, chosen),
+            .examples = chosen};
   }
   if (!sdk::has_part_outputs(space)) {
     throw UsageError(concat("the parts of the space '", space.name(), "' have no outputs to regress on"));
   }
-  auto tickets = draw(problem, most != 0 ? most : space.folds() ? kMostFolded : kMostWeighted, seed);
+  const std::size_t usual = space.folds() ? budget::kFoldedParts : budget::kWeightedParts;
+  auto tickets = draw(problem, most != 0 ? most : usual, seed);
   // An embedding with gaps is stored by what is observed, which is in memory already.
   if (most == 0 && !space.layout().value_or(Layout()).gaps)
-    keep_best(tickets, affordable(problem, *std::min_element(tickets.begin(), tickets.end())));
+    keep_best(tickets, affordable(problem, *std::min_element(tickets.begin(), tickets.end()), memory));
 
   std::vector<std::vector<std::size_t>> chosen(problem.size());
   for (const Ticket& ticket : tickets) chosen[ticket.example].push_back(ticket.part);
@@ -85,14 +92,16 @@ Parts Parts::of(const Problem& problem, std::size_t most, std::uint64_t seed) {
     std::ranges::move(outputs[i], std::back_inserter(parts.outputs));
     parts.examples.resize(parts.outputs.size(), i);
   }
+  parts.weights = pick(data.weights, parts.examples);
   return parts;
 }
 
-Parts Parts::whole(const Problem& problem, std::size_t most, std::uint64_t seed) {
+Parts Parts::whole(const Problem& problem, const Sampling& sampling) {
+  const std::size_t most = sampling.most;
   const Space& space = problem.space;
   const bool divides = sdk::has_parts(space);
-  Parts parts{problem.data.features, {}, {0}};
-  auto chosen = most == 0 ? indices(problem.size()) : Random(seed).permutation(problem.size());
+  Parts parts{.rows = problem.data.features, .outputs = {}, .starts = {0}};
+  auto chosen = most == 0 ? indices(problem.size()) : Random(sampling.seed).permutation(problem.size());
   for (std::size_t k = 0; k < chosen.size() && (most == 0 || parts.starts.back() < most); ++k) {
     const std::size_t i = chosen[k];
     parts.starts.push_back(
@@ -103,6 +112,7 @@ Parts Parts::whole(const Problem& problem, std::size_t most, std::uint64_t seed)
   if (parts.starts.back() == 0) throw InputError("the examples have no parts to learn from");
   chosen.resize(parts.starts.size() - 1);
   parts.outputs = pick(problem.outputs, chosen);
+  parts.weights = pick(problem.data.weights, chosen);
   parts.inputs = pick(problem.data.inputs, chosen);
   std::vector<Features> features(divides ? chosen.size() : 0);
   parallel_for(features.size(), [&](std::size_t k) {
@@ -111,6 +121,22 @@ Parts Parts::whole(const Problem& problem, std::size_t most, std::uint64_t seed)
   if (divides || most != 0)
     parts.rows = divides ? stack_features(space, features) : parts.rows.select(chosen);
   return parts;
+}
+
+std::vector<double> Parts::row_weights() const {
+  if (starts.empty() || weights.empty()) return weights;
+  std::vector<double> of_rows;
+  for (std::size_t i = 0; i < weights.size(); ++i) of_rows.resize(starts[i + 1], weights[i]);
+  return of_rows;
+}
+
+void Parts::transform(Scale scale) {
+  const std::vector<double> of_rows = row_weights();
+  TransformTask task{
+      .rows = std::move(rows), .weights = of_rows, .done = std::move(transforms), .scale = scale};
+  fit_transforms(Phase::tuned, task);
+  rows = std::move(task.rows);
+  transforms = std::move(task.done);
 }
 
 Rows stack_features(const Space& space, std::span<const Features> pieces) {

@@ -3,25 +3,40 @@
 #pragma once
 
 #include <bary/model/problem.hpp>
+#include <bary/model/transform.hpp>
 #include <bary/sdk/structure.hpp>
 
 namespace bary {
 
+struct Sampling {
+  std::size_t most = 0;  // parts; 0 for as many as suit the learner
+  std::uint64_t seed = 0;
+  std::size_t memory = 0;  // as in RidgeOptions
+};
+
 struct Parts {
   Rows rows;
   std::vector<Array> outputs;
+  std::vector<double> weights{};  // of the outputs
   // Only of whole examples, whose outputs are whole too: where the rows of each begin, and its input.
   std::vector<std::size_t> starts{};
   std::vector<Cells> inputs{};
   std::vector<std::size_t> examples{};  // that each row belongs to; none if row i is example i
+  Transforms transforms{};              // that the rows have been through
 
-  // Samples `most` parts or fewer by their priorities; with 0, as many as suit the space's decoder.
-  static Parts of(const Problem& problem, std::size_t most, std::uint64_t seed);
-  // All the parts of random examples, until there are `most`; with 0, of every example.
-  static Parts whole(const Problem& problem, std::size_t most, std::uint64_t seed);
+  // Samples parts by their priorities.
+  static Parts of(const Problem& problem, const Sampling& sampling = {});
+  // All the parts of random examples, until there are enough.
+  static Parts whole(const Problem& problem, const Sampling& sampling = {});
 
   std::size_t size() const { return rows.size(); }
   std::size_t count(std::size_t example) const { return starts[example + 1] - starts[example]; }
+  // Those of whole examples have the weight of their example.
+  std::vector<double> row_weights() const;
+  double mass() const { return mass_of(row_weights(), size()); }
+
+  // Fits the transforms of that scale, and applies them.
+  void transform(Scale scale);
 };
 
 // The pieces, one below the other.

@@ -1,4 +1,3 @@
-#include <bary/algebra/machine.hpp>
 #include <bary/model/problem.hpp>
 #include <bary/sdk/structure.hpp>
 
@@ -52,6 +51,7 @@ void observe(Space& space, const Dataset& data) {
 }
 
 Problem Problem::pose(const Space& settings, Dataset data) {
+  data.drop_weightless();
   Space space = settings.fresh();
   observe(space, data);
   space.freeze();
@@ -71,31 +71,39 @@ std::vector<Array> read_outputs(const Space& space, const Dataset& data) {
 }
 
 Matrix<double> embed(const Space& space, std::span<const Array> outputs) {
-  const std::size_t width = space.layout().value_or(Layout()).folded_width();
-  constexpr double kSurelyFits = 1 << 27;
-  const double bytes = 1.0 * sizeof(double) * outputs.size() * width;
-  if (bytes > kSurelyFits && 2 * bytes > static_cast<double>(available_memory())) {
-    throw InputError(concat(outputs.size(), " outputs of ", width - 2, " numbers each need ",
-                            spell_bytes(2 * bytes),
-                            " to learn from, which is more than the memory; use fewer labels or examples"));
-  }
-  Matrix<double> rows(outputs.size(), width);
+  Matrix<double> rows(outputs.size(), space.layout().value_or(Layout()).folded_width());
   space.embed(outputs, rows.span());
   return rows;
 }
 
+std::size_t embedding_batch(const Space& space) {
+  return budget::kBatchValues / 2 / space.layout().value_or(Layout()).folded_width() + 1;
+}
+
+void embed_in_batches(const Space& space, std::span<const Array> outputs,
+                      const std::function<void(std::size_t, In<double>)>& visit) {
+  const std::size_t step = embedding_batch(space);
+  for (std::size_t first = 0; first < outputs.size(); first += step) {
+    Matrix<double> rows;
+    try {
+      rows = embed(space, outputs.subspan(first, std::min(step, outputs.size() - first)));
+    } catch (const InputError& fault) {
+      throw InputError(fault.what(), fault.item() ? std::optional(first + *fault.item()) : std::nullopt);
+    }
+    visit(first, rows);
+  }
+}
+
 Observed embed_observed(const Space& space, std::span<const Array> outputs, bool zeros) {
   Observed observed(space.layout().value_or(Layout()).folded_width());
-  const std::size_t step = (std::size_t{1} << 20) / observed.columns + 1;
-  for (std::size_t first = 0; first < outputs.size(); first += step) {
-    const Matrix<double> rows = embed(space, outputs.subspan(first, std::min(step, outputs.size() - first)));
-    for (std::size_t i = 0; i < rows.rows(); ++i) {
-      for (std::size_t j = 0; j < rows.columns(); ++j) {
+  embed_in_batches(space, outputs, [&](std::size_t /*first*/, In<double> rows) {
+    for (std::size_t i = 0; i < rows.rows; ++i) {
+      for (std::size_t j = 0; j < rows.columns; ++j) {
         if (!std::isnan(rows(i, j)) && (zeros || rows(i, j) != 0)) observed.add(j, rows(i, j));
       }
       observed.end_row();
     }
-  }
+  });
   return observed;
 }
 

@@ -12,10 +12,12 @@ struct Problem {
   Dataset data;
   std::vector<Array> outputs;
 
-  // With a space of these settings that has observed `data`. The given one stays as it is.
+  // With a space of these settings that has observed `data`, less the examples of weight 0. The given space
+  // stays as it is.
   static Problem pose(const Space& settings, Dataset data);
 
   std::size_t size() const { return outputs.size(); }
+  double mass() const { return mass_of(data.weights, size()); }
   Problem select(std::span<const std::size_t> chosen) const {
     return {space, data.select(chosen), pick(outputs, chosen)};
   }
@@ -29,8 +31,12 @@ std::vector<Array> read_outputs(const Space& space, const Dataset& data);
 
 // One row [φ(y), 1, c′(y)] for each output.
 Matrix<double> embed(const Space& space, std::span<const Array> outputs);
+// The outputs in a batch of embeddings, and visit(first, their rows) for each such batch.
+std::size_t embedding_batch(const Space& space);
+void embed_in_batches(const Space& space, std::span<const Array> outputs,
+                      const std::function<void(std::size_t first, In<double> rows)>& visit);
 // The entries of those rows that are observed.
-Observed embed_observed(const Space& space, std::span<const Array> outputs, bool zeros = true);
+Observed embed_observed(const Space& space, std::span<const Array> outputs, bool zeros);
 // For each of their columns; see bary_layout.
 std::vector<double> priors_of(const Layout& layout);
 

@@ -5,9 +5,15 @@
 #include <bary/model/archive.hpp>
 #include <bary/model/record.hpp>
 
+BOOST_CLASS_VERSION(bary::Kernel, 1)
 BOOST_CLASS_VERSION(bary::Setting, 1)
 
 namespace bary {
+
+inline void require_weights(RowWeights weights, std::size_t rows) {
+  ByteReader::require(weights.empty() || weights.size() == rows);
+  for (const double weight : weights) ByteReader::require(weight > 0 && weight < kInfinity);
+}
 
 namespace sdk {
 template <class A>
@@ -82,54 +88,22 @@ void serialize(A& archive, Rows& rows, unsigned /*version*/) {
 }
 
 template <class A>
-void serialize(A& archive, Kernel& kernel, unsigned /*version*/) {
+void serialize(A& archive, Kernel& kernel, unsigned version) {
   archive.choice(kernel.family, Family::precomputed);
   archive(kernel.gamma, kernel.nu, kernel.degree, kernel.coef0);
+  if (version >= 1) archive(kernel.trend.column, kernel.trend.centre, kernel.trend.factor);
   kernel.validate();
 }
 
 template <class A>
 void serialize(A& archive, Basis& basis, unsigned /*version*/) {
-  archive(basis.kernel, basis.scaling.shift, basis.scaling.factor, basis.centres);
-  for (const auto* terms : {&basis.scaling.shift, &basis.scaling.factor}) {
-    ByteReader::require(terms->empty() || terms->size() == basis.centres.width());
-  }
+  archive(basis.kernel, basis.centres);
 }
 
 template <class A>
-void serialize(A& archive, Expansion& expansion, unsigned /*version*/) {
-  archive(expansion.basis, expansion.coefficients, expansion.bias, expansion.readout);
-  archive.choice(expansion.precision, Precision::twice);
-  const Matrix<double>& dense = expansion.coefficients;
-  const std::size_t inner = dense.rows() > 0 ? dense.rows() : expansion.basis.size();
-  ByteReader::require(dense.rows() == 0 || dense.columns() == expansion.basis.size());
-  ByteReader::require(expansion.readout ? expansion.readout->columns == inner &&
-                                              expansion.readout->starts.size() == expansion.width() + 1
-                                        : dense.rows() == expansion.width());
-}
-
-template <class A>
-void serialize(A& archive, Lookup& lookup, unsigned /*version*/) {
-  archive(lookup.features, lookup.weights, lookup.bias, lookup.readout);
-  const auto& readout = lookup.readout;
-  ByteReader::require(lookup.weights.starts.size() == lookup.features.size() + 1 &&
-                      lookup.weights.columns == (readout ? readout->columns : lookup.bias.size()) &&
-                      lookup.weights.columns <= lookup.weights.values.size() + lookup.bias.size() &&
-                      (!readout || readout->starts.size() == lookup.bias.size() + 1));
-}
-
-template <class A>
-void serialize(A& archive, Neighbours& near, unsigned /*version*/) {
-  archive(near.basis, near.k, near.by_kernel, near.tail, near.targets, near.priors);
-  const std::size_t rows = near.basis.centres.size();
-  ByteReader::require(rows > 0 && near.k > 0 && near.tail >= 0 && near.tail < 1 &&
-                      near.targets.starts.size() == (near.targets.columns > 0 ? rows : 0) + 1 &&
-                      (near.priors.empty() || near.priors.size() == near.targets.columns));
-}
-
-template <class A>
-void serialize(A& archive, Convergence& state, unsigned /*version*/) {
-  archive(state.objective, state.gap, state.passes, state.converged, state.rank);
+void serialize(A& archive, Settings& settings, unsigned /*version*/) {
+  archive(settings.kernel, settings.lambda, settings.intercept, settings.options, settings.distance_only);
+  archive.choice(settings.scale, Scale::standard);
 }
 
 template <class A>
@@ -137,13 +111,6 @@ void serialize(A& archive, RidgeOptions& options, unsigned /*version*/) {
   archive(options.kernel, options.lambda, options.intercept, options.centers, options.seed);
   archive.choice(options.scale, Scale::standard);
   archive.choice(options.precision, Precision::twice);
-}
-
-template <class A>
-void serialize(A& archive, Plan& plan, unsigned /*version*/) {
-  archive.choice(plan.solver, Solver::nystrom);
-  archive.choice(plan.precision, Precision::twice);
-  archive(plan.size, plan.jitter, plan.iterations, plan.sample);
 }
 
 template <class A>
@@ -175,25 +142,25 @@ void serialize(A& archive, Estimate& estimate, unsigned /*version*/) {
   archive(estimate.method, estimate.loss, estimate.constant_loss, estimate.trials, estimate.risk);
 }
 
+// What must hold among the fields of a model.
+inline void require_sound(const ModelRecord& model) {
+  ByteReader::require(model.parts > 0);
+  ByteReader::require(model.sources.of_row.empty() ||
+                      model.sources.of_row.size() == model.held_rows().size());
+  ByteReader::require(model.link != Link::weights || model.outputs.size() == model.parts);
+  require_weights(model.row_weights, model.held_rows().size());
+  for (const Array& output : model.outputs)
+    ByteReader::require(output.shape() == model.output_shape.value_or(output.shape()));
+}
+
 template <class A>
 void serialize(A& archive, ModelRecord& model, unsigned /*version*/) {
   archive.choice(model.link, Link::tournament);
-  archive(model.space, model.learner, model.learner_options, model.convergence, model.options, model.plan,
-          model.examples, model.parts, model.features, model.target_names, model.output_shape,
-          model.expansion, model.lookup, model.shared, model.rows, model.outputs, model.estimate,
-          model.attachments, model.neighbours, model.calibration, model.sources);
-  ByteReader::require(model.sources.of_row.empty() ||
-                      model.sources.of_row.size() == model.held_rows().size());
-  const auto& near = model.neighbours;
-  const bool weighted = model.link == Link::weights;
-  const int functions = model.expansion.has_value() + model.lookup.has_value() + (near && !weighted);
-  ByteReader::require(model.parts > 0 && functions == !weighted &&
-                      (!near || near->basis.centres.size() == model.parts));
-  ByteReader::require(!weighted ||
-                      ((near || model.rows.size() == model.parts) && model.outputs.size() == model.parts));
-  for (const Array& output : model.outputs) {
-    ByteReader::require(output.shape() == model.output_shape.value_or(output.shape()));
-  }
+  archive(model.space, model.learner, model.settings, model.diagnostics.summary, model.diagnostics.facts);
+  archive(model.examples, model.parts, model.features, model.target_names, model.output_shape);
+  archive(model.shared, model.outputs, model.kept_rows, model.row_weights, model.sources);
+  archive(model.estimate, model.calibration, model.attachments, model.transforms, model.predictor);
+  require_sound(model);
 }
 
 }  // namespace bary

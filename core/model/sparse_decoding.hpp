@@ -2,8 +2,8 @@
 #pragma once
 
 #include <bary/loader/space.hpp>
+#include <bary/model/predictor.hpp>
 #include <bary/sdk/bound.hpp>
-#include <bary/weights/neighbours.hpp>
 
 namespace bary {
 

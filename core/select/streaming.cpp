@@ -1,20 +1,17 @@
 #include <bary/algebra/machine.hpp>
-#include <bary/confidence/reasons.hpp>
-#include <bary/confidence/runners_up.hpp>
-#include <bary/sdk/bytes.hpp>
-#include <bary/sdk/random.hpp>
+#include <bary/model/balance.hpp>
+#include <bary/model/serialize.hpp>
+#include <bary/select/steps.hpp>
 #include <bary/select/streaming.hpp>
 #include <bary/tuning/reservoir.hpp>
-#include <bary/weights/ridge.hpp>
 
 namespace bary {
 namespace {
 
-constexpr std::size_t kSampleRows = 65536;  // for tuning, the centres and the preconditioner
-
 // What the first pass finds, over the whole team.
 struct Census {
   std::size_t rows = 0;
+  double mass = 0;
   double entries = 0;
   ColumnMoments moments;
   std::vector<std::string> target_names;
@@ -22,15 +19,17 @@ struct Census {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(rows, entries, moments.count, moments.means, moments.squares, moments.sparse, target_names,
-            state.version, state.bytes);
+    archive(rows, mass, entries, target_names, state.version, state.bytes);
+    moments.transfer(archive);
   }
 };
 
 // Why every row must be in memory; empty if they need not be.
 std::string obstacle(const Space& space, const TrainOptions& options, bool frozen) {
-  const std::string_view learner = frozen ? learner_name(space, options.learner) : options.learner;
-  if (!learner.empty() && learner != "ridge") return concat("the learner ", learner);
+  if (frozen || !options.learner.empty()) {
+    const Learner& learner = frozen ? learner_for(space, options.learner) : find_learner(options.learner);
+    if (!learner.can_take("stream")) return concat("the learner ", learner.name);
+  }
   if (options.kernel == Family::precomputed) return "a precomputed kernel";
   if (!options.lambdas.empty()) return "a path of lambda";
   if (options.keep_rows) return "keeping the rows";
@@ -40,9 +39,9 @@ std::string obstacle(const Space& space, const TrainOptions& options, bool froze
   return frozen && space.layout().value_or(Layout()).gaps ? "a target with gaps" : "";
 }
 
-class Trainer {
+class StreamTrainer {
  public:
-  Trainer(Space space, const Stream& stream, const TrainOptions& options, const Monitor& monitor)
+  StreamTrainer(Space space, const Stream& stream, const TrainOptions& options, const Monitor& monitor)
       : space_(std::move(space)), stream_(stream), options_(options), monitor_(monitor) {
     if (sdk::has_parts(space_))
       throw UsageError(
@@ -50,8 +49,9 @@ class Trainer {
   }
 
   std::optional<Model> run() {
-    const Reservoir::Sample sample = take_census();
-    Problem problem{space_, sample.data, read_outputs(space_, sample.data)};
+    Reservoir::Sample sample = take_census();
+    auto outputs = read_outputs(space_, sample.data);
+    Problem problem{space_, std::move(sample.data), std::move(outputs)};
     const bool whole = problem.size() == census_.rows;
     const std::string why = obstacle(space_, options_, true);
     if (!whole && !why.empty()) {
@@ -59,46 +59,55 @@ class Trainer {
                          " fit; raise --memory, or use ridge and a loss that folds"));
     }
     const std::size_t centres = options_.fixed.centers;
-    if (whole && (!why.empty() || centres >= census_.rows ||
-                  (centres == kAutoCenters && census_.rows <= kMostExactRows)))
-      return team().leads() ? std::optional(train(problem, options_, monitor_)) : std::nullopt;
-
-    auto [settings, estimate] = tune_on(problem);
-    RowSource source = source_for(sample);
-    const Parts parts{problem.data.features, problem.outputs};
-    ModelRecord record = describe_fit(space_, problem.data, parts);
-    record.examples = record.parts = census_.rows;
-    record.estimate = std::move(estimate);
-    const Ridge ridge(std::move(source), settings, monitor_);
-    if (!team().leads()) return std::nullopt;
-    record = folded_fit(std::move(record), ridge);
-    keep_sources(record, problem.data, parts, false, true);
-    record.outputs = commonest_outputs(problem.outputs);
-    return Model(space_, std::move(record));
+    const bool exact = centres == kAutoCenters ? census_.rows <= budget::kExactRows : centres >= census_.rows;
+    if (whole && (!why.empty() || exact))
+      return team().leads() ? std::optional(train(std::move(problem), options_, monitor_)) : std::nullopt;
+    return fit_stream(std::move(problem), sample.drawn);
   }
 
  private:
   const Team& team() const { return stream_.team; }
 
-  Reservoir reservoir() const {
-    const std::size_t centres = options_.fixed.centers;
-    const bool all = !obstacle(space_, options_, false).empty() || centres == kAllCenters;
-    const auto memory = static_cast<double>(host_memory(options_.fixed));
-    return {options_.fixed.seed, all ? SIZE_MAX : std::max(kSampleRows, centres), memory / (all ? 4 : 8)};
+  // Every process gets `value` as each of them holds it, by rank.
+  template <class T, class Transfer>
+  std::vector<T> gathered(T value, Transfer transfer) const {
+    ByteWriter writer;
+    transfer(writer, value);
+    std::vector<T> all;
+    for (const std::string& bytes : team().gather(writer.take())) {
+      ByteReader reader(bytes);
+      transfer(reader, all.emplace_back());
+    }
+    return all;
+  }
+
+  // Without the rows of weight 0.
+  void replay(bool targets, const Stream::Visit& visit) const {
+    stream_.replay(targets, [&](const Batch& batch) {
+      if (std::ranges::count(batch.data.weights, 0) == 0) return visit(batch);
+      Batch counted = batch;
+      counted.data.drop_weightless();
+      if (counted.data.size() > 0) visit(counted);
+    });
   }
 
   // Freezes the space.
   Reservoir::Sample take_census() {
-    Reservoir sample = reservoir();
+    const std::size_t centres = options_.fixed.centers;
+    const bool all = !obstacle(space_, options_, false).empty() || centres == kAllCenters;
+    const auto memory = static_cast<double>(memory_bound(options_.fixed.memory));
+    Reservoir sample(options_.fixed.seed, all ? SIZE_MAX : std::max(budget::kStreamSample, centres),
+                     memory / (all ? 4 : 8));
     Space own = team().size > 1 ? space_.muted() : space_;
-    stream_.replay(true, [&](const Batch& batch) {
+    replay(true, [&](const Batch& batch) {
       const Dataset& data = batch.data;
       observe(own, data);
       const Rows& rows = data.features;
       census_.rows += rows.size();
-      census_.entries += rows.density() * static_cast<double>(rows.size() * rows.width());
-      if (!rows.sparse() || rows.width() <= kWidestScaled || options_.scale == Scale::standard)
-        census_.moments.merge(ColumnMoments::of(rows));
+      census_.mass += mass_of(data.weights, rows.size());
+      census_.entries += rows.entries() * static_cast<double>(rows.size());
+      if (!rows.sparse() || rows.width() <= budget::kWidestMoments || options_.scale == Scale::standard)
+        census_.moments.merge(ColumnMoments::of(rows, data.weights));
       census_.target_names = data.target_names;
       sample.add(batch);
     });
@@ -113,14 +122,11 @@ class Trainer {
 
   void merge_censuses(const Space& own) {
     census_.state = own.save();
-    ByteWriter writer;
-    std::exchange(census_, {}).transfer(writer);
-    for (const std::string& bytes : team().gather(writer.take())) {
-      ByteReader reader(bytes);
-      Census other;
-      other.transfer(reader);
+    for (const Census& other :
+         gathered(std::exchange(census_, {}), [](auto&archive, Census&one) { one.transfer(archive); })) {
       if (other.rows == 0) continue;
       census_.rows += other.rows;
+      census_.mass += other.mass;
       census_.entries += other.entries;
       census_.moments.merge(other.moments);
       census_.target_names = other.target_names;
@@ -128,85 +134,108 @@ class Trainer {
     }
   }
 
-  // nλ carries from the sample to all the rows. The sample and the batches keep a quarter of the memory.
-  std::pair<RidgeOptions, std::optional<Estimate>> tune_on(const Problem& sample) {
-    const auto n = static_cast<double>(census_.rows);
-    const double growth = n / static_cast<double>(sample.size());
-    const auto given = options_.lambda_from_theory ? std::optional(1 / std::sqrt(n)) : options_.lambda;
-    RidgeOptions settings = options_.fixed;
-    std::optional<Estimate> estimate;
-    ByteWriter writer;
-    if (team().leads()) {
-      TrainOptions options = options_;
-      options.lambda_from_theory = false;
-      if (given) options.lambda = *given * growth;
-      if (options.fixed.centers >= sample.size()) options.fixed.centers = kAutoCenters;
-      Tuned tuned = tune(sample, options, monitor_);
-      estimate = std::move(tuned.estimate);
-      Options chosen;
-      for (const bary_option& option : std::span(space_.plugin().options, space_.plugin().option_count)) {
-        const auto setting = tuned.space.settings().find(option.name);
-        if (*option.candidates != '\0' && setting != tuned.space.settings().end())
-          chosen[option.name] = setting->second.value;
-      }
-      const RidgeOptions& found = tuned.options;
-      writer(static_cast<int>(found.kernel.family), static_cast<int>(found.scale), found.kernel.gamma,
-             given.value_or(found.lambda / growth), chosen, host_memory(settings) / 4 * 3);
+  // A pass of its own, since the classes are known only once the space is frozen.
+  void count_classes() {
+    require_classes(space_);
+    ClassWeights own;
+    replay(true, [&](const Batch& batch) { own.add(read_outputs(space_, batch.data), batch.data.weights); });
+    for (const ClassWeights& other :
+         gathered(own, [](auto&archive, ClassWeights&one) { archive(one.masses); })) {
+      for (const auto& [output, mass] : other.masses) classes_.masses[output] += mass;
     }
-    const std::string bytes = team().gather(writer.take()).front();
-    ByteReader reader(bytes);
-    settings.kernel.family = static_cast<Family>(reader.read<int>());
-    settings.scale = static_cast<Scale>(reader.read<int>());
-    Options chosen;
-    reader(settings.kernel.gamma, settings.lambda, chosen, settings.memory);
-    if (!chosen.empty()) space_ = space_.with(chosen);
-    for (std::size_t k = 0; estimate && k < estimate->trials.size(); ++k)
-      estimate->trials[k].lambda /= growth;
-    return {settings, std::move(estimate)};
   }
 
-  // A batch is cut where its embedding would be large.
-  void replay(bool targets, const RowSource::Visit& visit) const {
-    const std::size_t step = (std::size_t{1} << 22) / space_.layout().value_or(Layout()).folded_width() + 1;
-    stream_.replay(targets, [&](const Batch& batch) {
+  // visit(Parts) for each batch, transformed. Without `targets`, it may have no outputs.
+  template <class Visit>
+  void for_each_batch(bool targets, const Transforms& transforms, Visit visit) const {
+    replay(targets || options_.balance, [&](const Batch& batch) {
       const Dataset& data = batch.data;
-      const auto outputs = targets ? read_outputs(space_, data) : std::vector<Array>();
-      for (std::size_t first = 0; first < data.size(); first += step) {
-        const std::size_t count = std::min(step, data.size() - first);
-        const auto embedded = [&] {
-          return targets ? embed(space_, std::span(outputs).subspan(first, count)) : Matrix<double>();
-        };
-        visit(count == data.size() ? data.features : data.features.select(indices(count, first)),
-              data.blame(embedded, first));
-      }
+      const auto outputs = targets || options_.balance ? read_outputs(space_, data) : std::vector<Array>();
+      const auto weights = options_.balance ? classes_.balanced(outputs, data.weights) : data.weights;
+      data.blame([&] { visit(Parts{transformed(transforms, data.features), outputs, weights}); });
     });
   }
 
-  RowSource source_for(const Reservoir::Sample& sample) const {
-    const Rows& rows = sample.data.features;
-    const auto n = static_cast<double>(census_.rows);
-    std::vector<double> means(space_.layout().value_or(Layout()).folded_width());
-    replay(true, [&](const Rows& /*rows*/, In<double> targets) {
-      for (std::size_t i = 0; i < targets.rows; ++i) {
-        for (std::size_t j = 0; j < means.size(); ++j) means[j] += targets(i, j);
-      }
-    });
-    team().sum(means);
-    for (double& sum : means) sum /= n;
-    return {.size = census_.rows,
-            .width = rows.width(),
-            .entries = census_.entries / n,
-            .means = std::move(means),
-            .replay = [this](bool targets, const RowSource::Visit& visit) { replay(targets, visit); },
-            .draw =
-                [&sample](std::size_t count) {
-                  return sample.data.features.select(
-                      std::span(sample.drawn).first(std::min(count, sample.drawn.size())));
-                },
-            .most_drawn = rows.size(),
-            .moments = census_.moments,
-            .replay_cost = stream_.replay_cost,
-            .team = team()};
+  ColumnMoments measure(const Transforms& transforms) const {
+    if (transforms.empty() && !options_.balance) return census_.moments;
+    ColumnMoments own;
+    for_each_batch(false, transforms,
+                   [&](const Parts& batch) { own.merge(ColumnMoments::of(batch.rows, batch.weights)); });
+    ColumnMoments all;
+    for (const ColumnMoments& other :
+         gathered(own, [](auto&archive, ColumnMoments&one) { one.transfer(archive); }))
+      all.merge(other);
+    return all;
+  }
+
+  // The leader's, in every process.
+  template <class T>
+  T shared(const T& value) const {
+    return from_bytes<T>(team().gather(team().leads() ? to_bytes(value) : "").front());
+  }
+
+  std::optional<Model> fit_stream(Problem sample, const std::vector<std::size_t>& drawn) {
+    const Learner& learner = learner_for(space_, options_.learner);
+    Request request = request_for(options_, learner, space_);
+    request.stream_size = census_.rows;
+    request.stream_mass = census_.mass;
+    if (options_.balance) {
+      count_classes();
+      sample.data.weights = classes_.balanced(sample.outputs, sample.data.weights);
+    }
+    TransformTask task{.rows = sample.data.features, .weights = sample.data.weights, .monitor = monitor_};
+    task.measure = [this](const Transforms& transforms) { return measure(transforms); };
+
+    Search search(sample, learner, request, monitor_);
+    Candidate best = team().leads() ? search.run() : Candidate();
+    best = {shared(best.settings), shared(best.space_options)};
+    if (!best.space_options.empty()) space_ = space_.with(best.space_options);
+    task.scale = best.settings.scale;
+    fit_transforms(Phase::tuned, task);
+    const Parts parts{.rows = task.rows,
+                      .outputs = sample.outputs,
+                      .weights = sample.data.weights,
+                      .transforms = task.done};
+
+    Resources resources = request.holdout.resources;
+    resources.memory =
+        shared(memory_bound(resources.memory) / 4 * 3);  // the sample and the batches keep the rest
+    const RowSource source = source_for(parts, drawn);
+    const Settings settings = shared(search.settle(best, parts.rows));
+    Fit fit = learner.fit({.space = space_,
+                           .parts = parts,
+                           .settings = settings,
+                           .resources = resources,
+                           .monitor = monitor_,
+                           .stream = &source});
+    if (!team().leads()) return std::nullopt;
+    ModelRecord record = record_of(fit, learner.name, space_, sample.data, parts);
+    record.examples = record.parts = census_.rows;
+    record.row_weights.clear();
+    Model model(space_, std::move(record));
+    annotate(model, sample, parts, std::move(fit), options_.audit || search.is_open() ? &search : nullptr,
+             true, monitor_);
+    return model;
+  }
+
+  RowSource source_for(const Parts& sample, const std::vector<std::size_t>& drawn) const {
+    RowSource source = source_of(space_, sample, options_.fixed.seed);
+    team().share(source.origin);
+    source.size = census_.rows;
+    source.mass = census_.mass;
+    source.entries = census_.entries / static_cast<double>(census_.rows);
+    source.replay = [this, &sample](bool targets, const RowSource::Visit& visit) {
+      for_each_batch(targets, sample.transforms,
+                     [&](const Parts& batch) { replay_embedded(space_, batch, targets, visit); });
+    };
+    source.draw = [&](std::size_t count) {
+      return sample.rows.select(std::span(drawn).first(std::min(count, drawn.size())));
+    };
+    source.all = {};
+    source.weights = {};
+    source.replay_cost = stream_.replay_cost;
+    source.team = team();
+    return source;
   }
 
   Space space_;
@@ -214,13 +243,14 @@ class Trainer {
   const TrainOptions& options_;
   const Monitor& monitor_;
   Census census_;
+  ClassWeights classes_;  // if they are balanced
 };
 
 }  // namespace
 
 std::optional<Model> train(const Space& space, const Stream& stream, const TrainOptions& options,
                            const Monitor& monitor) {
-  return Trainer(space.fresh(), stream, options, monitor).run();
+  return StreamTrainer(space.fresh(), stream, options, monitor).run();
 }
 
 }  // namespace bary

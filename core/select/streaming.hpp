@@ -1,7 +1,7 @@
 // Training on examples that need not fit in memory, in one process or in a team of them.
 //
 // The first pass lets the space observe, and gathers the columns' moments and a sample. The leader tunes on
-// that sample. The second pass finds the means of the embedding, and then the solver makes its own.
+// that sample. The solver then makes its own passes.
 #pragma once
 
 #include <bary/data/stream.hpp>

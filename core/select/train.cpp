@@ -1,39 +1,52 @@
 #include <bary/confidence/conformal.hpp>
-#include <bary/confidence/reasons.hpp>
-#include <bary/confidence/risk.hpp>
-#include <bary/confidence/runners_up.hpp>
-#include <bary/select/train.hpp>
-#include <bary/tuning/path.hpp>
+#include <bary/model/balance.hpp>
+#include <bary/sdk/units.hpp>
+#include <bary/select/steps.hpp>
 
 namespace bary {
-
 namespace {
 
-Model tune_and_fit(const Problem& problem, const TrainOptions& options, const Monitor& monitor) {
-  Tuned tuned =
-      options.lambdas.empty() ? tune(problem, options, monitor) : tune_with_path(problem, options, monitor);
-  const Learner& learner = learner_for(tuned.space, options.learner);
-  Model model = learner.fit({tuned.space,
-                             problem.data,
-                             tuned.parts,
-                             {tuned.options, options.keep_rows},
-                             tuned.learner_options,
-                             false,
-                             monitor});
-  if (const auto& state = model.record().convergence; state && !state->converged) {
-    monitor.warn(concat("stopped after ", state->passes, " passes with a duality gap of ",
-                        spell(100 * state->gap / state->objective, 2),
-                        "% of the objective; a smaller C converges sooner"));
-  }
-  if (tuned.estimate && tuned.estimate->risk)
-    tuned.estimate->risk->sharpness /= score_unit(model, problem.data);
-  const bool localized = sdk::has_parts(model.space());
-  ModelRecord& record = model.annotations();
-  record.estimate = std::move(tuned.estimate);
-  keep_sources(record, problem.data, tuned.parts, options.keep_rows, localized);
-  if (record.outputs.empty() && !localized && !takes_scores(record.link))
-    record.outputs = commonest_outputs(problem.outputs);
+// `judged` if the loss to expect is wanted.
+Model tune_and_fit(Problem problem, const TrainOptions& options, bool judged, const Monitor& monitor) {
+  const Learner& learner = learner_for(problem.space, options.learner);
+  const Request request = request_for(options, learner, problem.space);
+  Search search(problem, learner, request, monitor);
+  const Candidate best = search.run();
+  if (!best.space_options.empty()) problem.space = problem.space.with(best.space_options);
+
+  Resources resources = request.holdout.resources;
+  resources.deadline = Deadline(budget::kFittingShare * resources.deadline.seconds_left());
+  Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
+  parts.transform(best.settings.scale);
+  const auto fit_parts = [&] {
+    return learner.fit({problem.space, parts, search.settle(best, parts.rows), resources, false, monitor});
+  };
+  Fit fit = parts.examples.empty() ? problem.data.blame(fit_parts) : fit_parts();
+  Model model(problem.space, record_of(fit, learner.name, problem.space, problem.data, parts));
+  if (options.keep_rows) keep_rows(model.annotations(), parts);
+  const bool estimates = judged && (options.audit || search.is_open());
+  annotate(model, problem, parts, std::move(fit), estimates ? &search : nullptr,
+           sdk::has_parts(problem.space), monitor);
   return model;
+}
+
+Problem weighed(Problem problem, const TrainOptions& options) {
+  if (options.balance)
+    problem.data.weights = ClassWeights::of(problem).balanced(problem.outputs, problem.data.weights);
+  return problem;
+}
+
+// The predictions as the problem's space would have made them, so that the counts of all folds add up.
+Tally pooled_tally(const Space& whole, const Problem& held_out, std::span<const Array> predictions) {
+  const Dataset& data = held_out.data;
+  Tally tally;
+  if (sdk::units_of(whole.traits().form) != nullptr || held_out.space.counters() == whole.counters()) {
+    tally.add(held_out.space, data, predictions, held_out.outputs);
+  } else {
+    tally.add(whole, data, whole.read(data.inputs, held_out.space.write(data.inputs, predictions)),
+              read_outputs(whole, data));
+  }
+  return tally;
 }
 
 }  // namespace
@@ -42,10 +55,10 @@ Model train(const Space& space, Dataset data, const TrainOptions& options, const
   return train(Problem::pose(space, std::move(data)), options, monitor);
 }
 
-Model train(const Problem& problem, const TrainOptions& options, const Monitor& monitor) {
-  if (!options.calibrate) return tune_and_fit(problem, options, monitor);
+Model train(Problem problem, const TrainOptions& options, const Monitor& monitor) {
+  if (!options.calibrate) return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
   const Sides sides = set_aside(problem, *options.calibrate, options.split, options.fixed.seed);
-  Model model = tune_and_fit(sides.training, options, monitor);
+  Model model = tune_and_fit(weighed(sides.training, options), options, true, monitor);
   Calibration calibration = calibrate(model, sides.held_out, monitor);
   model.annotations().calibration = std::move(calibration);
   return model;
@@ -54,23 +67,26 @@ Model train(const Problem& problem, const TrainOptions& options, const Monitor& 
 CrossValidation cross_validate(const Problem& problem, std::size_t count, const TrainOptions& options,
                                const Monitor& monitor) {
   if (count < 2) throw UsageError("cross-validation needs at least 2 folds");
+  const Deadline deadline(options.time_limit);
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
   if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
 
   CrossValidation result{{}, {}, folds.kind};
+  const auto scored = weighed(problem, options).data.weights;
   Tally pooled;
-  TrainOptions plain = options;
-  plain.audit = false;
+  TrainOptions own = options;
   for (std::size_t fold = 0; fold < folds.count; ++fold) {
     monitor.progress("cross-validating", fold, folds.count);
-    const auto [training, held_out] = folds.sides(problem, fold);
-    const Model model = train(training, plain, monitor.muted());
-    const auto outputs = outputs_of(model.decode(held_out.data, monitor.muted()));
-    Tally own;
-    own.add(held_out.space, held_out.data.inputs, outputs, held_out.outputs);
-    result.fold_losses.push_back(own.finish(held_out.space).loss);
-    pooled.add(own);
+    if (options.time_limit > 0)
+      own.time_limit = std::max(deadline.seconds_left() / (folds.count - fold), 1e-3);
+    auto [training, held_out] = folds.sides(problem, fold);
+    if (options.balance) held_out.data.weights = pick(scored, folds.inside(fold));
+    const Model model = tune_and_fit(weighed(std::move(training), options), own, false, monitor.muted());
+    const Tally tally =
+        pooled_tally(problem.space, held_out, outputs_of(model.decode(held_out.data, monitor.muted())));
+    result.fold_losses.push_back(tally.finish(problem.space).loss);
+    pooled.add(tally);
   }
   monitor.progress("cross-validating", 1, 1);
   result.pooled = pooled.finish(problem.space);

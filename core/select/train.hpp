@@ -1,14 +1,48 @@
 // Tuning and fitting in one call, and cross-validation of that whole procedure.
+//
+//     const Model model = train(Registry().open("circle"), {.features = rows, .targets = angles}, {.kernel =
+//     Family::laplacian});
+//
+// What the options leave open is tuned on held-out examples. The model then learns from all the examples, and
+// records the loss to expect on new ones. docs/training.md has the methods.
 #pragma once
 
+#include <bary/learners/learner.hpp>
 #include <bary/model/model.hpp>
-#include <bary/tuning/tune.hpp>
+#include <bary/tuning/folds.hpp>
 
 namespace bary {
 
+// A setting that the learner would not read is an error.
+struct TrainOptions {
+  // Each is tuned unless it is given. A γ without a kernel means the Gaussian.
+  std::optional<Family> kernel{};
+  std::optional<double> gamma{};
+  std::optional<double> lambda{};
+  std::optional<Scale> scale{};
+  bool lambda_from_theory = false;  // λ = n^−½
+  std::vector<double> lambdas{};    // a path, from which held-out rows choose
+
+  Split split = Split::automatic;
+  std::optional<Dataset> validation{};  // judges the candidates, in place of held-out rows
+  double time_limit = kInfinity;        // in seconds, for tuning and fitting. 0 fits the first guess in full
+  std::optional<double> calibrate{};    // the share that is set aside, for Questions::coverage
+  bool audit = true;  // even if nothing is left to tune, hold examples out to learn the loss to expect
+
+  // The rest, which is never tuned: the intercept, ν, centres, precision, memory and the seed. Its kernel's
+  // family and γ, its scale and its λ are not read.
+  RidgeOptions fixed{};
+  bool keep_rows = false;  // all of them, for `Model::weights` and for reasons
+  std::size_t parts = 0;   // the most to learn from; 0 for as many as suit the learner
+
+  std::string learner{};  // by default the one that the space hints, or else ridge
+  Options learner_options{};
+  bool balance = false;  // every class weighs the same
+};
+
 // `space` gives its settings and stays as it is, so it may serve again.
 Model train(const Space& space, Dataset data, const TrainOptions& options = {}, const Monitor& monitor = {});
-Model train(const Problem& problem, const TrainOptions& options = {}, const Monitor& monitor = {});
+Model train(Problem problem, const TrainOptions& options = {}, const Monitor& monitor = {});
 
 struct CrossValidation {
   Evaluation pooled;  // over every example, as predicted by the model that did not see it
@@ -16,7 +50,7 @@ struct CrossValidation {
   std::string kind;  // of the folds
 };
 
-// Each fold is tuned on its own training rows.
+// Each fold is tuned on its own training rows, which are all that its space observes.
 CrossValidation cross_validate(const Problem& problem, std::size_t folds, const TrainOptions& options = {},
                                const Monitor& monitor = {});
 

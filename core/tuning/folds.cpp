@@ -1,7 +1,9 @@
 #include <map>
 #include <set>
+#include <unordered_map>
 
-#include <bary/data/scaling.hpp>
+#include <bary/kernels/distances.hpp>
+#include <bary/model/transforms/scaling.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/tuning/folds.hpp>
 #include <bary/tuning/within.hpp>
@@ -12,7 +14,7 @@ namespace {
 // The factor of each column in a distance. One that only rises or only falls is what the file was sorted by,
 // and gets 0.
 std::vector<double> column_factors(const Rows& rows) {
-  std::vector<double> factors = Scaling::fit(rows, Scale::standard, false).factor;
+  std::vector<double> factors = Scaling(ColumnMoments::of(rows, {})).factor;
   std::vector<double> last(rows.width(), kNaN);
   std::vector<unsigned> moves(rows.width());
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -41,14 +43,25 @@ std::vector<std::size_t> sorted_runs(const std::vector<Array>& outputs) {
   return starts;
 }
 
-std::vector<std::size_t> blocks(const Problem& problem, std::size_t count) {
-  std::vector<std::size_t> folds;
+// Each fold is a contiguous run of several blocks.
+Folds contiguous_folds(const Problem& problem, std::size_t count) {
+  constexpr std::size_t kBlocks = 3;
+  Folds folds{"contiguous blocks", 0, {}};
   const auto starts = sorted_runs(problem.outputs);
   for (std::size_t run = 0; run + 1 < starts.size(); ++run) {
     const std::size_t length = starts[run + 1] - starts[run];
-    for (std::size_t i = 0; i < length; ++i) folds.push_back((i * count / length + run) % count);
+    for (std::size_t i = 0; i < length; ++i) {
+      folds.block.push_back((i * kBlocks * count / length + kBlocks * run) % (kBlocks * count));
+      folds.of.push_back(folds.block.back() / kBlocks);
+    }
   }
   return folds;
+}
+
+// Each key becomes the first position that has it.
+void name_by_first(std::vector<std::size_t>& keys) {
+  std::unordered_map<std::size_t, std::size_t> firsts;
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = firsts.emplace(keys[i], i).first->second;
 }
 
 // Each group in turn, shuffled, joins the smallest fold.
@@ -71,8 +84,21 @@ std::vector<std::size_t> by_group(const std::vector<std::size_t>& groups, std::s
 
 }  // namespace
 
+Sides divide(const Problem& problem, std::span<const std::size_t> training,
+             std::span<const std::size_t> held_out) {
+  try {
+    Problem learned = Problem::pose(problem.space.muted(), problem.data.select(training));
+    Dataset unseen = problem.data.select(held_out);
+    auto truths = read_outputs(learned.space, unseen);
+    Problem judged{learned.space, std::move(unseen), std::move(truths)};
+    return {std::move(learned), std::move(judged)};
+  } catch (const InputError&) {
+    return {problem.select(training), problem.select(held_out)};
+  }
+}
+
 std::vector<std::size_t> Folds::inside(std::size_t fold) const {
-  auto chosen = indices(of.size());
+  auto chosen = order;
   std::erase_if(chosen, [&](std::size_t i) { return of[i] != fold; });
   return chosen;
 }
@@ -86,7 +112,7 @@ std::vector<std::size_t> Folds::outside(std::size_t fold) const {
 Sides Folds::sides(const Problem& problem, std::size_t fold) const {
   const sdk::Units* units = sdk::units_of(problem.space.traits().form);
   if (units != nullptr) return hold_out_units(problem, *units, of, fold);
-  return {problem.select(outside(fold)), problem.select(inside(fold))};
+  return divide(problem, outside(fold), inside(fold));
 }
 
 bool neighbours_alike(const Rows& rows) {
@@ -95,16 +121,9 @@ bool neighbours_alike(const Rows& rows) {
   constexpr std::size_t kWidest = 1 << 20;
   if (rows.size() < 8 * kFar || rows.width() > kWidest) return false;
   const auto factors = column_factors(rows);
-  std::vector<double> gaps(rows.width());
   const auto distance = [&](std::size_t a, std::size_t b) {
-    rows.for_each(a, [&](std::size_t j, double x) { gaps[j] += x; });
-    rows.for_each(b, [&](std::size_t j, double x) { gaps[j] -= x; });
     double sum = 0;
-    const auto take = [&](std::size_t j, double /*x*/) {
-      sum += std::abs(std::exchange(gaps[j], 0)) * factors[j];
-    };
-    rows.for_each(a, take);
-    rows.for_each(b, take);
+    for_each_difference(rows, a, b, [&](std::size_t j, double gap) { sum += std::abs(gap) * factors[j]; });
     return sum;
   };
   double near = 0;
@@ -121,20 +140,27 @@ Folds make_folds(const Problem& problem, Split split, std::size_t count, std::ui
   const Dataset& data = problem.data;
   const sdk::Units* units = sdk::units_of(problem.space.traits().form);
   if (units == nullptr) count = std::min(count, problem.size());
+  const auto ranks = Random(seed).permutation(problem.size());
   Folds folds;
   if (units != nullptr) {
-    folds = {std::string(units->folds), false, 0, deal_units(data, *units, split, count, seed)};
+    folds = {std::string(units->folds), 0, deal_units(data, *units, split, count, seed)};
   } else if (!data.groups.empty()) {
-    folds = {"folds of groups", false, 0, by_group(data.groups, count, Random(seed))};
+    folds = {"folds of groups", 0, by_group(data.groups, count, Random(seed)), data.groups};
   } else if (split == Split::blocks || (split == Split::automatic && neighbours_alike(data.features))) {
-    folds = {"contiguous blocks", false, 0, blocks(problem, count)};
+    folds = contiguous_folds(problem, count);
   } else {
-    folds = {"random folds", true, 0, Random(seed).permutation(problem.size())};
+    folds = {.kind = "random folds", .of = ranks, .block = indices(ranks.size()), .is_random = true};
     for (std::size_t& fold : folds.of) fold %= count;
   }
+  name_by_first(folds.block);
   std::map<std::size_t, std::size_t> numbers;
   for (std::size_t& fold : folds.of) fold = numbers.emplace(fold, numbers.size()).first->second;
   folds.count = numbers.size();
+  folds.order = indices(folds.block.size());
+  std::ranges::stable_sort(folds.order, {}, [&](std::size_t i) {
+    return folds.is_random ? std::pair(folds.of[i], ranks[folds.block[i]])
+                           : std::pair(std::size_t{0}, ranks[i]);
+  });
   return folds;
 }
 

@@ -1,5 +1,5 @@
-// How rows are held out. Random folds leak when neighbouring rows are alike, as in a time series: the model
-// is then judged on near copies of its training rows.
+// Which examples are held out together. Random folds leak when rows are alike, as neighbours in a series are:
+// the model is then judged on near copies of its training rows.
 #pragma once
 
 #include <bary/model/problem.hpp>
@@ -9,17 +9,31 @@ namespace bary {
 enum class Split { automatic, random, blocks };
 inline constexpr std::array<std::string_view, 3> kSplitNames{"auto", "random", "blocks"};
 
+// The space of both has observed the training side alone.
 struct Sides {
   Problem training;
   Problem held_out;
 };
 
+// If a space of the training side cannot read the other, as when that names a new item, they keep the
+// problem's.
+Sides divide(const Problem& problem, std::span<const std::size_t> training,
+             std::span<const std::size_t> held_out);
+
 struct Folds {
   std::string kind;             // as "random folds" or "contiguous blocks"
-  bool independent = false;     // any row may be held out alone
   std::size_t count = 0;        // none is empty, so there may be fewer than were asked for
   std::vector<std::size_t> of;  // each example's fold; or each unit's, if they have units
 
+  // Unless they have units: for each example, the first of its block. A block is the least that may be held
+  // out, and lies in one fold.
+  std::vector<std::size_t> block{};
+  // The order in which examples are held out, as far as a budget goes. It is random, and the same for all
+  // learners.
+  std::vector<std::size_t> order{};
+  bool is_random = false;  // so that this order takes one fold after the other
+
+  // In that order.
   std::vector<std::size_t> inside(std::size_t fold) const;
   std::vector<std::size_t> outside(std::size_t fold) const;
   Sides sides(const Problem& problem, std::size_t fold) const;

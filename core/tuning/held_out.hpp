@@ -1,36 +1,36 @@
-// The weights that each row would get from a model fitted without it, from one factorisation.
-//
-// With G = (K + nλI)⁻¹, the rows of a block B get the weights −(G_BB)⁻¹ G_B· on the rows outside it. Blocks
-// of one row are leave-one-out.
+// Predictions for examples, each by a fit that has not seen it. Settings are chosen by them, and the expected
+// loss and the curve of risks are measured on them. Since every learner is given the examples in one order,
+// those of two learners can be compared, or blended, row by row.
 #pragma once
 
-#include <optional>
-
-#include <bary/weights/gaps.hpp>
+#include <bary/model/model.hpp>
 
 namespace bary {
 
-struct Candidate {
-  Kernel kernel;
-  Scale scale = Scale::none;
-  double ridge = 1;  // nλ, which carries from a subsample to all the rows
-};
-
 struct HeldOut {
-  Rows rows;
-  std::vector<std::size_t> starts;  // of the blocks, and the end of the last
-  Rows validation;                  // if there are any, these are the queries and no row is held out
-  bool intercept = true;
-  std::size_t centers = kAllCenters;  // fewer than the rows give the Nyström kernel
+  // What one space has decoded. `examples.data.origins` says which they are.
+  struct Fold {
+    Problem examples;
+    std::vector<Decoded> predictions;
+    std::shared_ptr<const Problem> training;  // that a constant prediction would learn from
+    std::optional<Model> model{};             // unless the predictions came in closed form
+    Matrix<double> folded{};                  // if they did, and the space folds
 
-  double prior = 0;  // zeros that the intercept also counts
-  Device device{};
+    // What the predictions of a table were decoded from, unless that is weights in closed form.
+    Matrix<double> values() const { return model ? model->values(examples.data.features) : folded; }
+  };
 
-  // A row for each query, a column for each of `rows`. Nothing if the system is singular.
-  std::optional<Matrix<double>> weights(const Candidate& candidate) const;
-  // The queries' values of targets with gaps, each column from the rows that observe it.
-  std::optional<Matrix<double>> values(const Candidate& candidate, std::span<const Pattern> patterns,
-                                       std::span<const double> priors) const;
+  std::vector<Fold> folds{};
+  std::string method{};  // as "leave-one-out on 2000 rows"
+
+  std::size_t size() const;
+  // Of each example, fold after fold.
+  std::vector<double> losses() const;
+  std::vector<double> weights() const;
+  // As `eval` would give it.
+  double mean_loss() const;
+  // The same examples under the best constant prediction; nothing if the space has none.
+  std::optional<HeldOut> of_constant() const;
 };
 
 }  // namespace bary

@@ -2,39 +2,59 @@
 
 namespace bary {
 
-double Lattice::score(const Point& point) {
-  const auto known = scores_.find(point);
-  return known != scores_.end() ? known->second : scores_.emplace(point, score_(point)).first->second;
+Candidate candidate_at(std::span<const Axis> axes, const Point& point, Candidate start) {
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    if (axes[a].set) axes[a].set(point[a], start);
+  }
+  return start;
 }
 
-bool Lattice::move(Point& best, std::size_t axis, std::size_t to) {
-  constexpr double kGain = 0.997;  // a smaller one is noise
-  if (to >= axes_[axis].size) return false;
-  Point next = best;
-  next[axis] = to;
-  const double bar = kGain * score(best);
-  if (!(score(next) < bar)) return false;
-  best = next;
-  return true;
-}
-
-Lattice::Point Lattice::descend(Point start, int passes) {
+Point descend(std::span<const Axis> axes, const Stage& stage, bool choosing, Point start,
+              const std::function<bool(const Point&)>& is_better) {
   Point best = std::move(start);
-  for (Point before; passes-- > 0 && before != best;) {
-    before = best;
-    for (std::size_t a = 0; a < axes_.size(); ++a) {
-      if (axes_[a].size == 1) continue;
-      if (!axes_[a].ordered) {
-        for (std::size_t to = 0; to < axes_[a].size; ++to) move(best, a, to);
-        continue;
-      }
-      for (const int way : {1, -1}) {
-        for (std::size_t step = 1; step <= axes_[a].reach;)
-          step = move(best, a, best[a] + way * step) ? 1 : step + 1;
+  const auto move = [&](std::size_t a, int steps, int on_next) {
+    Point next = best;
+    next[a] += steps;
+    if (on_next != 0) next[a + 1] += on_next;
+    for (std::size_t b = 0; b < axes.size(); ++b) {
+      if (next[b] < axes[b].least || next[b] > axes[b].most) return false;
+    }
+    if (!is_better(next)) return false;
+    best = std::move(next);
+    return true;
+  };
+  const auto walk = [&](std::size_t a, bool drags) {
+    const int stride = axes[a].kind == Axis::Kind::scale ? stage.stride : 1;
+    for (const int way : {stride, -stride}) {
+      int jump = 1;
+      while (jump <= axes[a].reach) jump = move(a, jump * way, drags ? -jump * way : 0) ? 1 : jump + 1;
+    }
+  };
+  for (int pass = 0; pass < stage.passes; ++pass) {
+    const Point before = best;
+    for (std::size_t a = 0; a < axes.size(); ++a) {
+      if (axes[a].kind != Axis::Kind::choice) {
+        walk(a, false);
+      } else if (choosing) {
+        for (int step = axes[a].least; step <= axes[a].most; ++step) move(a, step - best[a], 0);
       }
     }
+    for (std::size_t a = 0; a + 1 < axes.size(); ++a) {
+      if (axes[a].drags_next && axes[a + 1].kind == Axis::Kind::scale) walk(a, true);
+    }
+    if (best == before) break;
   }
   return best;
+}
+
+double handicap(std::span<const Axis> axes, const Point& point, std::size_t examples) {
+  const double noise = 0.3 / std::sqrt(examples);
+  double factor = 1;
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    const double strides = axes[a].kind == Axis::Kind::scale ? point[a] / 2.0 : point[a];
+    factor *= std::pow(axes[a].toll, strides) * std::pow(axes[a].cautious ? 1 + noise : 1, std::abs(strides));
+  }
+  return factor;
 }
 
 }  // namespace bary

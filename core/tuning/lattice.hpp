@@ -1,37 +1,20 @@
 // Coordinate descent over a lattice of settings, for scores that each cost a fit.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <vector>
+#include <bary/learners/axes.hpp>
 
 namespace bary {
 
-struct Axis {
-  std::size_t size = 1;
-  bool ordered = false;   // so that one walks along it, instead of trying every value
-  std::size_t reach = 1;  // of a step along it, to get over noise
-};
+using Point = std::vector<int>;  // a step on each axis
 
-class Lattice {
- public:
-  using Point = std::vector<std::size_t>;
-  // Lower is better. Infinity refuses a point.
-  using Score = std::function<double(const Point&)>;
+Candidate candidate_at(std::span<const Axis> axes, const Point& point, Candidate start);
 
-  Lattice(std::vector<Axis> axes, Score score) : axes_(std::move(axes)), score_(std::move(score)) {}
+// Goes through the axes until none gains, stage.passes times at most, and returns where it ends.
+// is_better(point) says whether to move there. An axis of choices stays where it is unless `choosing`.
+Point descend(std::span<const Axis> axes, const Stage& stage, bool choosing, Point start,
+              const std::function<bool(const Point&)>& is_better);
 
-  // Each point is scored once.
-  double score(const Point& point);
-  // Goes through the axes until none gains, `passes` times at most. An axis of size 1 stays where it is.
-  Point descend(Point start, int passes);
-
- private:
-  bool move(Point& best, std::size_t axis, std::size_t to);
-
-  std::vector<Axis> axes_;
-  Score score_;
-  std::map<Point, double> scores_;
-};
+// The factor on the loss at a point, when that is measured on so many examples; see Axis.
+double handicap(std::span<const Axis> axes, const Point& point, std::size_t examples);
 
 }  // namespace bary

@@ -13,6 +13,7 @@ struct Row {
   std::size_t number = 0;
   std::string place;
   std::vector<std::size_t> group;  // one or none
+  std::vector<double> weight;      // likewise
   std::vector<std::string> target;
   std::vector<double> target_numbers;
   bool sparse = false;
@@ -23,24 +24,22 @@ struct Row {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(file, number, place, group, target, target_numbers, sparse, width, columns, singles, doubles);
+    archive(file, number, place, group, weight, target, target_numbers, sparse, width, columns, singles,
+            doubles);
   }
 };
 
 std::string pack(const Batch& batch, std::size_t i) {
   const Dataset& data = batch.data;
   const Rows& features = data.features;
-  Row row{batch.file,
-          batch.first + i,
-          data.where(i),
-          pick(data.groups, {&i, 1}),
-          {},
-          {},
-          features.sparse(),
-          features.width(),
-          {},
-          {},
-          {}};
+  Row row;
+  row.file = batch.file;
+  row.number = batch.first + i;
+  row.place = data.where(i);
+  row.group = pick(data.groups, {&i, 1});
+  row.weight = pick(data.weights, {&i, 1});
+  row.sparse = features.sparse();
+  row.width = features.width();
   const Cells& target = data.targets[i];
   row.target_numbers.assign(target.numbers().begin(), target.numbers().end());
   for (std::size_t j = 0; j < target.size() && CellsView(target).has_text(); ++j)
@@ -94,12 +93,14 @@ Reservoir::Sample assemble(std::vector<Row> rows) {
     return std::tie(rows[a].file, rows[a].number) < std::tie(rows[b].file, rows[b].number);
   });
   Reservoir::Sample sample{{.features = features_of(rows, order)}, order};
+  const bool weighted = std::ranges::any_of(rows, [](const Row& row) { return !row.weight.empty(); });
   const auto places = std::make_shared<std::vector<std::string>>();
   for (std::size_t i = 0; i < order.size(); ++i) {
     Row& row = rows[order[i]];
     sample.drawn[order[i]] = i;
     sample.data.targets.push_back(target_of(row));
     if (!row.group.empty()) sample.data.groups.push_back(row.group[0]);
+    if (weighted) sample.data.weights.push_back(weight_of(row.weight, 0));
     sample.data.origins.push_back(row.number);
     places->push_back(std::move(row.place));
   }

@@ -1,149 +1,288 @@
-#include <bary/sdk/random.hpp>
-#include <bary/sdk/text.hpp>
+#include <bary/algebra/machine.hpp>
 #include <bary/tuning/search.hpp>
-#include <bary/weights/factor.hpp>
 
 namespace bary {
 namespace {
 
-using Point = Contender::Point;
-
-Matrix<double> gram_of(const Kernel& kernel, const Scaling& scaling, const Rows& rows) {
-  Matrix<double> gram(rows.size(), rows.size());
-  Blocks<double>({kernel, scaling, rows}).gram(gram.view());
-  return gram;
-}
-
-// The median over pairs of different rows, of the distance that γ multiplies; 1 if all rows are equal.
-double typical_distance(Family family, const Scaling& scaling, const Rows& rows) {
-  std::vector<std::vector<std::pair<std::size_t, double>>> entries(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows.for_each(i, [&](std::size_t j, double x) { entries[i].emplace_back(j, scaling(j, x)); });
-  }
-  std::vector<double> distances;
-  for (std::size_t pair = 0; pair < 4 * rows.size(); ++pair) {
-    const std::size_t i = pair % rows.size();
-    const auto& a = entries[i];
-    const auto& b = entries[(i + 1 + pair * 7919 % rows.size()) % rows.size()];
-    double sum = 0;
-    for (auto p = a.begin(), q = b.begin(); p != a.end() || q != b.end();) {
-      const bool left = q == b.end() || (p != a.end() && p->first <= q->first);
-      const bool right = p == a.end() || (q != b.end() && q->first <= p->first);
-      const double gap = (left ? (p++)->second : 0) - (right ? (q++)->second : 0);
-      sum += family == Family::laplacian ? std::abs(gap) : gap * gap;
-    }
-    if (sum > 0 && std::isfinite(1 / sum))
-      distances.push_back(family == Family::matern ? std::sqrt(sum) : sum);
-  }
-  if (distances.empty()) return 1;
-  const auto middle = distances.begin() + static_cast<std::ptrdiff_t>(distances.size() / 2);
-  std::nth_element(distances.begin(), middle, distances.end());
-  return std::min(*middle, 1e300);
-}
-
-// A wider kernel wants a smaller ridge, so one diagonal is among the directions.
-std::vector<Point> neighbours(const Contender& contender, int step) {
-  std::vector<Point> points;
-  for (const auto& [dx, dy] : std::array<Point, 6>{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}}}) {
-    if ((dx != 0 && !contender.tunes_gamma) || (dy != 0 && !contender.tunes_ridge)) continue;
-    const Point point{contender.best.first + step * dx, contender.best.second + step * dy};
-    if (std::abs(point.first) <= 32 && point.second >= -24 && point.second <= 20) points.push_back(point);
-  }
-  return points;
-}
-
-// Scores those of each contender's points that have no score. False if the scorer has stopped.
-bool visit(std::vector<Contender>& contenders, const std::vector<std::vector<Point>>& points,
-           const Scorer& scorer) {
-  std::vector<Candidate> batch;
-  std::vector<double*> slots;
-  for (std::size_t c = 0; c < contenders.size(); ++c) {
-    for (const Point& point : points[c]) {
-      const auto [entry, fresh] = contenders[c].scores.emplace(point, kInfinity);
-      if (!fresh) continue;
-      batch.push_back(contenders[c].at(point));
-      slots.push_back(&entry->second);
+// An option may not apply with the other settings; the space then refuses all but its default.
+bool offers_choice(const Space& space, const Axis& axis) {
+  for (int step = axis.least; step <= axis.most; ++step) {
+    Candidate candidate;
+    axis.set(step, candidate);
+    try {
+      if (step == 0) continue;
+      space.with(candidate.space_options);
+      return true;
+    } catch (const InputError&) {
+    } catch (const UsageError&) {
     }
   }
-  const auto scores = scorer(batch);
-  for (std::size_t k = 0; k < scores.size(); ++k) *slots[k] = scores[k];
-  return scores.size() == batch.size();
+  return false;
+}
+
+std::vector<Axis> space_axes(const Space& space) {
+  auto axes = option_axes({space.plugin().options, space.plugin().option_count},
+                          [](Candidate& candidate) -> Options& { return candidate.space_options; });
+  std::erase_if(axes, [&](const Axis& axis) {
+    const auto setting = space.settings().find(axis.name);
+    return (setting != space.settings().end() && setting->second.given) || !offers_choice(space, axis);
+  });
+  return axes;
+}
+
+// Standardising wide, sparse rows blows up their rare features. It is worth a trial only beside measurements:
+// columns that most rows store, and that are not indicators.
+bool may_scale(const Rows& rows) {
+  constexpr std::size_t kNarrow = 4096;
+  if (!rows.sparse() || rows.width() <= kNarrow) return true;
+  if (rows.width() > budget::kWidestMoments) return false;
+  std::vector<std::size_t> counts(rows.width());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows.for_each(i, [&](std::size_t j, double x) { counts[j] += x != 1; });
+  return 2 * std::ranges::max(counts) > rows.size();
+}
+
+Axis scale_axis(const Space& space, const Rows& rows, Family family) {
+  std::vector scales{Scale::standard, Scale::none};
+  if (family == Family::precomputed || !may_scale(rows)) {
+    scales = {Scale::none};
+  } else if (const char* hint = space.traits().scale) {
+    scales = {hint == name_of(Scale::standard) ? Scale::standard : Scale::none};
+  }
+  return {.name = "scale",
+          .most = static_cast<int>(scales.size()) - 1,
+          .set = [scales](int step, Candidate& candidate) { candidate.settings.scale = scales[step]; }};
+}
+
+// By more than a fold, in its rows or its centres.
+bool is_larger(const ModelRecord& model, const ModelRecord& trial) {
+  return 2 * model.parts > 3 * trial.parts ||
+         model.predictor->rows().size() > 3 * trial.predictor->rows().size();
 }
 
 }  // namespace
 
-std::vector<Family> families_for(const TrainOptions& options) {
-  if (options.kernel || options.gamma) return {options.kernel.value_or(Family::gaussian)};
-  return {Family::gaussian, Family::laplacian, Family::linear};
+Search::Search(const Problem& problem, const Learner& learner, Request request, const Monitor& monitor)
+    : problem_(problem), learner_(learner), request_(std::move(request)), monitor_(monitor) {
+  add_axes();
+  if (tuning_.closed_form && request_.stream_size == 0) require_feasible();
 }
 
-std::vector<Scale> scales_for(const Problem& problem, const TrainOptions& options) {
-  const Rows& rows = problem.data.features;
-  if (options.scale) return {*options.scale};
-  if (options.kernel == Family::precomputed || (rows.sparse() && rows.width() > kWidestScaled))
-    return {Scale::none};
-  const char* hint = problem.space.traits().scale;
-  if (hint != nullptr) return {hint == name_of(Scale::standard) ? Scale::standard : Scale::none};
-  return {Scale::standard, Scale::none};
+// The space's come first, then the learner's choices and lists, the scaling, and the learner's scales.
+void Search::add_axes() {
+  const Space& space = problem_.space;
+  const Rows rows =
+      sdk::has_parts(space) ? learner_.parts(problem_, {.most = 1}).rows : problem_.data.features;
+  const std::vector<Axis> of_space = space_axes(space);
+  tuning_ = learner_.tuning({problem_, rows, request_.start, request_.given, !of_space.empty()});
+  std::vector<Axis>& axes = tuning_.axes;
+  axes.insert(std::ranges::find(axes, Axis::Kind::scale, &Axis::kind),
+              scale_axis(space, rows, request_.start.kernel.family));
+  const bool has_gamma = !request_.given.contains("kernel") || request_.start.kernel.has_gamma();
+  std::erase_if(axes, [&](const Axis& axis) {
+    return request_.given.contains(axis.name) || (axis.name == "gamma" && !has_gamma);
+  });
+  axes.insert(axes.begin(), of_space.begin(), of_space.end());
+  best_ = candidate_at(axes, Point(axes.size()), best_);
 }
 
-RidgeOptions settings_for(const Candidate& candidate, std::size_t count, const TrainOptions& options) {
-  RidgeOptions settings = options.fixed;
-  settings.kernel = candidate.kernel;
-  settings.scale = candidate.scale;
-  settings.lambda = options.lambda.value_or(candidate.ridge / static_cast<double>(count));
+// Refuses now what the final fit would refuse even in single precision.
+void Search::require_feasible() const {
+  RidgeOptions lightest = request_.holdout.resources.with(request_.start);
+  if (!request_.start.lambda) lightest.lambda = 1;
+  if (lightest.precision == Precision::automatic) lightest.precision = Precision::single;
+  RowSource source = RowSource::of(problem_.data.features, {}, 0);
+  const Layout layout = problem_.space.layout().value_or(Layout());
+  if (problem_.space.folds() && !layout.gaps) source.origin.resize(layout.folded_width());
+  plan_ridge(source, lightest);
+}
+
+bool Search::is_open() const {
+  return !request_.lambdas.empty() ||
+         std::ranges::any_of(tuning_.axes, [](const Axis& axis) { return axis.least < axis.most; });
+}
+
+Holdout& Search::holdout() {
+  if (!holdout_) holdout_.emplace(problem_, learner_, tuning_, request_.holdout, monitor_);
+  return *holdout_;
+}
+
+// A given λ is that of the final fit. In closed form, nλ carries from it to the sample.
+Holdout::Anchor Search::anchor() const {
+  const bool streams = request_.stream_size > 0;
+  const double size = streams ? request_.stream_size : problem_.size();
+  const double mean_weight = (streams ? request_.stream_mass : problem_.mass()) / size;
+  return [this, size, mean_weight](const Rows& rows, double count, Settings& settings) {
+    for (const Axis& axis : tuning_.axes) {
+      if (axis.anchor) axis.anchor(rows, count, settings);
+    }
+    if (!request_.given.contains("lambda")) return;
+    const double whole = tuning_.closed_form ? size : count;
+    const double given =
+        request_.lambda_from_theory ? 1 / std::sqrt(whole * mean_weight) : settings.lambda.value();
+    settings.lambda = given * (whole / count);
+  };
+}
+
+Settings Search::settle(const Candidate& best, const Rows& rows) const {
+  Settings settings = best.settings;
+  anchor()(rows, static_cast<double>(std::max(rows.size(), request_.stream_size)), settings);
   return settings;
 }
 
-Contender contender_for(const Rows& rows, Family family, Scale scale, const TrainOptions& options) {
-  const auto n = static_cast<double>(rows.size());
-  const auto lambda = options.lambda_from_theory ? std::optional(1 / std::sqrt(n)) : options.lambda;
-  Candidate given{options.fixed.kernel, scale, n * lambda.value_or(1)};
-  Kernel& kernel = given.kernel;
-  kernel.family = family;
-  kernel.gamma = options.gamma.value_or(1);
-  const bool tunes_gamma = !options.gamma && kernel.has_gamma();
-  const bool tunes_ridge = !lambda;
-
-  const Rows many = rows.select(Random(options.fixed.seed).subset(rows.size(), 2000));
-  const Rows sample = many.select(Random(0).subset(many.size(), 200));
-  const Scaling scaling = Basis::make(kernel, scale, many, {}).scaling;
-  if (tunes_gamma && kernel.is_distance()) {
-    kernel.gamma = 1 / typical_distance(kernel.family, scaling, sample);
-  } else if (tunes_gamma) {
-    kernel.gamma = 1 / mean_diagonal(gram_of({.family = Family::linear}, scaling, sample).view());
-  }
-  if (tunes_ridge) given.ridge = mean_diagonal(gram_of(kernel, scaling, sample).view()) / 8;
-  return {given, tunes_gamma, tunes_ridge};
+Effort Search::within_bounds(Effort effort) const {
+  if (request_.parts != 0)
+    effort.parts = effort.parts == 0 ? request_.parts : std::min(effort.parts, request_.parts);
+  return effort;
 }
 
-Candidate Contender::at(Point point) const {
-  Candidate candidate = origin;
-  candidate.kernel.gamma *= std::exp2(point.first / 2.0);
-  candidate.ridge *= std::exp2(point.second);
-  return candidate;
-}
-
-void descend(std::vector<Contender>& contenders, int step, int moves, const Scorer& scorer) {
-  constexpr double kGain = 0.998;  // a smaller one is noise, and would drift along plateaus
-  std::vector<std::vector<Point>> points;
-  points.reserve(contenders.size());
-  for (const Contender& contender : contenders) points.push_back({contender.best});
-  bool going = visit(contenders, points, scorer);
-  for (int move = 0; move < moves && going; ++move) {
-    for (std::size_t c = 0; c < contenders.size(); ++c) points[c] = neighbours(contenders[c], step);
-    going = visit(contenders, points, scorer);
-    for (std::size_t c = 0; c < contenders.size(); ++c) {
-      double bar = kGain * contenders[c].score();
-      for (const Point& point : points[c]) {
-        if (contenders[c].scores[point] >= bar) continue;
-        bar = contenders[c].scores[point];
-        contenders[c].best = point;
+std::vector<Search::Contender> Search::first_contenders() const {
+  const std::vector<Axis>& axes = tuning_.axes;
+  std::vector<Contender> contenders{{Point(axes.size())}};
+  for (std::size_t a = 0; a < axes.size() && tuning_.stages.front().contenders > 1; ++a) {
+    if (axes[a].kind != Axis::Kind::choice) continue;
+    for (Contender contender : std::exchange(contenders, {})) {
+      for (int step = axes[a].least; step <= axes[a].most; ++step) {
+        contender.point[a] = step;
+        contenders.push_back(contender);
       }
     }
   }
-  std::stable_sort(contenders.begin(), contenders.end(),
-                   [](const Contender& a, const Contender& b) { return a.score() < b.score(); });
+  return contenders;
+}
+
+bool Search::attempt(Contender& contender, const Point& point) {
+  constexpr double kGain = 0.997;  // a smaller one is noise, and would drift along plateaus
+  constexpr double kTypicalTrials = 50;
+  const Candidate candidate = candidate_at(tuning_.axes, point, {request_.start});
+  if (std::ranges::count(contender.tried, candidate) > 0) return false;
+  const bool is_first = trials_.empty() && contender.tried.empty();
+  if (!is_first && deadline_.has_passed()) stopped_ = true;
+  if (!is_first && stopped_) return false;
+  const auto done = static_cast<double>(attempts_++);
+  monitor_.progress("tuning", done,
+                    done + std::max(kTypicalTrials * (holdout_->is_closed_form() ? 3 : 1) - done, 10.0));
+  contender.tried.push_back(candidate);
+  try {
+    auto [trial, held_out] = holdout_->run(candidate, anchor());
+    if (tuning_.closed_form)
+      trial.lambda *= 1.0 * trial.rows / std::max(problem_.size(), request_.stream_size);
+    contender.trials.push_back(trial);
+    const double score = trial.score * handicap(tuning_.axes, point, holdout_->examples());
+    if (!(score < kGain * contender.score)) return false;
+    contender.point = point;
+    contender.score = score;
+    contender.held_out = std::move(held_out);
+    return true;
+  } catch (const InputError&) {
+  } catch (const UsageError&) {
+  }
+  return false;
+}
+
+// Small trials in closed form are quicker one on each thread than all threads on one.
+void Search::run_stage(const Stage& stage, std::vector<Contender>& contenders) {
+  const bool choosing = &stage == &tuning_.stages.front() && stage.contenders == 1;
+  const auto advance = [&](std::size_t c) {
+    Contender& contender = contenders[c];
+    attempt(contender, Point(contender.point));
+    descend(tuning_.axes, stage, choosing, contender.point,
+            [&](const Point& point) { return attempt(contender, point); });
+  };
+  const double bytes = budget::kBytesPerTrialEntry * std::pow(holdout_->examples(), 2) * threads_in_use();
+  if (holdout_->is_closed_form() && holdout_->examples() <= budget::kFewestTuningRows &&
+      2 * bytes < static_cast<double>(memory_bound(request_.holdout.resources.memory))) {
+    parallel_for(contenders.size(), advance);
+  } else {
+    for (std::size_t c = 0; c < contenders.size(); ++c) advance(c);
+  }
+  for (Contender& contender : contenders)
+    std::ranges::move(std::exchange(contender.trials, {}), std::back_inserter(trials_));
+  std::ranges::stable_sort(contenders, {}, &Contender::score);
+}
+
+Candidate Search::run() {
+  constexpr double kHopeless = 1.15;  // times the best score
+  if (!is_open()) return best_;
+  if (request_.seconds > 0) holdout().set_deadline(deadline_);
+  std::vector<Contender> contenders = first_contenders();
+  std::optional<Effort> effort;
+  for (const Stage& stage : tuning_.stages) {
+    const bool grows =
+        !effort || (within_bounds(stage.effort).parts > effort->parts && !holdout().is_exhausted());
+    if (effort && deadline_.has_passed()) stopped_ = true;
+    if (stopped_ || (grows && !holdout().prepare(within_bounds(stage.effort)))) break;
+    if (grows) effort = within_bounds(stage.effort);
+    contenders.resize(std::min(contenders.size(), stage.contenders));
+    for (Contender& contender : contenders) {
+      if (grows) contender = {contender.point};
+    }
+    run_stage(stage, contenders);
+    if (std::isinf(contenders.front().score)) break;
+    while (contenders.back().score > kHopeless * contenders.front().score) contenders.pop_back();
+    best_ = candidate_at(tuning_.axes, contenders.front().point, {request_.start});
+    held_out_ = contenders.front().held_out;
+  }
+  if (!request_.lambdas.empty()) choose_lambda();
+  holdout().forget_samples();
+  monitor_.progress("tuning", 1, 1);
+  if (stopped_) monitor_.note("tuning stopped at its time limit, with the best settings so far");
+  if (trials_.empty()) monitor_.note("no settings could be judged on held-out examples; these are a guess");
+  return best_;
+}
+
+// From the largest down, so that each fit can start from the one before.
+void Search::choose_lambda() {
+  if (!holdout().prepare(within_bounds({0}))) throw InputError("a path of lambda needs examples to hold out");
+  std::ranges::sort(request_.lambdas, std::greater());
+  trials_.clear();
+  double least = kInfinity;
+  Candidate candidate = best_;
+  for (const double lambda : request_.lambdas) {
+    if (!trials_.empty() && request_.seconds > 0 && deadline_.has_passed()) break;
+    candidate.settings.lambda = lambda;
+    auto [trial, held_out] = holdout().run(candidate, anchor());
+    trial.lambda = lambda;
+    trials_.push_back(trial);
+    monitor_.note(concat("lambda ", lambda, ": held-out loss ", spell(trial.score, 4)));
+    if (trial.score >= least) continue;
+    least = trial.score;
+    best_ = candidate;
+    held_out_ = std::move(held_out);
+  }
+}
+
+std::optional<HeldOut> Search::judge(const Model& model, const Parts& parts, Ridge* solver) {
+  const bool thorough = is_open() && std::isinf(request_.seconds);
+  const bool has_time = !request_.holdout.resources.deadline.has_passed();
+  holdout().set_deadline(request_.holdout.resources.deadline);
+  try {
+    if (has_time) {
+      auto audited =
+          holdout().audit(model, parts, solver, thorough ? budget::kAuditRows : budget::kFewAuditRows);
+      if (audited) return audited;
+    }
+    // A table's model may be far larger than its trials. One more fit, to all but a fold, then stands for it.
+    const bool outgrown = held_out_ && request_.lambdas.empty() && !sdk::has_parts(problem_.space) &&
+                          is_larger(model.record(), held_out_->folds.front().model.value().record());
+    if (held_out_ && !(thorough && outgrown)) return held_out_;
+    if (!holdout().is_closed_form() &&
+        !holdout().prepare(within_bounds(outgrown ? Effort{0} : audit_effort())))
+      return std::nullopt;
+    return holdout().predict(best_, anchor());
+  } catch (const InputError&) {
+  } catch (const UsageError&) {
+  }
+  return held_out_;
+}
+
+// Of settings that are all given: one trial, on a tenth of a large table.
+Effort Search::audit_effort() const {
+  Effort effort = tuning_.stages.front().effort;
+  if (tuning_.closed_form) return {budget::kFewestTuningRows};
+  if (!sdk::has_parts(problem_.space))
+    effort.parts = std::min(effort.parts, std::max(problem_.size() / 10, budget::kFewestTuningRows));
+  return effort;
 }
 
 }  // namespace bary

@@ -1,44 +1,83 @@
-// Pattern search over a kernel's width and ridge, for several kernels at once.
+// The one search. It joins the axes of a learner with those of the space and the scaling, leaves out those
+// whose settings are given, and descends on the holdout's scores in the stages that the learner can afford.
+//
+//     Search search(problem, learner, {.given = {"kernel"}}, monitor);
+//     const Candidate best = search.run();
+//     ... sample and transform the parts as `best` says ...
+//     const Fit fit = learner.fit({space, parts, search.settle(best, parts.rows)});
+//
+// A candidate's γ and λ are relative to the rows, so that they carry from a small trial to the final fit.
+// docs/training.md describes the stages.
 #pragma once
 
-#include <functional>
-#include <map>
+#include <atomic>
 
-#include <bary/tuning/held_out.hpp>
-#include <bary/tuning/tune.hpp>
+#include <bary/tuning/holdout.hpp>
+#include <bary/tuning/lattice.hpp>
 
 namespace bary {
 
-// One kernel and scaling, with the best point found on its lattice of settings:
-// γ = γ₀ · 2^(x/2) and nλ = ridge₀ · 2^y.
-struct Contender {
-  using Point = std::pair<int, int>;
-
-  Candidate origin;
-  bool tunes_gamma = false;
-  bool tunes_ridge = false;
-  Point best{0, 0};
-  std::map<Point, double> scores{};  // on the present subsample
-
-  Candidate at(Point point) const;
-  double score() const { return scores.at(best); }
+struct Request {
+  Settings start{};               // with the given values, and the defaults of the learner's options
+  std::set<std::string> given{};  // their names: kernel, gamma, lambda, scale, and those options
+  bool lambda_from_theory = false;
+  std::vector<double> lambdas{};  // from which fits of the full size choose
+  std::size_t parts = 0;          // at most, unless 0
+  double seconds = kInfinity;     // after which the best so far is taken
+  HoldoutOptions holdout{};
+  // Of all the examples, if the problem is only a sample of them.
+  std::size_t stream_size = 0;
+  double stream_mass = 0;
 };
 
-// What is left to try.
-std::vector<Family> families_for(const TrainOptions& options);
-std::vector<Scale> scales_for(const Problem& problem, const TrainOptions& options);
+class Search {
+ public:
+  // The references must outlive this.
+  Search(const Problem& problem, const Learner& learner, Request request, const Monitor& monitor);
 
-// Starts at the typical distance between `rows`, unless that setting is given.
-Contender contender_for(const Rows& rows, Family family, Scale scale, const TrainOptions& options);
+  // Whether anything is left to tune.
+  bool is_open() const;
+  Candidate run();
+  // The settings of the final fit, to these rows or to the stream that they stand for.
+  Settings settle(const Candidate& best, const Rows& rows) const;
 
-// For a fit to `count` rows.
-RidgeOptions settings_for(const Candidate& candidate, std::size_t count, const TrainOptions& options);
+  const std::vector<Trial>& trials() const { return trials_; }
+  // The held-out predictions that best describe the fitted model; nothing if no example can be held out.
+  std::optional<HeldOut> judge(const Model& model, const Parts& parts, Ridge* solver);
 
-// Scores a batch, which it may spread over threads. It may return no scores, to end the search.
-using Scorer = std::function<std::vector<double>(const std::vector<Candidate>&)>;
+ private:
+  struct Contender {
+    Point point;
+    double score = kInfinity;
+    std::optional<HeldOut> held_out{};
+    std::vector<Candidate> tried{};  // at the present effort
+    std::vector<Trial> trials{};
+  };
 
-// Scores each contender's best point, then moves it to its best neighbour `step` away, `moves` times at most.
-// Leaves the contenders sorted, best first.
-void descend(std::vector<Contender>& contenders, int step, int moves, const Scorer& scorer);
+  void add_axes();
+  void require_feasible() const;
+  Holdout& holdout();
+  Holdout::Anchor anchor() const;
+  Effort within_bounds(Effort effort) const;
+  Effort audit_effort() const;
+  std::vector<Contender> first_contenders() const;
+  // Moves the contender there if that gains.
+  bool attempt(Contender& contender, const Point& point);
+  void run_stage(const Stage& stage, std::vector<Contender>& contenders);
+  void choose_lambda();
+
+  const Problem& problem_;
+  const Learner& learner_;
+  Request request_;
+  const Monitor& monitor_;
+  Deadline deadline_{request_.seconds};
+  Tuning tuning_;
+  std::optional<Holdout> holdout_;
+  std::vector<Trial> trials_;
+  Candidate best_{request_.start};
+  std::optional<HeldOut> held_out_;  // of the best
+  std::atomic<std::size_t> attempts_ = 0;
+  std::atomic<bool> stopped_ = false;
+};
 
 }  // namespace bary

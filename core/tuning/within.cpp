@@ -13,6 +13,7 @@ Dataset side_of(const Dataset& all, std::vector<Sample> examples) {
     side.targets.push_back(std::move(examples[i].target));
     side.origins.push_back(i);
   }
+  side.weights = pick(all.weights, side.origins);
   side.locate = [whole = Dataset{.locate = all.locate}, origins = side.origins](std::size_t i) {
     return whole.where(origins[i]);
   };
@@ -49,6 +50,7 @@ Sides hold_out_units(const Problem& problem, const sdk::Units& units, std::span<
   }
   Problem learned = Problem::pose(problem.space.muted(), side_of(all, std::move(outside)));
   Dataset held_out = side_of(all, std::move(inside));
+  held_out = held_out.select(Random(0).permutation(held_out.size()));  // a budget takes the first
   auto truths = read_outputs(learned.space, held_out);
   Problem judged{learned.space, std::move(held_out), std::move(truths)};
   return {std::move(learned), std::move(judged)};

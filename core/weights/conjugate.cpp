@@ -1,59 +1,42 @@
-#include <cmath>
-#include <numeric>
-
+#include <bary/algebra/eigen.hpp>
 #include <bary/weights/conjugate.hpp>
 
 namespace bary {
-namespace {
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-void add(std::span<double> to, double factor, std::span<const double> from) {
-  for (std::size_t k = 0; k < to.size(); ++k) to[k] += factor * from[k];
-}
-
-struct Progress {
-  double objective = 0;
-  double product = 0;  // of the residual and its preconditioned form
-  double gain = INFINITY;
-};
-
-}  // namespace
 
 Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b, Matrix<double>& x) {
+  using Column = Eigen::ArrayXd;  // a number for each row
+  const auto dots = [](const Matrix<double>& left, const Matrix<double>& right) -> Column {
+    return as_matrix(left).cwiseProduct(as_matrix(right)).rowwise().sum();
+  };
+  const auto add = [](Matrix<double>& to, const Column& factors, const Matrix<double>& from) {
+    as_matrix(to) += factors.matrix().asDiagonal() * as_matrix(from);
+  };
+  const Column offsets = as_row(iteration.offsets).transpose();
   Matrix<double> residual = b;
-  const bool warm = std::any_of(x.span().begin(), x.span().end(), [](double value) { return value != 0; });
-  if (iteration.team.agree(warm)) add(residual.span(), -1, iteration.apply(x).span());
-  std::vector<Progress> rows(b.rows());
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    rows[i].objective = iteration.offsets[i] - dot(x.row(i), b.row(i)) - dot(x.row(i), residual.row(i));
+  const bool warm = iteration.team.agree(!as_matrix(x).isZero(0));
+  if (warm) add(residual, -Column::Ones(b.rows()), iteration.apply(x));
+  Column objectives = offsets - dots(x, b) - dots(x, residual);
+  Column last_products = Column::Zero(b.rows());  // of the residual and its preconditioned form
+  Column last_gains = Column::Constant(b.rows(), INFINITY);
 
   Matrix<double> direction(b.rows(), b.columns());
   Iterated result;
   for (; !result.converged && result.steps < iteration.limit; ++result.steps) {
     Matrix<double> next = iteration.precondition(residual);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const double product = dot(residual.row(i), next.row(i));
-      if (rows[i].product > 0) add(next.row(i), product / rows[i].product, direction.row(i));
-      rows[i].product = product;
-    }
+    const Column products = dots(residual, next);
+    add(next, (last_products > 0).select(products / last_products, 0), direction);
     direction = std::move(next);
     const Matrix<double> image = iteration.apply(direction);
-    bool done = true;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      Progress& row = rows[i];
-      const double curvature = dot(direction.row(i), image.row(i));
-      const double step = curvature > 0 ? row.product / curvature : 0;
-      add(x.row(i), step, direction.row(i));
-      add(residual.row(i), -step, image.row(i));
-      const double gain = step * row.product;
-      row.objective -= gain;
-      const double scale = std::max(std::abs(row.objective), iteration.floor * iteration.offsets[i]);
-      done = done && std::isfinite(curvature) && gain + row.gain <= iteration.tolerance * scale;
-      row.gain = gain;
-    }
+    const Column curvatures = dots(direction, image);
+    const Column steps = (curvatures > 0).select(products / curvatures, 0);
+    add(x, steps, direction);
+    add(residual, -steps, image);
+    const Column gains = steps * products;
+    objectives -= gains;
+    const Column enough = iteration.tolerance * objectives.abs().max(iteration.floor * offsets);
+    const bool done = curvatures.allFinite() && (gains + last_gains <= enough).all();
+    last_products = products;
+    last_gains = gains;
     result.converged = iteration.team.agree(done);
   }
   return result;

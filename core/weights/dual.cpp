@@ -1,5 +1,7 @@
-// The exact solver: a Cholesky factor of K + nλI. Where an accelerator has a much quicker, rough one, that
-// preconditions conjugate gradients on the stored K instead.
+// The exact solver: a Cholesky factor U of K + nλW⁻¹. Where an accelerator has a much quicker, rough one,
+// that preconditions conjugate gradients on the stored matrix instead.
+//
+// With G its inverse and g = G1, the intercept is sᵀy for the shares s = g / 1ᵀg, and P = G − g sᵀ.
 #include <bary/weights/conjugate.hpp>
 #include <bary/weights/system.hpp>
 
@@ -12,40 +14,126 @@ class Dual final : public RidgeSystem {
   explicit Dual(RidgeTask task)
       : task_(std::move(task)),
         blocks_(task_.basis, task_.options.device),
-        factor_(backend(), size(), size()) {
-    task_.source.replay(
-        true, [&](const Rows& /*all*/, In<double> targets) { targets_ = task_.columns_of<double>(targets); });
+        factor_(backend(), size(), size()),
+        columns_(task_.targets() + 1, size()) {
+    std::size_t done = 0;
+    task_.source.replay(true, [&](const RowBatch& batch) {
+      assign(columns_.view().slice_columns(done, batch.rows.size()), task_.columns_of(batch).view());
+      done += batch.rows.size();
+    });
   }
 
   std::optional<RidgeSolution> solve(double ridge) override {
     if (auto solution = solve_roughly(ridge)) return solution;
     kernel_ = {};
-    const auto jitter = task_.factor(factor_.view(), ridge, [&] {
+    const auto jitter = task_.factor(factor_.view(), 0, [&] {
       task_.monitor.progress("fitting", 0, 1);
-      blocks_.gram(factor_.view());
+      fill(factor_.view(), ridge);
       const auto features = static_cast<double>(task_.basis.centres.width()) + 30;  // the exponential's worth
       task_.monitor.progress("fitting", features, features + size() / 3.0);
     });
     if (!jitter) return std::nullopt;
-    return RidgeSolution{by_factor(targets_), *jitter};
+    RidgeSolution solution = with_intercept(by_factor(columns_));
+    solution.jitter = *jitter;
+    return solution;
   }
 
-  void weights(const Rows& queries, std::size_t first, View<double> out) const override {
+  void weights(const Rows& queries, View<double> out) const override {
     const Buffer<T> alpha(backend(), out.rows, out.columns);
-    blocks_.fill(queries, first, alpha.view());
-    if (!kernel_.empty()) return assign(out, iterate(alpha.template download<double>()).first.view());
-    bary::solve(backend(), factor_, alpha.view());
-    assign(out, alpha.download().view());
+    blocks_.fill(queries, 0, alpha.view());
+    if (kernel_.empty()) {
+      bary::solve(backend(), factor_, alpha.view());
+      assign(out, alpha.download().view());
+    } else {
+      assign(out, iterate(alpha.template download<double>()).first.view());
+    }
+    spread_remainder(out, 1);
+  }
+
+  // Many rows are quicker from the whole inverse.
+  Matrix<double> residual_rows(std::span<const std::size_t> rows) const override {
+    Matrix<double> result(rows.size(), size());
+    if (2 * rows.size() > size()) {
+      const Buffer<T> inverse(backend(), size(), size());
+      backend().copy(factor_, inverse.view());
+      backend().invert_triangle(inverse.view());
+      backend().square_triangle(inverse.view());
+      change_on_host(task_.options.device, inverse.view(), [&](View<T> whole) {
+        mirror(whole);
+        for (std::size_t k = 0; k < rows.size(); ++k)
+          assign(result.view().slice(k, 1), whole.slice(rows[k], 1));
+      });
+    } else {
+      const Buffer<T> solved = inverse_rows(rows);
+      backend().solve_triangle(solved.view(), factor_, Op::transposed);
+      assign(result.view(), solved.download().view());
+    }
+    spread_remainder(result.view(), 0);
+    return result;
+  }
+
+  // G_BB is the products among those rows of U⁻¹, which cost a third of what rows of G do.
+  void residual_blocks(const Partition& blocks, In<double> targets, const VisitBlock& visit) const override {
+    Matrix<double> columns = transposed<double>(targets);
+    if (task_.options.intercept) as_matrix(columns).colwise() -= as_matrix(columns).rowwise().mean().eval();
+    columns = by_factor(columns);
+    spread_remainder(columns.view(), 0);
+    blocks.for_each_band([&](std::size_t offset, const Partition& band) {
+      task_.monitor.stop_if_cancelled();
+      const Matrix<double> inverse = inverse_rows(band.rows).template download<double>();
+      band.for_each([&](std::size_t first, std::span<const std::size_t> block) {
+        const In<double> own = inverse.view().slice(first, block.size());
+        Matrix<double> inner(block.size(), block.size());
+        multiply(own, Op::plain, own, Op::transposed, inner.view());
+        const Matrix<double> shares = pick_columns(shares_.view(), block);
+        as_matrix(inner) -= total_ * as_matrix(shares).transpose().lazyProduct(as_matrix(shares));
+        visit(offset + first, std::move(inner),
+              transposed<double>(pick_columns(columns.view(), block).view()));
+      });
+    });
   }
 
  private:
   const Backend<T>& backend() const { return blocks_.backend(); }
   std::size_t size() const { return blocks_.size(); }
 
+  void fill(View<T> system, double ridge) const {
+    blocks_.gram(system);
+    add_ridge(system, ridge, task_.options.device, task_.source.weights);
+  }
+
   Matrix<double> by_factor(const Matrix<double>& rows) const {
     const Buffer<T> solved(backend(), rows.view());
     bary::solve(backend(), factor_, solved.view());
     return solved.template download<double>();
+  }
+
+  // Those rows of U⁻¹. Each is zero before its diagonal, so the solve begins at the first of them.
+  Buffer<T> inverse_rows(std::span<const std::size_t> rows) const {
+    Matrix<T> units(rows.size(), size());
+    for (std::size_t k = 0; k < rows.size(); ++k) units(k, rows[k]) = 1;
+    const Buffer<T> solved(backend(), units.view());
+    const std::size_t first = std::ranges::min(rows);
+    backend().solve_triangle(solved.view().slice_columns(first, size()),
+                             factor_.view().slice(first, size()).slice_columns(first, size()), Op::plain);
+    return solved;
+  }
+
+  // Adds shares to each row until it has that sum. Without an intercept they are zero.
+  void spread_remainder(View<double> rows, double sum) const {
+    for (std::size_t i = 0; i < rows.rows; ++i)
+      as_row(rows.row(i)) += (sum - as_row(rows.row(i)).sum()) * as_row(shares_.row(0));
+  }
+
+  // From the rows [Y, 1]ᵀ G.
+  RidgeSolution with_intercept(const Matrix<double>& solved) {
+    RidgeSolution solution{Matrix<double>(solved.view().slice(0, task_.targets())), task_.source.origin};
+    if (!task_.options.intercept) return solution;
+    total_ = as_row(solved.row(task_.targets())).sum();
+    as_row(shares_.row(0)) = as_row(solved.row(task_.targets())) / total_;
+    as_row(solution.bias) += as_matrix(solution.coefficients).rowwise().sum().transpose() / total_;
+    spread_remainder(solution.coefficients.view(), 0);
+    return solution;
   }
 
   std::pair<Matrix<double>, Iterated> iterate(const Matrix<double>& rows) const {
@@ -68,26 +156,29 @@ class Dual final : public RidgeSystem {
   std::optional<RidgeSolution> solve_roughly(double ridge) {
     const Device& device = task_.options.device;
     const Accelerator<T>* const accelerator = device.accelerator<T>();
-    const bool few_targets = targets_.rows() > 0 && 200 * targets_.rows() <= size();
+    const bool few_targets = task_.targets() > 0 && 200 * task_.targets() <= size();
     if (accelerator == nullptr || !accelerator->has_rough_cholesky(size()) || !few_targets ||
         2.0 * sizeof(T) * size() * size() > solver_memory(task_.options)) {
       return std::nullopt;
     }
     if (kernel_.empty()) kernel_ = Buffer<T>(backend(), size(), size());
-    blocks_.gram(kernel_.view());
-    add_ridge(kernel_.view(), ridge, device);
+    fill(kernel_.view(), ridge);
     backend().copy(kernel_, factor_.view());
     if (!accelerator->rough_cholesky(factor_.view())) return std::nullopt;
-    auto [coefficients, state] = iterate(targets_);
+    const auto [solved, state] = iterate(columns_);
     if (!state.converged) return std::nullopt;
-    return RidgeSolution{std::move(coefficients), 0, state.steps};
+    RidgeSolution solution = with_intercept(solved);
+    solution.iterations = state.steps;
+    return solution;
   }
 
   RidgeTask task_;
   DeviceBlocks<T> blocks_;
   Buffer<T> factor_;
-  Buffer<T> kernel_;  // K + nλI; empty unless the factor is rough
-  Matrix<double> targets_;
+  Buffer<T> kernel_;                  // K + nλW⁻¹; empty unless the factor is rough
+  Matrix<double> columns_;            // [Y, 1]ᵀ
+  Matrix<double> shares_{1, size()};  // s
+  double total_ = 0;                  // 1ᵀg
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 // Nyström by preconditioned conjugate gradients (Falkon; Rudi, Carratino and Rosasco 2017).
 //
-// With TᵀT = K_mm and Φ = K_nm T⁻¹, the system is (ΦᵀΦ + nλI) w = Φᵀy, and the coefficients are T⁻¹w. The
-// preconditioner is that matrix on a sample of s rows, scaled up to n. The centres' own features are Tᵀ, so
-// for s = M it is n AᵀA with A = chol(TTᵀ/M + λI). Where passes are dear, the plan takes a larger sample.
+// With TᵀT = K_mm and Φ = K_nm T⁻¹, centred if there is an intercept, the system is (ΦᵀWΦ + nλI) w = ΦᵀWy,
+// and the coefficients are T⁻¹w. The preconditioner is ΦᵀΦ + nλI on a sample of s rows, scaled up to n. The
+// centres' own features are Tᵀ, so for s = M it is n AᵀA with A = chol(TTᵀ/M + λI). Where passes are dear,
+// the plan takes a larger sample.
 #include <bary/weights/conjugate.hpp>
 #include <bary/weights/strips.hpp>
 
@@ -19,22 +20,21 @@ class Falkon final : public RidgeSystem {
     task_.monitor.progress("fitting", 0, 1);
     if (!task_.source.team.agree(factor_centres())) return;
     preconditioner_ = Buffer<T>(backend(), size(), size());
-    const auto [projected, squares] =
-        strips_.project_targets(strip_memory(task_.plan, task_.source, task_.options));
+    std::vector<double> squares(task_.targets());
+    moments_ = strips_.project_targets(strip_memory(task_.plan, task_.source, task_.options), squares);
     // A constant column, such as the weights' sum, is all bias.
-    const auto n = static_cast<double>(task_.source.size);
     for (std::size_t j = 0; j < squares.size(); ++j) {
-      if (squares[j] <= 1e-20 * n * task_.bias[j] * task_.bias[j]) continue;
+      if (squares[j] <= 1e-20 * moments_.mass() * std::pow(task_.source.origin[j], 2)) continue;
       varying_.push_back(j);
       squares_.push_back(squares[j]);
     }
-    right_ = through_upper(pick_rows(projected.view(), varying_), Op::plain).template download<double>();
     solution_ = Matrix<double>(varying_.size(), size());
   }
 
   // Starts from the last solution.
   std::optional<RidgeSolution> solve(double ridge) override {
-    if (preconditioner_.empty() || !precondition(ridge)) return std::nullopt;
+    if (preconditioner_.empty() || (ridge != preconditioned_ && !precondition(ridge))) return std::nullopt;
+    preconditioned_ = ridge;
     const auto n = static_cast<double>(task_.source.size);
     const std::size_t limit = task_.last_resort ? 1000 : task_.plan.iterations;
     std::size_t passes = 0;
@@ -51,24 +51,42 @@ class Falkon final : public RidgeSystem {
                               .floor = std::is_same_v<T, float> ? 1e-5 : 1e-10,
                               .limit = varying_.empty() ? 0 : limit,
                               .team = task_.source.team};
-    const Iterated state = conjugate_gradients(iteration, right_, solution_);
+    const Matrix<double> right = through_upper(pick_rows(moments_.centred(task_).view(), varying_), Op::plain)
+                                     .template download<double>();
+    const Iterated state = conjugate_gradients(iteration, right, solution_);
     task_.monitor.progress("iterating", 1, 1);
     if (!state.converged && !varying_.empty()) {
       if (!task_.last_resort) return std::nullopt;
       task_.monitor.warn("conjugate gradients did not converge; try --solver direct, or a larger --lambda");
     }
     const Matrix<double> found = through_upper(solution_, Op::transposed).template download<double>();
-    RidgeSolution result{Matrix<double>(task_.bias.size(), size()), 0, state.steps};
+    Matrix<double> coefficients(task_.targets(), size());
     for (std::size_t k = 0; k < varying_.size(); ++k)
-      assign(result.coefficients.view().slice(varying_[k], 1), found.view().slice(k, 1));
-    return result;
+      as_row(coefficients.row(varying_[k])) = as_row(found.row(k));
+    std::vector<double> bias = moments_.bias(task_, coefficients, {});
+    return RidgeSolution{std::move(coefficients), std::move(bias), 0, state.steps};
   }
 
-  void weights(const Rows& /*queries*/, std::size_t /*first*/, View<double> /*out*/) const override {
-    throw Error("conjugate gradients give no weights; use the direct solver");
+  void weights(const Rows& /*queries*/, View<double> /*out*/) const override { throw no_weights(); }
+  Matrix<double> residual_rows(std::span<const std::size_t> /*rows*/) const override { throw no_weights(); }
+
+  // The next solution starts from nothing, since this one has seen those rows. It need not be as exact.
+  bool remove(const RowSource& rows) override {
+    constexpr double kLooser = 10;
+    if (!strips_.keeps_all()) return false;
+    removed_rows_ = rows;
+    std::vector<double> unused;
+    const double room = strip_memory(task_.plan, task_.source, task_.options);
+    const CrossMoments own = removed_.emplace(task_, removed_rows_, blocks_).project_targets(room, unused);
+    as_matrix(moments_.products) -= as_matrix(own.products);
+    as_row(moments_.sums) -= as_row(own.sums);
+    as_matrix(solution_).setZero();
+    task_.options.tolerance *= kLooser;
+    return true;
   }
 
  private:
+  static Error no_weights() { return Error("conjugate gradients give no weights; use the direct solver"); }
   const Backend<T>& backend() const { return blocks_.backend(); }
   std::size_t size() const { return blocks_.size(); }
 
@@ -95,13 +113,18 @@ class Falkon final : public RidgeSystem {
     return result;
   }
 
-  // w (ΦᵀΦ + nλI)
+  // w (ΦᵀWΦ + nλI)
   Matrix<double> normal_map(const Matrix<double>& w, double ridge) {
     Matrix<double> coefficients = through_upper(w, Op::transposed).template download<double>();
     task_.source.team.share(coefficients.span());
-    const Matrix<double> product = strips_.normal_product(Buffer<T>(backend(), coefficients.view()));
+    const Buffer<T> v(backend(), coefficients.view());
+    const std::vector<double> means = moments_.feature_means(task_);
+    const std::vector<double> offsets =
+        to_vector(as_row(means).lazyProduct(as_matrix(coefficients).transpose()));
+    Matrix<double> product = strips_.normal_product(v, offsets);
+    if (removed_) as_matrix(product) -= as_matrix(removed_->normal_product(v, offsets).view());
     Matrix<double> image = through_upper(product, Op::plain).template download<double>();
-    for (std::size_t k = 0; k < image.span().size(); ++k) image.span()[k] += ridge * w.span()[k];
+    as_matrix(image) += ridge * as_matrix(w);
     return image;
   }
 
@@ -110,8 +133,8 @@ class Falkon final : public RidgeSystem {
     const auto fill = [&] {
       backend().copy(upper_, preconditioner_.view());
       backend().square_triangle(preconditioner_.view());
-      const Buffer<T> scratch(backend(), std::min(kBlockRows, sample.size()), size());
-      for (std::size_t first = size(); first < sample.size(); first += kBlockRows) {
+      const Buffer<T> scratch(backend(), std::min(budget::kBlockRows, sample.size()), size());
+      for (std::size_t first = size(); first < sample.size(); first += budget::kBlockRows) {
         const View<T> phi = scratch.view().slice(0, sample.size() - first);
         blocks_.fill(sample, first, phi);
         backend().solve_triangle(phi, upper_, Op::plain);
@@ -119,8 +142,7 @@ class Falkon final : public RidgeSystem {
       }
     };
     // Its scale does not matter to the iteration, and a jitter only slows it.
-    const double share =
-        static_cast<double>(std::max(sample.size(), size())) / static_cast<double>(task_.source.size);
+    const double share = static_cast<double>(std::max(sample.size(), size())) / task_.source.mass;
     constexpr std::array kJitters{0.0, 1e-6, 1e-4, 1e-2};
     return task_.source.team.agree(
         factor_with_jitter(preconditioner_.view(), share * ridge, kJitters, fill, task_.options.device)
@@ -135,12 +157,15 @@ class Falkon final : public RidgeSystem {
 
   RidgeTask task_;
   DeviceBlocks<T> blocks_;
-  Buffer<T> upper_;           // T
-  Buffer<T> preconditioner_;  // A, scaled; empty if there is no T
-  Strips<T> strips_{task_, blocks_};
+  Buffer<T> upper_;             // T
+  Buffer<T> preconditioner_;    // A, scaled; empty if there is no T
+  double preconditioned_ = -1;  // for this ridge
+  Strips<T> strips_{task_, task_.source, blocks_};
+  RowSource removed_rows_;
+  std::optional<Strips<T>> removed_;
+  CrossMoments moments_{0, 0};        // with the columns of K_nm as the features
   std::vector<std::size_t> varying_;  // the targets' columns that are solved for
   std::vector<double> squares_;
-  Matrix<double> right_;  // YᵀΦ
   Matrix<double> solution_;
 };
 

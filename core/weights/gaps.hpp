@@ -1,5 +1,5 @@
 // Ridge regression on targets with unobserved entries. Each column is fitted on the rows that observe it, and
-// all columns share the scaling, the kernel and nλ.
+// all columns share the kernel and nλ.
 #pragma once
 
 #include <bary/data/monitor.hpp>
@@ -20,8 +20,10 @@ struct Pattern {
 // Leaves out the columns that no row observes.
 std::vector<Pattern> patterns_of(const Observed& targets);
 
-// The intercept of a column is its mean over the rows that observe it and priors[column] zeros.
-Expansion fit_with_gaps(const Rows& rows, const Observed& targets, std::span<const double> priors,
-                        const RidgeOptions& options, const Monitor& monitor = {});
+// A column with a prior above 0 has as its intercept the mean over the rows that observe it and that many
+// zeros.
+Expansion fit_with_gaps(const Rows& rows, RowWeights weights, const Observed& targets,
+                        std::span<const double> priors, const RidgeOptions& options,
+                        const Monitor& monitor = {});
 
 }  // namespace bary

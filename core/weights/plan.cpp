@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <bary/algebra/blas.hpp>
+#include <bary/algebra/eigen.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/sdk/error.hpp>
 #include <bary/sdk/random.hpp>
@@ -11,9 +12,6 @@
 namespace bary {
 namespace {
 
-constexpr std::size_t kMostPrimalFeatures = 12000;
-constexpr std::size_t kFewRows = 1000;  // up to which double precision costs nothing worth saving
-
 // What a sample of the kernel matrix says about all of it.
 struct Probe {
   double diagonal = 0;  // its mean
@@ -22,27 +20,18 @@ struct Probe {
 
 Probe probe(const Basis& basis) {
   constexpr std::size_t kRows = 128;
-  const Basis sample{basis.kernel, basis.scaling,
-                     basis.centres.select(Random(0).subset(basis.centres.size(), kRows))};
+  const Basis sample{basis.kernel, basis.centres.select(Random(0).subset(basis.centres.size(), kRows))};
   const std::size_t m = sample.size();
   Matrix<double> exact(m, m);
   Matrix<float> rounded(m, m);
   Blocks<double>(sample).gram(exact.view());
   Blocks<float>(sample).gram(rounded.view());
-  Probe result;
-  double squares = 0;
-  double errors = 0;
-  for (std::size_t i = 0; i < m; ++i) {
-    result.diagonal += exact(i, i) / m;
-    for (std::size_t j = i; j < m; ++j) {
-      squares += exact(i, j) * exact(i, j);
-      errors += (exact(i, j) - rounded(i, j)) * (exact(i, j) - rounded(i, j));
-    }
-  }
+  mirror(exact.view());
+  mirror(rounded.view());
   // The root mean square of K bounds its largest eigenvalue over n. Measured errors partly cancel.
-  const double entries = 0.5 * m * (m + 1);
-  result.rounding = std::max(std::sqrt(errors / entries) / 4, 0x1p-24 * std::sqrt(squares / entries));
-  return result;
+  const double size = as_matrix(exact).norm() / static_cast<double>(m);
+  const double error = (as_matrix(exact) - as_matrix(rounded).cast<double>()).norm() / static_cast<double>(m);
+  return {.diagonal = as_matrix(exact).diagonal().mean(), .rounding = std::max(error / 4, 0x1p-24 * size)};
 }
 
 double item_bytes(const Plan& plan) { return plan.precision == Precision::single ? 4 : 8; }
@@ -51,25 +40,35 @@ double item_bytes(const Plan& plan) { return plan.precision == Precision::single
 double bytes_for(const Plan& plan, const RowSource& source) {
   const double item = item_bytes(plan);
   const auto size = static_cast<double>(plan.size);
-  const double centres = plan.solver == Solver::primal ? 0 : item * size * source.entries;
-  if (plan.solver == Solver::exact) return centres + item * size * size;
-  const double block = item * std::min(kBlockRows, source.size) * size;
+  const double centres = plan.solver == Solver::primal ? 0 : (8 + item) * size * source.entries;
+  const double model =
+      centres + budget::kBytesPerCoefficient * size * static_cast<double>(source.origin.size());
+  if (plan.solver == Solver::exact) return model + item * size * size;
+  const double block = item * std::min(budget::kBlockRows, source.size) * size;
   if (plan.iterations > 0)
-    return centres + 8.0 * plan.sample * source.entries + (8 + item) * size * size + block;
-  return centres + (16 + item) * size * size + block;
+    return model + 8.0 * plan.sample * source.entries + (8 + item) * size * size + block;
+  return model + (16 + 2 * item) * size * size + block;
 }
 
-// Of the rows that are in memory, with their targets as cells, outputs and embeddings. They are there
-// whatever the plan, so they take at most half from it.
+// Of the rows that are in memory, as given and as transformed, with their targets as cells and outputs and a
+// batch of embeddings. They are there whatever the plan, so they take at most half from it.
 double held_bytes(const RowSource& source, const RidgeOptions& options) {
   if (!options.device.is_host()) return 0;
-  const double each = 200 + 8 * (source.entries + static_cast<double>(source.means.size()));
-  return std::min(each * static_cast<double>(source.all.size()), solver_memory(options) / 2);
+  const auto rows = static_cast<double>(source.all.size());
+  const double embedded = std::min<double>(rows * source.origin.size(), budget::kBatchValues);
+  return std::min(rows * (200 + 16 * source.entries) + 16 * embedded, solver_memory(options) / 2);
 }
 
 // The same in every process of a team, and in every run.
 double room_for_strips(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
   return solver_memory(options) - bytes_for(plan, source);
+}
+
+std::size_t in_hundreds(std::size_t count) { return count < 100 ? count : count - count % 100; }
+
+// The direct solver's cost is 2nM², and grows with n alone once M is at its floor.
+std::size_t usual_centres(std::size_t n) {
+  return in_hundreds(std::clamp<double>(std::sqrt(budget::kNystromWork / n), 1000, budget::kMostCentres));
 }
 
 class Planner {
@@ -79,40 +78,48 @@ class Planner {
   Plan with(Solver solver, std::size_t size) const {
     Plan plan{solver, size};
     plan.precision = precision_for(plan);
-    if (solver != Solver::nystrom || source_.means.empty() || options_.method == Method::direct) return plan;
+    if (solver != Solver::nystrom || source_.origin.empty() || options_.method == Method::direct) return plan;
     const Plan iterative = best_iterative(plan);
-    // Below this, about a second, the direct solver's exactness is worth more than the time.
-    constexpr double kLittleWork = 1e11;
-    const bool cheaper = direct_cost(plan) > std::max(kLittleWork, iterative_cost(iterative));
+    const bool cheaper = direct_cost(plan) > std::max(budget::kLittleWork, iterative_cost(iterative));
     return cheaper || !fits(plan) || options_.method == Method::iterative ? iterative : plan;
   }
 
   bool fits(const Plan& plan) const { return fits_in_memory(plan, source_, options_); }
 
+  // By the direct solver. Processes must agree, so the leader's clock counts.
+  bool is_in_time(const Plan& plan) const {
+    const double seconds = options_.deadline.seconds_left();
+    if (std::isinf(seconds) || !options_.device.is_host()) return true;
+    const auto size = static_cast<double>(plan.size);
+    const double exact = size * size * (size / 2 + kernel_cost() + 4.0 * source_.origin.size());
+    const double cost =
+        plan.solver == Solver::exact ? exact : direct_cost(plan) + own_rows() * size * kernel_cost();
+    return source_.team.agree(cost * item_bytes(plan) / 4 <= std::max(seconds, 0.1) * arithmetic_rate());
+  }
+
  private:
   Precision precision_for(const Plan& plan) const {
     if (options_.precision != Precision::automatic) return options_.precision;
-    if (plan.solver == Solver::primal || source_.size <= kFewRows) return Precision::twice;
-    const Rows sample = source_.draw(kFewRows);
-    const Basis basis = Basis::make(options_.kernel, options_.scale, sample, sample);
+    if (plan.solver == Solver::primal || source_.size <= budget::kDoubleRows) return Precision::twice;
+    const Basis basis{options_.kernel, source_.draw(budget::kDoubleRows)};
     // Whitening damps the directions below the centres' jitter, which is harmless if λ damps them more, or if
     // there are none.
     const Probe kernel = probe(basis);
     const double noise = std::max(30 * kernel.rounding, kCentreJitter<float> * kernel.diagonal);
     const bool single = plan.solver == Solver::exact
                             ? single_suffices(basis, options_.lambda)
-                            : centres_exceed(basis, plan.size, 30 * noise - options_.lambda * plan.size);
+                            : centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
     return source_.team.agree(single) ? Precision::single : Precision::twice;
   }
 
   // Whether every eigenvalue of the centres' kernel matrix is above `floor`.
-  bool centres_exceed(const Basis& sample, std::size_t count, double floor) const {
+  bool centres_exceed(std::size_t count, double floor) const {
     if (floor <= 0) return true;
     if (count > source_.most_drawn || !fits({Solver::exact, count, Precision::twice})) return false;
     Matrix<double> gram(count, count);
-    Blocks<double>({sample.kernel, sample.scaling, source_.draw(count)}).gram(gram.view());
+    Blocks<double>({options_.kernel, source_.draw(count)}).gram(gram.view());
     if (options_.device.is_host()) silence_repeats(gram.view(), kCentreJitter<double>);
-    for (std::size_t i = 0; i < count; ++i) gram(i, i) -= floor;
+    as_matrix(gram).diagonal().array() -= floor;
     return cholesky(gram.view());
   }
 
@@ -124,12 +131,12 @@ class Planner {
 
   double direct_cost(const Plan& plan) const {
     const auto m = static_cast<double>(plan.size);
-    return 2 * m * m * m + own_rows() * 2 * m * (m + static_cast<double>(source_.means.size()));
+    return 2 * m * m * m + own_rows() * 2 * m * (m + static_cast<double>(source_.origin.size()));
   }
 
   double pass_cost(const Plan& plan) const {
     const auto m = static_cast<double>(plan.size);
-    const auto targets = static_cast<double>(source_.means.size());
+    const auto targets = static_cast<double>(source_.origin.size());
     const double kept =
         std::clamp(room_for_strips(plan, source_, options_) / (item_bytes(plan) * own_rows() * m), 0.0, 1.0);
     const double each_row =
@@ -163,6 +170,11 @@ class Planner {
 
 }  // namespace
 
+void require_scalable(Family family, Scale scale) {
+  if (family == Family::precomputed && scale != Scale::none)
+    throw UsageError("a precomputed kernel cannot be scaled; use --scale none");
+}
+
 std::string Plan::text() const {
   const auto unit = std::array{" rows, ", " features, ", " centres, "}.at(static_cast<std::size_t>(solver));
   return concat(name_of(solver), " solver, ", size, unit, name_of(precision), " precision");
@@ -171,14 +183,10 @@ std::string Plan::text() const {
 // The relative error is about the rounding of K over its least eigenvalue, which is at least nλ.
 bool single_suffices(const Basis& basis, double lambda) { return probe(basis).rounding < 5e-3 * lambda; }
 
-std::size_t host_memory(const RidgeOptions& options) {
-  return options.memory != 0 ? options.memory : available_memory() / 4 * 3;
-}
-
 double solver_memory(const RidgeOptions& options) {
   if (!options.device.is_host())
     return 0.9 * static_cast<double>(options.device.accelerator<float>()->memory());
-  return static_cast<double>(host_memory(options));
+  return static_cast<double>(memory_bound(options.memory));
 }
 
 bool fits_in_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
@@ -190,6 +198,39 @@ double strip_memory(const Plan& plan, const RowSource& source, const RidgeOption
   if (!options.device.is_host()) return room - 0x1p31;
   // The matrices of the plan are counted twice, which leaves their size for the batches and the threads.
   return 0.9 * room - static_cast<double>(resident_memory());
+}
+
+std::size_t affordable_centres(const RowSource& source, const RidgeOptions& options, std::size_t wanted) {
+  constexpr std::size_t kFewest = 120;  // that a time limit leaves
+  const Planner planner(source, options);
+  const auto precision = options.precision == Precision::single ? Precision::single : Precision::twice;
+  wanted = std::min(wanted, options.most_centers);
+  Plan plan{Solver::nystrom, wanted, precision};
+  while (plan.size > 1 && !planner.fits(plan)) plan.size = plan.size * 9 / 10;
+  while (plan.size > kFewest && !planner.is_in_time(plan)) plan.size = plan.size * 9 / 10;
+  return plan.size == wanted ? wanted : in_hundreds(plan.size);
+}
+
+std::string fewer_centres(std::size_t left, std::size_t wanted, double bytes) {
+  return concat(bytes > 0 ? "the memory" : "the time limit", " allows ", left, " centres in place of ",
+                wanted, ", which may cost accuracy",
+                bytes > 0 ? concat("; --memory ", std::ceil(bytes / 0x1p20), "M allows all") : "");
+}
+
+std::string cost_of_bounds(const Plan& plan, const Plan& wanted, const RowSource& source,
+                           const RidgeOptions& options) {
+  if (plan.solver != Solver::nystrom || plan.size >= wanted.size) return "";
+  const double held = held_bytes(source, {.memory = SIZE_MAX});
+  return fewer_centres(plan.size, wanted.size,
+                       fits_in_memory(wanted, source, options) ? 0 : bytes_for(wanted, source) + held);
+}
+
+Plan unbounded_plan(const RowSource& source, const Kernel& kernel) {
+  const std::size_t n = source.size;
+  if (kernel.family == Family::linear && source.width < std::min(n, budget::kPrimalFeatures + 1))
+    return {Solver::primal, source.width};
+  if (n <= budget::kExactRows) return {Solver::exact, n};
+  return {Solver::nystrom, usual_centres(n)};
 }
 
 Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
@@ -206,20 +247,20 @@ Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
   const bool exact = options.centers >= n;
   if (options.kernel.family == Family::linear && source.width < n && (automatic || exact)) {
     const Plan primal = planner.with(Solver::primal, source.width);
-    if (planner.fits(primal) && (exact || source.width <= kMostPrimalFeatures)) return primal;
+    if (planner.fits(primal) &&
+        (exact || (source.width <= budget::kPrimalFeatures && planner.is_in_time(primal))))
+      return primal;
   }
   const Plan wanted =
       automatic || exact ? planner.with(Solver::exact, n) : planner.with(Solver::nystrom, options.centers);
   const bool at_hand =
       wanted.solver == Solver::exact ? source.all.size() > 0 : wanted.size <= source.most_drawn;
-  if (planner.fits(wanted) && at_hand && (!automatic || n <= kMostExactRows)) return wanted;
+  const bool modest =
+      !automatic || (n <= std::min(budget::kExactRows, options.most_centers) && planner.is_in_time(wanted));
+  if (planner.fits(wanted) && at_hand && modest) return wanted;
 
-  // The direct solver's cost is 2nM², and grows with n alone once M is at its floor.
-  auto centers = std::min(source.most_drawn,
-                          static_cast<std::size_t>(std::clamp(std::sqrt(1.5e12 / n), 1000.0, 8000.0)));
-  const auto precision = options.precision == Precision::single ? Precision::single : Precision::twice;
-  while (centers > 1 && !planner.fits({Solver::nystrom, centers, precision})) centers = centers * 9 / 10;
-  if (centers >= 100) centers -= centers % 100;
+  const std::size_t centers =
+      affordable_centres(source, options, std::min(in_hundreds(source.most_drawn), usual_centres(n)));
   if (automatic && centers > 1) return planner.with(Solver::nystrom, centers);
   const std::string way_out = centers > 1 ? concat("--centers ", centers, " fits") : "raise --memory";
   if (planner.fits(wanted))

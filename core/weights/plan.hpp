@@ -5,6 +5,8 @@
 #include <limits>
 
 #include <bary/algebra/backend.hpp>
+#include <bary/data/budgets.hpp>
+#include <bary/data/deadline.hpp>
 #include <bary/data/row_source.hpp>
 #include <bary/kernels/basis.hpp>
 
@@ -16,7 +18,13 @@ inline std::string_view name_of(Precision precision) {
   return kPrecisionNames.at(static_cast<std::size_t>(precision));
 }
 
-inline constexpr std::size_t kMostExactRows = 20000;  // unless the exact solver is demanded
+enum class Scale { none, standard };
+inline constexpr std::array<std::string_view, 2> kScaleNames{"none", "standard"};
+inline std::string_view name_of(Scale scale) { return kScaleNames.at(static_cast<std::size_t>(scale)); }
+
+// Throws UsageError if rows cannot be scaled so for that kernel.
+void require_scalable(Family family, Scale scale);
+
 inline constexpr std::size_t kAutoCenters = 0;
 inline constexpr std::size_t kAllCenters = std::numeric_limits<std::size_t>::max();
 
@@ -24,7 +32,7 @@ inline constexpr std::size_t kAllCenters = std::numeric_limits<std::size_t>::max
 enum class Method { automatic, direct, iterative };
 inline constexpr std::array<std::string_view, 3> kMethodNames{"auto", "direct", "cg"};
 
-// α(x) = (K + nλI)⁻¹ kₓ. With an intercept, α + (1 − Σα)/n.
+// See ridge.hpp.
 struct RidgeOptions {
   Kernel kernel{};
   Scale scale = Scale::none;
@@ -37,6 +45,9 @@ struct RidgeOptions {
   Method method = Method::automatic;
   double tolerance = 0.01;  // of conjugate gradients: their error as a share of the sampling error
   Device device{};
+  // Centres that are left open are at most so many, and few enough to be done by then.
+  std::size_t most_centers = kAllCenters;
+  Deadline deadline{};
 };
 
 enum class Solver { exact, primal, nystrom };
@@ -64,12 +75,19 @@ inline bool has_primal_form(const Rows& rows, const Kernel& kernel) {
 
 // Throws, before any work, if what the options demand cannot fit in memory.
 Plan plan_ridge(const RowSource& source, const RidgeOptions& options);
-inline Plan plan_ridge(const Rows& rows, const RidgeOptions& options) {
-  return plan_ridge(RowSource::of(rows, {}, options.seed), options);
-}
+// The most centres, up to `wanted`, for which there is the memory and the time.
+std::size_t affordable_centres(const RowSource& source, const RidgeOptions& options, std::size_t wanted);
 
-// In bytes: what the options allow on the host and on their device, and what is free now for kernel blocks.
-std::size_t host_memory(const RidgeOptions& options);
+// The warning that a bound has left `left` centres of `wanted`. Those need so many bytes; or, given 0, more
+// time.
+std::string fewer_centres(std::size_t left, std::size_t wanted, double bytes);
+// That warning, if the plan is smaller than `wanted`; otherwise empty.
+std::string cost_of_bounds(const Plan& plan, const Plan& wanted, const RowSource& source,
+                           const RidgeOptions& options);
+// The plan for centres that are left open, if neither the memory nor the time had a bound.
+Plan unbounded_plan(const RowSource& source, const Kernel& kernel);
+
+// In bytes: what the options allow on their device, and what is free now for kernel blocks.
 double solver_memory(const RidgeOptions& options);
 double strip_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options);
 bool fits_in_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options);
@@ -80,7 +98,5 @@ bool single_suffices(const Basis& basis, double lambda);
 // Added to the diagonal of the centres' kernel matrix before it is factorised, relative to that diagonal.
 template <class T>
 inline constexpr double kCentreJitter = std::is_same_v<T, float> ? 2e-6 : 1e-11;
-// Rows whose features are held at one time.
-inline constexpr std::size_t kBlockRows = 4096;
 
 }  // namespace bary

@@ -5,13 +5,16 @@
 namespace bary {
 namespace {
 
-Basis basis_for(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
-  const Kernel& kernel = options.kernel;
-  Rows centres = plan.solver == Solver::exact ? source.all.owned()
-                                              : source.draw(plan.solver == Solver::primal ? 0 : plan.size);
-  if (source.scaling) return {kernel, *source.scaling, std::move(centres)};
-  if (source.all.size() > 0) return Basis::make(kernel, options.scale, source.all, std::move(centres));
-  return {kernel, Scaling::fit(source.moments, options.scale, kernel.is_distance()), std::move(centres)};
+// P_BB⁻¹ · right
+void divide(Matrix<double> inner, In<double> right, View<double> out) {
+  if (inner.rows() == 1 && inner(0, 0) > 0) {
+    as_matrix(out) = as_matrix(right) / inner(0, 0);
+    return;
+  }
+  if (!cholesky(inner.view())) throw unsolvable();
+  Matrix<double> columns = transposed<double>(right);
+  solve(inner, columns.view());
+  as_matrix(out) = as_matrix(columns).transpose();
 }
 
 RidgeOptions with_direct_solver(RidgeOptions options, const Plan& plan) {
@@ -33,7 +36,7 @@ Ridge::Ridge(RowSource source, const RidgeOptions& options, Monitor monitor)
       options_(options),
       monitor_(std::move(monitor)),
       plan_(plan_ridge(source_, options)) {
-  expansion_.bias = options.intercept ? source_.means : std::vector<double>(source_.means.size());
+  if (!options.intercept) std::ranges::fill(source_.origin, 0);
   prepare();
   refit(options.lambda);
 }
@@ -52,23 +55,42 @@ std::optional<RidgeOptions> Ridge::next_resort() const {
 
 void Ridge::prepare() {
   system_.reset();
-  expansion_.basis = basis_for(plan_, source_, options_);
+  const std::size_t drawn = plan_.solver == Solver::primal ? 0 : plan_.size;
+  expansion_.basis = {options_.kernel,
+                      plan_.solver == Solver::exact ? source_.all.owned() : source_.draw(drawn)};
   const auto make = plan_.solver == Solver::exact ? dual_system
                     : plan_.iterations > 0        ? falkon_system
                                                   : primal_system;
-  system_ = make({source_, expansion_.basis, expansion_.bias, plan_, options_, !next_resort(), monitor_});
+  system_ = make({source_, expansion_.basis, plan_, options_, !next_resort(), monitor_});
+}
+
+bool Ridge::solve() {
+  // Centres that repeat have features of rounding noise, which no pivot shows and only a penalty keeps out.
+  const double jitter = plan_.precision == Precision::single ? kCentreJitter<float> : kCentreJitter<double>;
+  const double least = options_.lambda == 0 && plan_.solver == Solver::nystrom ? jitter : 0;
+  expansion_.coefficients = {};
+  auto solution = system_->solve((options_.lambda + least) * source_.mass);
+  if (!solution) return false;
+  outcome_ = plan_;
+  outcome_.jitter = solution->jitter + least * source_.mass;
+  outcome_.iterations = solution->iterations;
+  expansion_.coefficients = std::move(solution->coefficients);
+  expansion_.bias = std::move(solution->bias);
+  expansion_.precision = plan_.precision;
+  return true;
 }
 
 void Ridge::refit(double lambda) {
+  const bool weaker = lambda < options_.lambda;
   options_.lambda = lambda;
-  std::optional<RidgeSolution> solution;
-  // Centres that repeat have features of rounding noise, which no pivot shows and only a penalty keeps out.
-  const auto least = [&] {
-    if (lambda > 0 || plan_.solver != Solver::nystrom) return 0.0;
-    return plan_.precision == Precision::single ? kCentreJitter<float> : kCentreJitter<double>;
-  };
-  const auto n = static_cast<double>(source_.size);
-  while (!(solution = system_->solve((lambda + least()) * n))) {
+  if (weaker && plan_.precision == Precision::single) {
+    const Plan plan = plan_ridge(source_, options_);
+    if (plan.precision == Precision::twice) {
+      plan_ = plan;
+      prepare();
+    }
+  }
+  while (!solve()) {
     const auto next = next_resort();
     if (!next) throw unsolvable();
     options_ = *next;
@@ -76,12 +98,6 @@ void Ridge::refit(double lambda) {
     prepare();
   }
   monitor_.progress("fitting", 1, 1);
-  outcome_ = plan_;
-  outcome_.jitter = solution->jitter + least() * n;
-  outcome_.iterations = solution->iterations;
-  expansion_.coefficients = std::move(solution->coefficients);
-  expansion_.precision = plan_.precision;
-
   if (outcome_.jitter > 0) {
     monitor_.note(concat("the system is singular at this lambda; added a jitter of ",
                          spell(outcome_.jitter, 3), " to its diagonal"));
@@ -98,16 +114,44 @@ RidgeOptions Ridge::settled() const {
   options.centers = plan_.solver == Solver::nystrom ? plan_.size : kAllCenters;
   options.method = Method::automatic;
   options.memory = 0;
+  options.deadline = {};
   return options;
 }
 
-void Ridge::weights(const Rows& queries, std::size_t first, View<double> out) const {
-  system_->weights(queries, first, out);
-  for (std::size_t q = 0; q < out.rows && options_.intercept; ++q) {
-    const auto alpha = out.row(q);
-    const double share = (1 - std::reduce(alpha.begin(), alpha.end())) / static_cast<double>(alpha.size());
-    for (double& a : alpha) a += share;
-  }
+void Ridge::weights(const Rows& queries, View<double> out) const { system_->weights(queries, out); }
+
+// On features, a row of weights takes a pass over all the rows.
+bool Ridge::has_closed_form() const {
+  constexpr double kShortPass = 2e7;
+  const double pass = static_cast<double>(source_.size) * (static_cast<double>(plan_.size) + 1000);
+  if (outcome_.iterations > 0 || plan_.iterations > 0 || source_.all.size() == 0) return false;
+  return plan_.solver == Solver::exact || pass <= kShortPass;
+}
+
+Matrix<double> Ridge::held_out_weights(const Partition& blocks) const {
+  Matrix<double> alpha = system_->residual_rows(blocks.rows);
+  blocks.for_each([&](std::size_t first, std::span<const std::size_t> block) {
+    const View<double> own = alpha.view().slice(first, block.size());
+    divide(pick_columns(own, block), own, own);
+    as_matrix(own) *= -1;
+    for (const std::size_t row : block) as_matrix(own).col(row).setZero();
+  });
+  return alpha;
+}
+
+Matrix<double> Ridge::held_out_values(const Partition& blocks, In<double> targets) const {
+  Matrix<double> errors(blocks.rows.size(), targets.columns);
+  system_->residual_blocks(blocks, targets,
+                           [&](std::size_t first, Matrix<double> inner, In<double> residuals) {
+                             divide(std::move(inner), residuals, errors.view().slice(first, residuals.rows));
+                           });
+  Matrix<double> values = pick_rows(targets, blocks.rows);
+  as_matrix(values) -= as_matrix(errors);
+  return values;
+}
+
+bool Ridge::remove(const RowSource& rows) {
+  return source_.team.size == 1 && system_->remove(rows) && solve();
 }
 
 }  // namespace bary

@@ -14,65 +14,79 @@ namespace bary {
 template <class T>
 class Strips {
  public:
-  // Both must outlive this object.
-  Strips(const RidgeTask& task, const DeviceBlocks<T>& blocks) : task_(task), blocks_(blocks) {}
+  // All must outlive this object.
+  Strips(const RidgeTask& task, const RowSource& source, const DeviceBlocks<T>& blocks)
+      : task_(task), source_(source), blocks_(blocks) {}
 
-  // YᵀK, and the sum of squares of each of Y's columns. The first pass, which keeps up to `bytes` of strips.
-  std::pair<Matrix<double>, std::vector<double>> project_targets(double bytes) {
-    const std::size_t width = task_.bias.size();
-    std::vector<double> squares(width);
-    std::vector<Lane> lanes = make_lanes(width);
-    Matrix<double> sums(width, blocks_.size());
+  bool keeps_all() const { return kept_.empty() || !kept_.back().block.empty(); }
+
+  // The first pass, which keeps up to `bytes` of strips. It also adds up the squares of each column of Y.
+  CrossMoments project_targets(double bytes, std::vector<double>& squares) {
+    CrossMoments moments(task_.targets(), blocks_.size());
+    std::vector<Lane> lanes = make_lanes(task_.targets() + 1);
     std::size_t done = 0;
-    task_.source.replay(true, [&](const Rows& rows, In<double> targets) {
+    source_.replay(true, [&](const RowBatch& batch) {
       const std::size_t base = kept_.size();
-      for (std::size_t first = 0; first < rows.size(); first += height_) {
-        const std::size_t count = std::min(height_, rows.size() - first);
-        bytes -= static_cast<double>(sizeof(T) * count * blocks_.size());
-        kept_.push_back(bytes >= 0 ? Buffer<T>(backend(), count, blocks_.size()) : Buffer<T>());
+      for (std::size_t first = 0; first < batch.rows.size(); first += height_) {
+        const RowBatch own = batch.slice(first, height_);
+        bytes -= static_cast<double>(sizeof(T) * own.rows.size() * blocks_.size());
+        kept_.emplace_back();
+        if (bytes < 0) continue;
+        kept_.back() = {{backend(), own.rows.size(), blocks_.size()},
+                        {own.weights.begin(), own.weights.end()}};
       }
-      over(lanes, base, kept_.size(), sums, [&](Lane& lane, std::size_t strip) {
+      const Matrix<double> columns = task_.columns_of(batch);
+      Matrix<double> weighted = columns;
+      if (!batch.weights.empty()) as_matrix(weighted) *= as_row(batch.weights).asDiagonal();
+      as_row(moments.sums) += as_matrix(weighted).rowwise().sum().transpose();
+      for (std::size_t j = 0; j < squares.size(); ++j)
+        squares[j] += as_row(weighted.row(j)).dot(as_row(columns.row(j)));
+      over(lanes, base, kept_.size(), moments.products, [&](Lane& lane, std::size_t strip) {
         const std::size_t first = (strip - base) * height_;
-        task_.monitor.progress("fitting", (done + first) * task_.source.team.size, task_.source.size);
-        const View<T> block = compute(lane, strip, rows, first);
-        const Buffer<T> y(backend(), task_.columns_of<T>(targets.slice(first, block.rows)).view());
+        task_.monitor.progress("fitting", (done + first) * source_.team.size, source_.size);
+        const View<T> block = compute(lane, strip, batch.rows.slice(first, height_));
+        const Buffer<T> y(backend(), weighted.view().slice_columns(first, height_));
         backend().multiply(y, Op::plain, block, Op::plain, lane.partial.view(), 1, 0);
       });
-      for (std::size_t i = 0; i < targets.rows; ++i) {
-        for (std::size_t j = 0; j < width; ++j) squares[j] += std::pow(targets(i, j) - task_.bias[j], 2);
-      }
-      done += rows.size();
+      done += batch.rows.size();
     });
-    task_.source.team.sum(squares);
-    task_.source.team.sum(sums.span());
-    return {std::move(sums), std::move(squares)};
+    source_.team.sum(squares);
+    source_.team.sum(moments.sums);
+    source_.team.sum(moments.products.span());
+    return moments;
   }
 
-  // v KᵀK, for rows v on the device.
-  Matrix<double> normal_product(In<T> v) {
+  // (v Kᵀ − offsets) W K, for rows v on the device with an offset each.
+  Matrix<double> normal_product(In<T> v, std::span<const double> offsets) {
     std::vector<Lane> lanes = make_lanes(v.rows);
     Matrix<double> sums(v.rows, blocks_.size());
     std::size_t base = 0;
-    const auto add_rows = [&](const Rows& rows, In<double> /*targets*/) {
-      const std::size_t end = base + (rows.size() + height_ - 1) / height_;
+    const auto add_rows = [&](const RowBatch& batch) {
+      const std::size_t end = base + (batch.rows.size() + height_ - 1) / height_;
       if (end > kept_.size()) throw InputError("the data changed while it was being read");
       over(lanes, base, end, sums, [&](Lane& lane, std::size_t strip) {
-        const Buffer<T>& kept = kept_[strip];
-        normal(lane, v, kept.empty() ? compute(lane, strip, rows, (strip - base) * height_) : kept.view());
+        const RowBatch own = batch.slice((strip - base) * height_, height_);
+        const Buffer<T>& kept = kept_[strip].block;
+        normal(lane, v, offsets, kept.empty() ? compute(lane, strip, own.rows) : kept.view(), own.weights);
       });
       base = end;
     };
-    if (kept_.empty() || !kept_.back().empty()) {
-      over(lanes, 0, kept_.size(), sums,
-           [&](Lane& lane, std::size_t strip) { normal(lane, v, kept_[strip]); });
+    if (keeps_all()) {
+      over(lanes, 0, kept_.size(), sums, [&](Lane& lane, std::size_t strip) {
+        normal(lane, v, offsets, kept_[strip].block, kept_[strip].weights);
+      });
     } else {
-      task_.source.replay(false, add_rows);
+      source_.replay(false, add_rows);
     }
-    task_.source.team.sum(sums.span());
+    source_.team.sum(sums.span());
     return sums;
   }
 
  private:
+  struct Kept {
+    Buffer<T> block;
+    std::vector<double> weights;
+  };
   // What one thread works with.
   struct Lane {
     Buffer<T> scratch;
@@ -106,36 +120,43 @@ class Strips {
         }
       });
       parallel_pieces(sums.span().size(), 1 << 14, [&](std::size_t start, std::size_t count) {
-        for (const Matrix<T>& partial : partials) {
-          for (std::size_t k = start; k < start + count; ++k) sums.span()[k] += partial.span()[k];
-        }
+        for (const Matrix<T>& partial : partials)
+          as_row(sums.span().subspan(start, count)) +=
+              as_row(partial.span().subspan(start, count)).template cast<double>();
       });
     }
   }
 
-  View<T> compute(Lane& lane, std::size_t strip, const Rows& rows, std::size_t first) const {
-    if (kept_[strip].empty() && lane.scratch.empty()) lane.scratch = {backend(), height_, blocks_.size()};
-    const View<T> block =
-        (kept_[strip].empty() ? lane.scratch : kept_[strip]).view().slice(0, rows.size() - first);
-    blocks_.fill(rows, first, block);
+  View<T> compute(Lane& lane, std::size_t strip, const Rows& rows) const {
+    const Buffer<T>& kept = kept_[strip].block;
+    if (kept.empty() && lane.scratch.empty()) lane.scratch = {backend(), height_, blocks_.size()};
+    const View<T> block = (kept.empty() ? lane.scratch : kept).view().slice(0, rows.size());
+    blocks_.fill(rows, 0, block);
     return block;
   }
 
   // A thin product is bound by memory, so each panel of rows is used twice while it is in the cache.
-  void normal(Lane& lane, In<T> v, In<T> block) const {
+  void normal(Lane& lane, In<T> v, std::span<const double> offsets, In<T> block, RowWeights weights) const {
     const std::size_t step = on_host() && v.rows <= thin::kMostRows ? 16 : block.rows;
     for (std::size_t first = 0; first < block.rows; first += step) {
       const In<T> panel = block.slice(first, step);
       const View<T> images = lane.images.view().slice_columns(0, panel.rows);
       backend().multiply(v, Op::plain, panel, Op::transposed, images, 1, 0);
+      change_on_host(task_.options.device, images, [&](View<T> values) {
+        as_matrix(values).colwise() -= as_row(offsets).transpose().cast<T>();
+        if (!weights.empty())
+          as_matrix(values).array().rowwise() *=
+              as_row(weights.subspan(first, panel.rows)).template cast<T>().array();
+      });
       backend().multiply(images, Op::plain, panel, Op::plain, lane.partial.view(), 1, first == 0 ? 0 : 1);
     }
   }
 
   const RidgeTask& task_;
+  const RowSource& source_;
   const DeviceBlocks<T>& blocks_;
-  std::size_t height_ = std::min(blocks_.height(512), task_.source.size);
-  std::vector<Buffer<T>> kept_;  // for each strip; empty from the first that does not fit
+  std::size_t height_ = std::min(blocks_.height(512), source_.size);
+  std::vector<Kept> kept_;  // for each strip; empty from the first that does not fit
 };
 
 }  // namespace bary

@@ -1,29 +1,24 @@
 // What the solvers behind Ridge have in common. Each does the work that λ does not change when it is made.
 #pragma once
 
-#include <bary/data/monitor.hpp>
+#include <bary/algebra/eigen.hpp>
 #include <bary/weights/factor.hpp>
+#include <bary/weights/ridge.hpp>
 
 namespace bary {
 
 struct RidgeTask {
-  RowSource source;
+  RowSource source;  // its origin is zero unless there is an intercept
   Basis basis;
-  std::vector<double> bias;  // taken from the targets
   Plan plan;
   RidgeOptions options;
   bool last_resort = true;  // no other plan follows, so a jitter or an unfinished iteration is accepted
   Monitor monitor{};
 
-  // A row for each column of the targets, less its bias.
-  template <class T>
-  Matrix<T> columns_of(In<double> targets) const {
-    Matrix<T> columns(bias.size(), targets.rows);
-    for (std::size_t i = 0; i < targets.rows; ++i) {
-      for (std::size_t j = 0; j < bias.size(); ++j) columns(j, i) = static_cast<T>(targets(i, j) - bias[j]);
-    }
-    return columns;
-  }
+  std::size_t targets() const { return source.origin.size(); }
+
+  // A row for each column of the targets, less its origin, and then a row of ones.
+  Matrix<double> columns_of(const RowBatch& batch) const;
 
   template <class T>
   std::optional<double> factor(View<T> a, double ridge, const std::function<void()>& fill) const {
@@ -35,19 +30,49 @@ struct RidgeTask {
   }
 };
 
+// Weighted sums over rows with the features φ. An intercept centres φ and y, which is a correction of rank
+// one.
+struct CrossMoments {
+  CrossMoments(std::size_t targets, std::size_t features)
+      : products(targets + 1, features), sums(targets + 1) {}
+
+  double mass() const { return sums.back(); }
+  // Zero without an intercept.
+  std::vector<double> feature_means(const RidgeTask& task) const;
+  // Σ w y (φ − those means)ᵀ
+  Matrix<double> centred(const RidgeTask& task) const;
+  // The best one for these coefficients on φ + shift, where `shift` may be empty.
+  std::vector<double> bias(const RidgeTask& task, In<double> coefficients,
+                           std::span<const double> shift) const;
+
+  Matrix<double> products;   // Σ w [y, 1] φᵀ
+  std::vector<double> sums;  // Σ w [y, 1]
+};
+
 struct RidgeSolution {
   Matrix<double> coefficients;  // on the basis, a row for each column of the targets
+  std::vector<double> bias;
   double jitter = 0;
   std::size_t iterations = 0;
 };
 
+// With the hat matrix H, whose rows are the weights of the training rows, let P be any multiple of W (I − H).
+// It is symmetric. Without the rows of a block B, their residuals would be P_BB⁻¹ (P Y)_B.
 class RidgeSystem {
  public:
   virtual ~RidgeSystem() = default;
   // `ridge` is nλ. Nothing if this precision or this solver is not up to it.
   virtual std::optional<RidgeSolution> solve(double ridge) = 0;
-  // For the last ridge, without the intercept.
-  virtual void weights(const Rows& queries, std::size_t first, View<double> out) const = 0;
+
+  // The rest is for the last ridge.
+  virtual void weights(const Rows& queries, View<double> out) const = 0;
+  // Those rows of P.
+  virtual Matrix<double> residual_rows(std::span<const std::size_t> rows) const = 0;
+  // visit(first, P_BB, (P Y)_B) for each block, which begins at blocks.rows[first].
+  using VisitBlock = std::function<void(std::size_t first, Matrix<double> inner, In<double> residuals)>;
+  virtual void residual_blocks(const Partition& blocks, In<double> targets, const VisitBlock& visit) const;
+  // Takes these of its rows out of the sums. False if that would cost a pass over the others.
+  virtual bool remove(const RowSource& /*rows*/) { return false; }
 };
 
 std::unique_ptr<RidgeSystem> dual_system(RidgeTask task);

@@ -45,8 +45,7 @@ void time_blocks() {
   std::cout << R"({"sgemm_rate": )" << 2 * std::pow(4096, 3) / seconds_for(5, product).front();
   for (const std::size_t width : {784, 10}) {
     const Rows rows = random_rows(kRows, width);
-    const Blocks<float> blocks(
-        Basis::make({Family::gaussian, 1.0 / width}, Scale::none, rows, random_rows(kCentres, width)));
+    const Blocks<float> blocks({{Family::gaussian, 1.0 / width}, random_rows(kCentres, width)});
     std::cout << R"(, "seconds_)" << width << R"(": )"
               << seconds_for(9, [&] { blocks.fill(rows, 0, out.view()); }).front();
   }

@@ -27,14 +27,14 @@ Dataset samples_of(const Space& space, std::uint64_t seed, std::size_t count) {
 struct Fitted {
   Fitted(const std::string& name, const Options& options, TrainOptions settings, std::size_t count)
       : data(samples_of(Registry().open(name, options), 1, count)),
-        model(train(Registry().open(name, options), data, given(std::move(settings)))) {}
+        model(train(Registry().open(name, options), data, given(std::move(settings), data))) {}
 
-  static TrainOptions given(TrainOptions settings) {
+  static TrainOptions given(TrainOptions settings, const Dataset& data) {
     settings.gamma = 0.3;
-    settings.lambda = 0.01;
+    if (settings.learner.empty() || find_learner(settings.learner).can_take("lambda")) settings.lambda = 0.01;
     settings.scale = Scale::none;
     settings.time_limit = 0;
-    settings.parts = 2000;
+    settings.parts = data.inputs.empty() ? 0 : 2000;
     return settings;
   }
   double loss(const Array& z, const Array& y) const { return model.space().losses({&z, 1}, {&y, 1})[0]; }
@@ -141,8 +141,9 @@ TEST_CASE("a search without runners-up of its own still finds the second best") 
 
 TEST_CASE("reasons are the largest weights, numbered as in the data that was given") {
   for (const std::size_t centers : {kAllCenters, std::size_t{20}}) {
-    const Fitted fitted("vector", {}, {.calibrate = 0.5, .fixed = {.centers = centers}}, 200);
-    const Rows& rows = fitted.model.record().held_rows();
+    const Fitted fitted("vector", {},
+                        {.calibrate = 0.5, .fixed = {.centers = centers}, .keep_rows = centers == 20}, 200);
+    const Rows rows = fitted.model.record().held_rows();
     Matrix<double> queries = random_matrix(2, 3, 5, 1);
     queries(1, 2) = 40;
     const Matrix<double> alpha = fitted.model.weights(queries);

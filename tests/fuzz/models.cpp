@@ -99,13 +99,13 @@ void exercise(const Space& space, const Dataset& all) {
   };
   if (const auto widths = sdk::score_widths(space);
       widths && widths->block > 0 && widths->block + widths->shared < kWidest) {
-    Parts::whole(problem, 0, 0);
+    Parts::whole(problem);
     sdk::joint_terms(space, input, outputs[0]);
     const std::vector<double> shared(widths->shared);
     use(sdk::search(space, random_values(data, widths->block), shared, Mode::margin, outputs));
   }
   if (sdk::has_parts(space) && !sdk::has_part_outputs(space)) return;
-  const Parts parts = Parts::of(problem, 4, 0);
+  const Parts parts = Parts::of(problem, {.most = 4});
   use(sdk::Bound(space, parts.outputs).decode(random_values(data, parts.size())));
 }
 

@@ -15,7 +15,7 @@ void check_blocks(const Kernel& kernel, const Matrix<double>& centres, const Mat
   const double tolerance = sizeof(T) == 4 ? 2e-3 : 1e-7;  // Matérn takes the root of a rounded distance
   const Rows rows = sparse ? sparse_rows(centres) : Rows(centres);
   const Rows asked = sparse ? sparse_rows(queries) : Rows(queries);
-  const Blocks<T> blocks(Basis::make(kernel, Scale::none, rows, rows));
+  const Blocks<T> blocks({kernel, rows});
   const Matrix<double> expected = kernel_matrix(kernel, queries, centres);
 
   Matrix<T> filled(queries.rows(), centres.rows());
@@ -44,6 +44,7 @@ TEST_CASE("blocks equal the formulas, by every method and across the edges of ti
                                     {Family::matern, 0.1, 1.5},
                                     {Family::matern, 0.1, 2.5},
                                     {Family::linear},
+                                    {.family = Family::laplacian, .gamma = 0.05, .trend = {1, 0.5, 0.3}},
                                     {Family::polynomial, 0.02, 1.5, 3, 0.5}};
   for (const auto& [width, density] : {std::pair{3, 1.0}, {40, 1.0}, {40, 0.3}, {100, 0.02}}) {
     const Matrix<double> centres = random_matrix(531, width, 1, density);
@@ -61,22 +62,9 @@ TEST_CASE("a large offset costs single precision nothing") {
   check_blocks<float>({Family::gaussian, 0.02}, rows, rows, false);
 }
 
-TEST_CASE("standard scaling gives mean 0 and variance 1, and leaves a constant column at 0") {
-  Matrix<double> rows = random_matrix(100, 2, 1);
-  for (std::size_t i = 0; i < rows.rows(); ++i) {
-    rows(i, 0) = 7 + 30 * rows(i, 0);
-    rows(i, 1) = 0.1;
-  }
-  Matrix<double> scaled(100, 2);
-  Scaling::fit(rows, Scale::standard, true).copy(rows, 0, scaled.view());
-  const Matrix<double> moments = times(transposed<double>(scaled.view()), scaled);
-  CHECK(moments(0, 0) == doctest::Approx(100));
-  CHECK(moments(1, 1) < 1e-20);
-}
-
 TEST_CASE("rows of another width are refused") {
   const Rows rows = random_matrix(5, 3, 1);
   Matrix<double> out(5, 5);
-  const Blocks<double> blocks(Basis::make({}, Scale::none, rows, rows));
+  const Blocks<double> blocks({{}, rows});
   CHECK_FAILS_WITH(blocks.fill(random_matrix(5, 4, 1), 0, out.view()), "4 features");
 }

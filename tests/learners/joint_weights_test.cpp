@@ -1,6 +1,5 @@
 // The objectives are checked end to end, against a quadratic program and LIBLINEAR.
 #include <bary/learners/solvers/joint_weights.hpp>
-#include <bary/tuning/lattice.hpp>
 
 #include "support/algebra.hpp"
 #include "support/spaces.hpp"
@@ -13,7 +12,7 @@ TEST_CASE("sparse weights, common and rare, equal their expansion in the rows") 
   constexpr std::size_t kColumns = 9;
   const Matrix<double> dense = random_matrix(kRows, 30000, 1, 0.05);
   const Rows rows = sparse_rows(dense);
-  const Design design(rows, {.kernel = {Family::linear}}, {});
+  const Design design(rows, {.kernel = {Family::linear}}, {}, {}, {});
   REQUIRE(design.sparse());
   REQUIRE(design.width() > 20000);
 
@@ -41,12 +40,7 @@ TEST_CASE("sparse weights, common and rare, equal their expansion in the rows") 
     CHECK(products.back() == 0);
   }
 
-  ModelRecord record;
-  weights.store(kIterate, record);
-  const auto lookup = record.lookup.value_or(Lookup{{}, SparseMatrix(), {}});
-  Matrix<double> stored(kRows, kColumns);
-  lookup.evaluate(Ranks(lookup.features), rows, 0, stored.view());
-  CHECK(gap(stored, expected) < 1e-3);
+  CHECK(gap(values_of(*design.predictor(weights.by_feature(kIterate)), rows), expected) < 1e-3);
 }
 
 TEST_CASE("a vote and a tournament settle a cycle differently") {
@@ -57,13 +51,4 @@ TEST_CASE("a vote and a tournament settle a cycle differently") {
   CHECK(folded == std::vector<double>{0, 1, 0, 1, 0});
   decide(Link::tournament, {3, true, 3}, scores, folded);
   CHECK(folded == std::vector<double>{0, 0, 1, 1, 0});
-}
-
-TEST_CASE("the lattice search finds the bottom of a bowl, and scores each point once") {
-  std::map<Lattice::Point, int> visits;
-  Lattice lattice({{9, true}, {3, false}, {1, true}}, [&](const Lattice::Point& point) {
-    CHECK(++visits[point] == 1);
-    return 1 + std::pow(point[0] - 2.0 * point[1], 2) / 100 + (point[1] == 2 ? 0 : 1);
-  });
-  CHECK(lattice.descend({7, 0, 5}, 3) == Lattice::Point{4, 2, 5});
 }

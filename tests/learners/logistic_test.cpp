@@ -1,6 +1,6 @@
 // The optima are checked end to end, against scikit-learn and a sum over all sequences.
-#include <bary/learners/logistic.hpp>
 #include <bary/learners/solvers/lbfgs.hpp>
+#include <bary/learners/solvers/logistic_objective.hpp>
 
 #include "support/algebra.hpp"
 #include "support/scored.hpp"
@@ -10,7 +10,7 @@ using namespace bary::test;
 
 namespace {
 
-const RidgeOptions kLinear{.kernel = {Family::linear}};
+const Settings kLinear{.kernel = {Family::linear}};
 
 std::vector<float> random_floats(std::size_t count, std::uint64_t seed, double size) {
   Random random(seed);
@@ -58,9 +58,9 @@ Observed indicators(std::size_t rows, const Layout& layout) {
 TEST_CASE("the gradient for bits and groups equals finite differences, on dense and sparse rows") {
   for (const std::size_t group : {1, 4, 12}) {
     const Layout layout{.width = 12, .group = group, .gaps = true};
-    const auto likelihood = Likelihood::of_indicators(layout, indicators(40, layout));
-    check_gradient(Design(random_matrix(40, 5, 1), {}, {}), *likelihood);
-    check_gradient(Design(sparse_rows(random_matrix(40, 50, 1, 0.1)), kLinear, {}), *likelihood);
+    const auto likelihood = Likelihood::of_indicators(layout, indicators(40, layout), random_weights(40, 1));
+    check_gradient(Design(random_matrix(40, 5, 1), {}, {}, {}, {}), *likelihood);
+    check_gradient(Design(sparse_rows(random_matrix(40, 50, 1, 0.1)), kLinear, {}, {}, {}), *likelihood);
   }
 }
 
@@ -74,7 +74,7 @@ TEST_CASE("at zero, each observed group costs the logarithm of its size") {
 
 TEST_CASE("rare features have weights for their own classes only") {
   const Layout layout{.width = 500, .group = 500};
-  const Design design(sparse_rows(random_matrix(40, 20000, 1, 0.002)), kLinear, {});
+  const Design design(sparse_rows(random_matrix(40, 20000, 1, 0.002)), kLinear, {}, {}, {});
   const auto likelihood = Likelihood::of_indicators(layout, indicators(40, layout));
   CHECK(LogisticObjective(design, *likelihood, 1).size() < design.width() * layout.width / 2);
   check_gradient(design, *likelihood);
@@ -86,9 +86,10 @@ TEST_CASE("the gradient of a chain equals finite differences") {
     data.inputs.push_back(rows_of(tags));
     data.targets.push_back(rows_of(tags));
   }
+  data.weights = {1, 2.5, 0.5, 1};
   const Problem problem = Problem::pose(Registry().open("sequence", {}), data);
-  const Parts examples = Parts::whole(problem, 0, 0);
-  check_gradient(Design(examples.rows, kLinear, {}), *Likelihood::of_field(problem.space, examples));
+  const Parts examples = Parts::whole(problem);
+  check_gradient(Design(examples.rows, kLinear, {}, {}, {}), *Likelihood::of_field(problem.space, examples));
 }
 
 TEST_CASE("L-BFGS follows Rosenbrock's valley") {

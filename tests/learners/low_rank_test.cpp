@@ -73,7 +73,9 @@ struct Planted {
   Registry registry;
 };
 
-Convergence state_of(const Model& model) { return model.record().convergence.value_or(Convergence()); }
+double fact(const Model& model, const char* name) {
+  return parse_number(model.record().diagnostics.facts.at(name));
+}
 
 }  // namespace
 
@@ -84,8 +86,8 @@ TEST_CASE("a planted rank is recovered, with and without gaps, from dense and sp
         INFO("rank ", rank, ", observed ", observed, ", density ", density);
         const Planted planted(rank, observed, density);
         const Model model = planted.fit(0.01);
-        CHECK(state_of(model).rank == rank);
-        CHECK(state_of(model).gap < 0.05 * state_of(model).objective);
+        CHECK(fact(model, "rank") == rank);
+        CHECK(fact(model, "duality_gap") < 0.05 * fact(model, "objective"));
         CHECK(planted.error_of(model) < 0.05 * (1 + rank));
       }
     }
@@ -100,7 +102,7 @@ TEST_CASE("tuning finds a lambda that sees through the noise and the gaps") {
 TEST_CASE("a large lambda leaves the means of the observed entries") {
   const Planted planted(2, 0.5, 1);
   const Model model = planted.fit(100);
-  CHECK(state_of(model).rank == 0);
+  CHECK(fact(model, "rank") == 0);
   double sum = 0;
   double count = 0;
   for (const Cells& target : planted.data.targets) {

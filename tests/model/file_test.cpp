@@ -127,7 +127,7 @@ TEST_CASE("a file that is cut short, altered or newer is refused") {
   std::string newer = bytes;
   newer[8] = 7;
   CHECK_FAILS_WITH(load_record(scratch.write("bad", newer)),
-                   "version 7, and this bary reads up to version 1");
+                   "version 7, and this bary reads up to version 2");
 }
 
 TEST_CASE("damage behind the checksum is an error or harmless, never a crash") {

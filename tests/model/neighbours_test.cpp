@@ -1,4 +1,5 @@
 #include <bary/model/file.hpp>
+#include <bary/model/predictors/neighbours.hpp>
 #include <bary/sdk/bound.hpp>
 #include <bary/select/train.hpp>
 
@@ -17,15 +18,12 @@ const std::array<Kernel, 6> kKernels{{{Family::gaussian, 0.7},
                                       {Family::linear},
                                       {Family::polynomial, 0.5}}};
 
-Neighbours near(const Kernel& kernel, const Rows& rows, std::size_t k, bool by_kernel = false,
-                double tail = 0) {
-  return {Basis::make(kernel, Scale::none, rows, rows), k, by_kernel, tail};
+Neighbours near(const Kernel& kernel, const Rows& rows, double k, bool by_kernel = false, double tail = 0) {
+  return {{kernel, rows}, k, by_kernel, tail};
 }
 
 Matrix<double> weights_of(const Neighbours& model, const Rows& queries) {
-  Matrix<double> alpha(queries.size(), model.basis.size());
-  NeighbourSearch(model).weights(queries, 0, alpha.view());
-  return alpha;
+  return values_of(*predictor_of(model), queries);
 }
 
 Matrix<double> column(std::vector<double> values) {
@@ -74,8 +72,8 @@ TEST_CASE("Nadaraya-Watson weights are the kernel's, but for the tail") {
       for (double& value : expected.row(q)) value /= sum;
     }
     INFO(kernel.text());
-    CHECK(gap(weights_of(near(kernel, rows, SIZE_MAX, true), queries), expected) < 1e-9);
-    const Matrix<double> cut = weights_of(near(kernel, rows, SIZE_MAX, true, 0.02), queries);
+    CHECK(gap(weights_of(near(kernel, rows, kInfinity, true), queries), expected) < 1e-9);
+    const Matrix<double> cut = weights_of(near(kernel, rows, kInfinity, true, 0.02), queries);
     for (std::size_t q = 0; q < 7; ++q) {
       double lost = 0;
       for (std::size_t i = 0; i < 400; ++i) lost += cut(q, i) == 0 ? expected(q, i) : 0;
@@ -91,9 +89,15 @@ TEST_CASE("ties share the last places, and a far query still has a nearest row")
   CHECK(numbers(weights_of(near(narrow, rows, 2), column({0}))) ==
         std::vector{0.5, 0.125, 0.125, 0.125, 0.125, 0.0});
   CHECK(numbers(weights_of(near(narrow, rows, 1), column({500}))) == std::vector<double>{0, 0, 0, 0, 0, 1});
-  CHECK(numbers(weights_of(near(narrow, rows, SIZE_MAX, true, 1e-3), column({500}))) ==
+  CHECK(numbers(weights_of(near(narrow, rows, kInfinity, true, 1e-3), column({500}))) ==
         std::vector<double>{0, 0, 0, 0, 0, 1});
   CHECK(numbers(weights_of(near(narrow, column({2, 2}), 9), column({3}))) == std::vector{0.5, 0.5});
+}
+
+TEST_CASE("a row takes as many places as it weighs") {
+  Neighbours model = near({}, column({0, 1, 2, 3}), 4);
+  model.weights = {0.5, 2.5, 7, 1};
+  CHECK(numbers(weights_of(model, column({0}))) == std::vector{0.125, 0.625, 0.25, 0.0});
 }
 
 TEST_CASE("an outlier does not blur the other rows") {
@@ -111,9 +115,7 @@ TEST_CASE("a column with gaps has neighbours of its own, and a prior") {
   model.targets.indices = {0, 0, 0, 1, 0, 1, 2};
   model.targets.values = {1, 2, 4, 10, 8, 20, 6};
   model.priors = {0, 0, 2, 0};
-  Matrix<double> means(1, 4);
-  NeighbourSearch(model).evaluate(column({0}), 0, means.view());
-  CHECK(numbers(means) == std::vector<double>{1.5, 15, 2, 0});
+  CHECK(numbers(weights_of(model, column({0}))) == std::vector<double>{1.5, 15, 2, 0});
 }
 
 TEST_CASE("a saved model decodes its own weights, whether they are few or many") {

@@ -5,6 +5,7 @@
 
 #include <bary/data/rows.hpp>
 #include <bary/kernels/kernel.hpp>
+#include <bary/model/predictor.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary::test {
@@ -41,8 +42,10 @@ inline double kernel_value(const Kernel& kernel, std::span<const double> a, std:
   if (kernel.family == Family::linear) return product;
   if (kernel.family == Family::polynomial)
     return std::pow(kernel.gamma * product + kernel.coef0, kernel.degree);
-  if (kernel.family == Family::gaussian) return std::exp(-kernel.gamma * l2);
-  if (kernel.family == Family::laplacian) return std::exp(-kernel.gamma * l1);
+  const auto& [column, centre, factor] = kernel.trend;
+  const double trend = factor * factor * (a[column] - centre) * (b[column] - centre);
+  if (kernel.family == Family::gaussian) return std::exp(-kernel.gamma * l2) + trend;
+  if (kernel.family == Family::laplacian) return std::exp(-kernel.gamma * l1) + trend;
   const double s = kernel.gamma * std::sqrt(2 * kernel.nu * l2);
   return (1 + (kernel.nu > 1 ? s : 0) + (kernel.nu > 2 ? s * s / 3 : 0)) * std::exp(-s);
 }
@@ -77,6 +80,20 @@ inline Matrix<double> inverse(Matrix<double> a, double ridge) {
     }
   }
   return a;
+}
+
+inline Matrix<double> values_of(const Predictor& predictor, const Rows& rows) {
+  Matrix<double> values(rows.size(), predictor.width());
+  predictor.evaluate(rows, values.view());
+  return values;
+}
+
+// Between 0.2 and 3.
+inline std::vector<double> random_weights(std::size_t count, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<double> weights(count);
+  for (double& weight : weights) weight = random.uniform(0.2, 3);
+  return weights;
 }
 
 // The largest |aᵢⱼ − bᵢⱼ| / (1 + |bᵢⱼ|); NaN if either holds one.

@@ -1,4 +1,5 @@
-#include <bary/tuning/held_out.hpp>
+#include <bary/data/dataset.hpp>
+#include <bary/model/predictors/expansion.hpp>
 #include <bary/weights/gaps.hpp>
 #include <bary/weights/ridge.hpp>
 
@@ -22,16 +23,15 @@ Observed thinned(const Matrix<double>& targets) {
   return observed;
 }
 
-// An ordinary fit to the rows that observe the column, but for one.
-Matrix<double> alone(const Rows& rows, const Matrix<double>& targets, std::size_t column,
-                     RidgeOptions options, const Rows& queries, std::size_t without = SIZE_MAX) {
+// An ordinary fit to the rows that observe the column.
+Matrix<double> alone(const Rows& rows, RowWeights weights, const Matrix<double>& targets, std::size_t column,
+                     RidgeOptions options, const Rows& queries) {
   auto own = indices(rows.size());
-  std::erase_if(own, [&](std::size_t i) { return i % (column + 1) != 0 || i == without; });
-  options.lambda *= static_cast<double>(rows.size()) / static_cast<double>(own.size());
-  const Ridge ridge(rows.select(own), pick_rows(targets.view().slice_columns(column, 1), own), options);
-  Matrix<double> values(queries.size(), 1);
-  Regressor(ridge.expansion()).evaluate(queries, 0, values.view());
-  return values;
+  std::erase_if(own, [&](std::size_t i) { return i % (column + 1) != 0; });
+  const Matrix<double> values = pick_rows(targets.view().slice_columns(column, 1), own);
+  const RowSource source = RowSource::of(rows.select(own), values, 0, pick(weights, own));
+  options.lambda *= mass_of(weights, rows.size()) / source.mass;
+  return values_of(*predictor_of(Ridge(source, options).expansion()), queries);
 }
 
 }  // namespace
@@ -43,12 +43,12 @@ TEST_CASE("each column is fitted on the rows that observe it") {
     const Matrix<double> targets = random_matrix(n, 3, 2);
     for (const Kernel& kernel : {Kernel{Family::gaussian, 0.3}, Kernel{Family::linear}}) {
       const RidgeOptions options{.kernel = kernel, .lambda = 0.01, .precision = Precision::twice};
-      const Expansion fitted = fit_with_gaps(rows, thinned(targets), std::vector(4, 0.0), options);
-      Matrix<double> values(queries.size(), 4);
-      Regressor(fitted).evaluate(queries, 0, values.view());
+      const auto weights = random_weights(n, 4);
+      const Expansion fitted = fit_with_gaps(rows, weights, thinned(targets), std::vector(4, 0.0), options);
+      const Matrix<double> values = values_of(*predictor_of(fitted), queries);
       for (std::size_t j = 0; j < 3; ++j) {
         CHECK(gap(Matrix<double>(values.view().slice_columns(j, 1)),
-                  alone(rows, targets, j, options, queries)) < 1e-8);
+                  alone(rows, weights, targets, j, options, queries)) < 1e-8);
       }
       CHECK(values(0, 3) == 0);
     }
@@ -61,21 +61,5 @@ TEST_CASE("the prior draws the intercept of a rare column towards zero") {
   observed.add(0, 5);
   observed.end_row();
   observed.end_row();
-  CHECK(fit_with_gaps(rows, observed, std::array{4.0}, {}).bias[0] == 1);
-}
-
-TEST_CASE("held-out values with gaps equal those of a fit without the row") {
-  constexpr std::size_t kCount = 18;
-  const Rows rows = random_matrix(kCount, 3, 1);
-  const Matrix<double> targets = random_matrix(kCount, 3, 2);
-  const Candidate candidate{{Family::laplacian, 0.4}, Scale::none, 0.2};
-  const auto values = HeldOut{rows, indices(kCount + 1), {}}
-                          .values(candidate, patterns_of(thinned(targets)), std::vector(4, 0.0))
-                          .value_or(Matrix<double>(kCount, 4));
-  for (std::size_t i = 0; i < kCount; ++i) {
-    for (std::size_t j = 0; j < 3; ++j) {
-      const RidgeOptions options{candidate.kernel, Scale::none, candidate.ridge / kCount};
-      CHECK(values(i, j) == doctest::Approx(alone(rows, targets, j, options, rows, i)(i, 0)).epsilon(1e-4));
-    }
-  }
+  CHECK(fit_with_gaps(rows, {}, observed, std::array{4.0}, {}).bias[0] == 1);
 }

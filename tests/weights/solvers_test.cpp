@@ -1,4 +1,4 @@
-#include <bary/tuning/held_out.hpp>
+#include <bary/model/predictors/expansion.hpp>
 #include <bary/weights/factor.hpp>
 #include <bary/weights/ridge.hpp>
 
@@ -22,8 +22,7 @@ Matrix<double> targets_for(const Matrix<double>& rows) {
 }
 
 Matrix<double> predictions(const Ridge& ridge, const Rows& queries, const Device& device = {}) {
-  Matrix<double> values(queries.size(), ridge.expansion().width());
-  Regressor(ridge.expansion(), device).evaluate(queries, 0, values.view());
+  Matrix<double> values = values_of(*predictor_of(ridge.expansion(), device), queries);
   for (std::size_t i = 0; i < values.rows(); ++i) values(i, 1) /= 100;
   return values;
 }
@@ -64,6 +63,7 @@ void check_device(const Device& device) {
     const Matrix<double> dense = random_matrix(150, width, 1, width == 4 ? 1 : 0.5);
     const Matrix<double> targets = targets_for(dense);
     const Rows queries = random_matrix(70, width, 2);
+    const RowSource source = RowSource::of(dense, targets, 0, random_weights(width == 4 ? 150 : 0, 3));
     for (const Family family :
          {Family::gaussian, Family::laplacian, Family::matern, Family::linear, Family::polynomial}) {
       for (const auto& [centers, method] :
@@ -73,22 +73,21 @@ void check_device(const Device& device) {
                                            static_cast<int>(method), " ", name_of(precision));
           INFO(title);
           RidgeOptions options{.kernel = {family, 0.3 / width},
-                               .scale = Scale::standard,
                                .lambda = 0.01,
                                .centers = centers,
                                .precision = precision,
                                .method = method,
                                .tolerance = 1e-12};
-          const Ridge here(dense, targets, options);
+          const Ridge here(source, options);
           options.device = device;
-          const Ridge there(dense, targets, options);
+          const Ridge there(source, options);
           const double tolerance = precision == Precision::single ? 5e-3 : 1e-5;
           CHECK(gap(predictions(there, queries, device), predictions(here, queries)) < tolerance);
           if (method == Method::iterative) continue;
           Matrix<double> expected(70, 150);
           Matrix<double> alpha(70, 150);
-          here.weights(queries, 0, expected.view());
-          there.weights(queries, 0, alpha.view());
+          here.weights(queries, expected.view());
+          there.weights(queries, alpha.view());
           CHECK(gap(alpha, expected) < tolerance);
         }
       }
@@ -96,14 +95,16 @@ void check_device(const Device& device) {
   }
   const Rows sparse = sparse_rows(random_matrix(100, 500, 3, 0.02));
   for (const std::size_t centers : {kAllCenters, std::size_t{30}}) {
-    for (const Rows& validation : {Rows(), sparse.select(indices(9))}) {
-      HeldOut task{sparse, {0, 10, 11, 100}, validation, true, centers};
-      const Candidate candidate{{Family::gaussian, 0.02}, Scale::none, 0.5};
-      const auto expected = task.weights(candidate).value_or(Matrix<double>());
-      task.device = device;
-      REQUIRE(expected.rows() > 0);
-      CHECK(gap(task.weights(candidate).value_or(Matrix<double>(100, 100)), expected) < 1e-3);
-    }
+    Partition blocks;
+    for (const auto& block : {indices(10), indices(1, 10), indices(centers == 30 ? 20 : 70, 11)})
+      blocks.add(block);
+    RidgeOptions options{.kernel = {Family::gaussian, 0.02}, .lambda = 0.005, .centers = centers};
+    const Matrix<double> expected = Ridge(sparse, {}, options).held_out_weights(blocks);
+    options.device = device;
+    const Ridge there(sparse, {}, options);
+    const Matrix<double> targets = random_matrix(100, 2, 4);
+    CHECK(gap(there.held_out_weights(blocks), expected) < 1e-3);
+    CHECK(gap(there.held_out_values(blocks, targets), times(expected, targets)) < 1e-3);
   }
 }
 
@@ -143,7 +144,7 @@ TEST_CASE("conjugate gradients reach the direct solution, with blocks kept or co
     CHECK(kept.plan().iterations > loose.plan().iterations);
     const double tolerance = precision == Precision::single ? 5e-3 : 1e-3;
     CHECK(gap(predictions(kept, queries), predictions(direct, queries)) < tolerance);
-    options.memory = precision == Precision::single ? 7 << 20 : 10 << 20;
+    options.memory = precision == Precision::single ? 9 << 20 : 12 << 20;
     CHECK(gap(predictions(Ridge(rows, targets, options), queries), predictions(direct, queries)) < tolerance);
   }
 }
@@ -176,9 +177,9 @@ TEST_CASE("a path of lambda reads the rows no more, and starts warm") {
 TEST_CASE("the plan iterates for a narrow embedding, and solves a wide one directly") {
   RowSource source = RowSource::of(random_matrix(60000, 2, 1), {}, 0);
   const RidgeOptions options{.centers = 5000, .memory = std::size_t{8} << 30};
-  source.means.resize(12);
+  source.origin.resize(12);
   CHECK(plan_ridge(source, options).iterations > 0);
-  source.means.resize(500);
+  source.origin.resize(500);
   CHECK(plan_ridge(source, options).iterations == 0);
 }
 
@@ -196,7 +197,7 @@ TEST_CASE("centres that are far apart or equal allow single precision at any lam
                        .tolerance = 1e-4};
   const Ridge chosen(rows, targets, options);
   CHECK(chosen.plan().precision == Precision::single);
-  CHECK(plan_ridge(random_matrix(3000, 2, 1), options).precision == Precision::twice);
+  CHECK(plan_ridge(RowSource::of(random_matrix(3000, 2, 1), {}, 0), options).precision == Precision::twice);
   options.precision = Precision::twice;
   CHECK(gap(predictions(chosen, queries), predictions(Ridge(rows, targets, options), queries)) < 0.01);
 }

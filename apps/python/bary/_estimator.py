@@ -86,6 +86,7 @@ class Estimator(BaseEstimator):
         missing: Sequence[object] | None = None,
         plugin_path: Path | Sequence[Path] | None = None,
         random_state: int | None = 0,
+        balance: bool = False,
     ) -> None:
         self.space = space
         self.options = options
@@ -114,9 +115,10 @@ class Estimator(BaseEstimator):
         self.missing = missing
         self.plugin_path = plugin_path
         self.random_state = random_state
+        self.balance = balance
 
-    def fit(self: _Self, X: Any, y: Any, groups: Any = None) -> _Self:
-        """Examples with one value of `groups` are held out together."""
+    def fit(self: _Self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> _Self:
+        """Examples with one value of `groups` are held out together. One of weight 2 counts as two."""
         if y is None:
             raise ValueError("Estimator requires y to be passed, but the target y is None")
         engine = engine_for(self.space, self.plugin_path, self.threads)
@@ -127,16 +129,16 @@ class Estimator(BaseEstimator):
         engine.open(name, options, self.random_state or 0)
         form = engine.form()
         style = _style_of(y, engine, name, options)
-        data = _with_targets(X, y, form, style)
+        data = _with_targets(X, y, form, style, sample_weight)
         data.categorical, data.numeric = _positions(self.categorical, data), _positions(self.numeric, data)
         if self.missing is not None:
             data.missing = [str(value) for value in np.array(self.missing, object, ndmin=1)]
         if groups is not None:
-            data.groups = np.unique(groups, return_inverse=True)[1].tolist()
+            data.groups = _group_numbers(groups, data.size)
 
         settings = self.get_params(deep=False) | {"learner_options": _spelled(self.learner_options)}
         if self.keep_rows is None:
-            settings["keep_rows"] = form == "table" and self.learner in (None, "ridge")
+            settings["keep_rows"] = True  # in memory, for `weights` and for reasons
         engine.fit(data, settings)
         engine.attach(_STYLE, json.dumps(asdict(style)))
         engine.attach(_SIZE, str(data.size))
@@ -186,23 +188,26 @@ class Estimator(BaseEstimator):
         whole[:, self._engine().sources()] = alpha
         return whole
 
-    def evaluate(self, X: Any, y: Any) -> dict[str, float]:
+    def evaluate(self, X: Any, y: Any, sample_weight: Any = None) -> dict[str, float]:
         """The mean loss, and the space's own figures."""
         engine = self._engine()
         X, y = in_order(X, self._input_labels), in_order(y, self._target_labels)
         style = self._style
         if style.dtype == "":
             style = _style_of(y, engine, self.settings_["space"], self.settings_["options"])
-        loss, metrics = engine.evaluate(self._checked(_with_targets(X, y, engine.form(), style)))
+        loss, metrics = engine.evaluate(self._checked(_with_targets(X, y, engine.form(), style, sample_weight)))
         return {"loss": loss, **dict(metrics)}
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Minus the mean loss, so that more is better."""
-        return -self.evaluate(X, y)["loss"]
+        return -self.evaluate(X, y, sample_weight)["loss"]
 
     def save(self, path: Path) -> None:
-        """Writes a model file, which `bary.load` and the command line open."""
-        self._engine().save(os.fspath(path))
+        """Writes a model file, which `bary.load` and the command line open.
+
+        It holds only the training rows that prediction needs, unless `keep_rows` is true.
+        """
+        self._engine().save(os.fspath(path), bool(self.keep_rows))
 
     def _engine(self) -> Engine:
         check_is_fitted(self, "settings_")
@@ -253,12 +258,12 @@ class Estimator(BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
         if "_fitted" in state:
-            state["_fitted"] = self._fitted.dump()
+            state["_fitted"] = self._fitted.dump(bool(self.keep_rows) or self._fitted.form() == "table")
             del state["_style"]  # the model has it, so that a pickle names no private class
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(dict.fromkeys(["categorical", "numeric", "missing"]) | state)  # which 0.1.0 had not
+        super().__setstate__(Estimator().get_params() | state)  # a later release may have more parameters
         if "_fitted" in state:
             self._restore(state["_fitted"])
 
@@ -276,15 +281,42 @@ def _style_of(y: Any, engine: Engine, space: str, options: dict[str, Any]) -> St
     return Style.of(y, form, takes_orders=takes_orders)
 
 
-def _with_targets(X: Any, y: Any, form: str, style: Style) -> Data:
+def _group_numbers(groups: Any, size: int) -> list[int]:
+    """Refuses what can only be weights, which scikit-learn's estimators take in this place."""
+    values = np.asarray(groups)
+    if values.shape != (size,):
+        raise InputError(f"X has {size} examples, and groups has the shape {values.shape}")
+    distinct, numbers = np.unique(values, return_inverse=True)
+    if values.dtype.kind == "f" and np.any(values != np.floor(values)):
+        raise InputError("groups holds fractions or NaN, which name no groups; pass weights as sample_weight=")
+    if len(distinct) == 1 and size > 1:
+        raise InputError("groups has one value, so no group can be held out; pass weights as sample_weight=")
+    return [int(number) for number in numbers]
+
+
+def _weights(sample_weight: Any, size: int) -> list[float]:
+    if sample_weight is None:
+        return []
+    weights = np.asarray(sample_weight, float)
+    if weights.shape not in [(), (size,)]:
+        raise InputError(f"X has {size} examples, and sample_weight has the shape {weights.shape}")
+    if not np.any(weights):
+        raise InputError("every sample weight is zero")
+    return [float(weight) for weight in np.broadcast_to(weights, size)]
+
+
+def _with_targets(X: Any, y: Any, form: str, style: Style, sample_weight: Any) -> Data:
     if form == "ratings":
         if np.shape(X)[1:] != (2,) or np.shape(y) != (len(X),):
             raise InputError("for ratings, X has the columns user and item, and y a rating for each row")
+        if sample_weight is not None:
+            raise UsageError("single ratings cannot be weighted, since an example is a whole user")
         return table(X, extra=np.asarray(y, float))
     data = inputs_of(X, form)
     data.targets, data.target_names = style.encode(y, form), names_of(y)
     if len(data.targets[0]) != data.size:
         raise InputError(f"X has {data.size} examples, and y has {len(data.targets[0])}")
+    data.weights = _weights(sample_weight, data.size)
     return data
 
 
@@ -299,5 +331,9 @@ def load(
         key: model.settings_[key]
         for key in ("options", "learner", "learner_options", "kernel", "gamma", "lam", "scale")
     }
+    if "C" in chosen["learner_options"]:
+        chosen["lam"] = None  # C follows from it
+    if model.settings_["rows_kept"]:
+        chosen["keep_rows"] = True
     model.set_params(space=space or model.settings_["space"], **chosen)
     return model

@@ -36,6 +36,7 @@ class Data:
     targets: Batch | None = None
     target_names: list[str] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
     # As the options of the command line.
     target: str = ""
     categorical: str = ""

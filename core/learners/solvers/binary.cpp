@@ -2,6 +2,7 @@
 
 #include <bary/algebra/blas.hpp>
 #include <bary/learners/solvers/binary.hpp>
+#include <bary/learners/solvers/presentations.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary {
@@ -37,7 +38,7 @@ class HingeDual {
       if (is_pressed(k, gradient, 0)) return is_pressed(k, gradient, slack);
       largest = std::max(largest, std::abs(gradient));
       const double square = task_.design.inner(task_.rows[k], task_.rows[k]);
-      const double next = std::clamp(alpha_[k] + gradient / std::max(square, 1e-30), 0.0, task_.c);
+      const double next = std::clamp(alpha_[k] + gradient / std::max(square, 1e-30), 0.0, task_.cost(k));
       add_row(task_, k, next - std::exchange(alpha_[k], next), w);
       return false;
     });
@@ -51,7 +52,7 @@ class HingeDual {
     active_.clear();
     for (std::size_t k = 0; k < alpha_.size(); ++k) {
       const double gradient = 1 - margin(task_, k, w);
-      state.objective += task_.c * std::max(gradient, 0.0);
+      state.objective += task_.cost(k) * std::max(gradient, 0.0);
       dual += alpha_[k];
       if (!is_pressed(k, gradient, slack)) active_.push_back(k);
     }
@@ -65,7 +66,7 @@ class HingeDual {
 
  private:
   bool is_pressed(std::size_t k, double gradient, double slack) const {
-    return (alpha_[k] == 0 && gradient <= -slack) || (alpha_[k] == task_.c && gradient >= slack);
+    return (alpha_[k] == 0 && gradient <= -slack) || (alpha_[k] == task_.cost(k) && gradient >= slack);
   }
 
   const BinaryTask& task_;
@@ -110,13 +111,17 @@ BinaryFit fit_hinge(const BinaryTask& task) {
   for (double aim = 1;;) {
     task.monitor.progress("", 0, 1);
     double largest = kInfinity;
-    for (const double until = visits + 10 * n; largest > aim && visits < until; largest = dual.sweep(largest))
+    const double until = visits + (task.deadline.has_passed() ? 1 : 10) * n;
+    while (largest > aim && visits < until) {
       visits += dual.active() + 1;
+      largest = dual.sweep(largest);
+    }
     Convergence state = dual.audit(largest);
     visits += n;
     state.passes = static_cast<std::size_t>(visits / n);
     state.converged = state.gap <= task.tolerance * state.objective;
-    if (state.converged || state.passes > kMostPasses) return {std::move(dual.w), state};
+    if (state.converged || state.passes > kMostPasses || task.deadline.has_passed())
+      return {std::move(dual.w), state};
     if (largest <= aim) aim /= 3;
   }
 }
@@ -129,24 +134,25 @@ BinaryFit fit_logistic(const BinaryTask& task) {
   std::vector<double> margins(n);
   std::vector<double> curvatures(n);
   std::vector<double> changes(n);
-  for (Convergence state{task.c * n * std::log(2)};; ++state.passes) {
+  for (Convergence state{task.c * mass_of(task.weights, n) * std::log(2)};; ++state.passes) {
     task.monitor.progress("", 0, 1);
     Vector descent(w.size());
     add_scaled(-1, w, descent.data());
     for (std::size_t i = 0; i < n; ++i) {
       const double wrong = 1 / (1 + std::exp(margins[i]));
-      curvatures[i] = task.c * wrong * (1 - wrong);
-      add_row(task, i, task.c * wrong, descent);
+      curvatures[i] = task.cost(i) * wrong * (1 - wrong);
+      add_row(task, i, task.cost(i) * wrong, descent);
     }
     state.gap = dot(descent, descent.data()) / 2;
     state.converged = state.gap <= task.tolerance * state.objective;
-    if (state.converged || state.passes == kMostSteps) return {std::move(w), state};
+    const bool late = state.passes > 0 && task.deadline.has_passed();
+    if (state.converged || state.passes == kMostSteps || late) return {std::move(w), state};
 
     const Vector step = newton_step(task, curvatures, descent);
     for (std::size_t i = 0; i < n; ++i) changes[i] = margin(task, i, step);
     const auto objective_at = [&](double t) {
       double value = dot(w, w.data()) / 2 + t * dot(w, step.data()) + t * t * dot(step, step.data()) / 2;
-      for (std::size_t i = 0; i < n; ++i) value += task.c * log_loss(margins[i] + t * changes[i]);
+      for (std::size_t i = 0; i < n; ++i) value += task.cost(i) * log_loss(margins[i] + t * changes[i]);
       return value;
     };
     double t = 1;
@@ -162,20 +168,22 @@ BinaryFit fit_binary_perceptron(const BinaryTask& task) {
   constexpr std::size_t kPasses = 15;
   Vector w(task.design.width());
   Vector timed(w.size());
+  const auto [examples, steps] = Presentations(task.weights, task.rows.size());
   Random random(task.seed);
   double time = 0;
-  Convergence state{1, kNaN};
-  for (; state.passes < kPasses && state.objective > 0; ++state.passes) {
+  Convergence state{.objective = 1};
+  for (; state.passes < kPasses && state.objective > 0 && state.converged; ++state.passes) {
     task.monitor.progress("", 0, 1);
     state.objective = 0;
-    for (const std::size_t k : random.permutation(task.rows.size())) {
+    for (const std::size_t k : pick(examples, random.permutation(examples.size()))) {
       if (margin(task, k, w) <= 0) {
-        add_row(task, k, 1, w);
-        add_row(task, k, time, timed);
+        add_row(task, k, steps[k], w);
+        add_row(task, k, time * steps[k], timed);
         state.objective += 1;
       }
       time += 1;
     }
+    state.converged = !task.deadline.has_passed();
   }
   add_scaled(-1 / std::max(time, 1.0), timed, w.data());
   return {std::move(w), state};

@@ -1,7 +1,6 @@
-// Binary linear classifiers, which minimise ½‖w‖² + C Σᵢ loss(yᵢ ⟨w, xᵢ⟩), and the learners built from them.
+// Binary linear classifiers, which minimise ½‖w‖² + C Σᵢ weightᵢ · loss(yᵢ ⟨w, xᵢ⟩).
 #pragma once
 
-#include <bary/learners/learner.hpp>
 #include <bary/learners/solvers/design.hpp>
 
 namespace bary {
@@ -9,11 +8,15 @@ namespace bary {
 struct BinaryTask {
   const Design& design;
   std::vector<std::size_t> rows;
-  std::vector<float> signs;  // ±1 for each of them
+  std::vector<float> signs;     // ±1 for each of them
+  std::vector<double> weights;  // likewise, or none
   double c;
   double tolerance;  // on the duality gap, relative to the objective
   std::uint64_t seed;
   Monitor monitor;
+  Deadline deadline;
+
+  double cost(std::size_t k) const { return c * weight_of(weights, k); }
 };
 
 struct BinaryFit {
@@ -27,8 +30,5 @@ BinaryFit fit_hinge(const BinaryTask& task);
 BinaryFit fit_logistic(const BinaryTask& task);
 // max(0, −m), by the averaged perceptron, which has no C.
 BinaryFit fit_binary_perceptron(const BinaryTask& task);
-
-Model fit_one_vs_all(const Lesson& lesson);
-Model fit_all_vs_all(const Lesson& lesson);
 
 }  // namespace bary

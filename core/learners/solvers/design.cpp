@@ -1,35 +1,57 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/algebra/spectrum.hpp>
+#include <bary/data/ranks.hpp>
 #include <bary/learners/solvers/design.hpp>
+#include <bary/model/predictors/expansion.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/weights/factor.hpp>
 
 namespace bary {
 namespace {
 
-// Every row up to about 8,000; beyond, as many as keep the map's nM² near 2.5e12, and as fit.
-std::size_t centres_for(std::size_t n, const RidgeOptions& options) {
-  const auto memory = static_cast<double>(host_memory(options));
-  const auto bytes = [n](double m) { return 4 * m * n + 12 * m * m; };
-  auto fitting =
-      static_cast<std::size_t>(std::min<double>(n, std::clamp(std::sqrt(2.5e12 / n), 500.0, 8000.0)));
+// Every row up to about 8,000; beyond, as many as keep the map's work in its budget, and as there is the
+// memory and the time for.
+std::size_t centres_for(const Rows& rows, const Resources& resources, Design::Weights weights,
+                        const Monitor& monitor) {
+  constexpr std::size_t kFewest = 100;  // that a time limit leaves
+  const auto n = static_cast<double>(rows.size());
+  const auto memory = static_cast<double>(memory_bound(resources.memory));
+  const double held = std::min(n * (200 + 16 * rows.entries() + 8.0 * weights.functions), memory / 2);
+  const double per_centre = 4 * n + weights.functions * (weights.bytes_each + budget::kBytesPerCoefficient);
+  const auto bytes = [&](double m) { return held + per_centre * m + 20 * m * m; };
+  const double seconds = resources.deadline.seconds_left();
+  const auto is_late = [&](double m) {  // the map may take a third of the time
+    return !std::isinf(seconds) &&
+           3 * m * (2 * m * m + n * (m + 3 * rows.entries())) > seconds * arithmetic_rate();
+  };
+  const double by_work = std::clamp<double>(std::sqrt(budget::kMapWork / n), 500, budget::kMostCentres);
+  const std::size_t usual =
+      std::min({rows.size(), static_cast<std::size_t>(by_work), resources.most_centers});
+  std::size_t fitting = usual;
   while (fitting > 1 && bytes(fitting) > memory) fitting = fitting * 9 / 10;
-  if (options.centers == kAutoCenters) return fitting;
-  const std::size_t wanted = std::min(options.centers, n);
+  if (resources.centers == kAutoCenters) {
+    const bool lacks_memory = fitting < usual;
+    while (fitting > kFewest && is_late(fitting)) fitting = fitting * 9 / 10;
+    if (fitting < usual) monitor.warn(fewer_centres(fitting, usual, lacks_memory ? bytes(usual) : 0));
+    return fitting;
+  }
+  const std::size_t wanted = std::min(resources.centers, rows.size());
   if (bytes(wanted) <= memory) return wanted;
-  throw Error(concat("the features of ", n, " rows on ", wanted, " centres need ", spell_bytes(bytes(wanted)),
-                     " and may use ", spell_bytes(memory), "; --centers ", fitting, " fits"));
+  throw Error(concat("the features of ", rows.size(), " rows on ", wanted, " centres need ",
+                     spell_bytes(bytes(wanted)), " and may use ", spell_bytes(memory), "; --centers ",
+                     fitting, " fits"));
 }
 
 }  // namespace
 
-Design::Design(const Rows& rows, const RidgeOptions& options, const Monitor& monitor) : options_(options) {
+Design::Design(const Rows& rows, const Settings& settings, const Resources& resources, Weights weights,
+               const Monitor& monitor)
+    : intercept_(settings.intercept), device_(resources.device) {
   constexpr double kDensest = 0.25;  // that is quicker kept sparse
-  options.kernel.validate();
-  const bool linear = options.kernel.family == Family::linear;
-  options_.centers = linear ? kAllCenters : centres_for(rows.size(), options);
-  basis_ = Basis::make(options.kernel, options.scale, rows,
-                       rows.select(Random(options.seed).subset(rows.size(), linear ? 0 : options_.centers)));
+  settings.kernel.validate();
+  const bool linear = settings.kernel.family == Family::linear;
+  const std::size_t centres = linear ? 0 : centres_for(rows, resources, weights, monitor);
+  basis_ = {settings.kernel, rows.select(Random(resources.seed).subset(rows.size(), centres))};
   if (linear && rows.density() < kDensest) {
     keep_sparse(rows);
   } else {
@@ -57,17 +79,17 @@ void Design::keep_sparse(const Rows& rows) {
   starts_ = {0};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows.for_each(i, [&](std::size_t j, double x) {
-      entries_.push_back({ranks.rank(j), static_cast<float>(basis_.scaling(j, x))});
+      entries_.push_back({ranks.rank(j), static_cast<float>(x)});
     });
     for (auto k = starts_.back(); k < entries_.size(); ++k) {
       if (counts[entries_[k].feature]++ == 0) order.push_back(entries_[k].feature);
     }
-    if (options_.intercept) entries_.push_back({static_cast<std::uint32_t>(features_.size()), 1});
+    if (intercept_) entries_.push_back({static_cast<std::uint32_t>(features_.size()), 1});
     starts_.push_back(entries_.size());
   }
   std::stable_sort(order.begin(), order.end(),
                    [&](auto a, auto b) { return std::bit_width(counts[a]) > std::bit_width(counts[b]); });
-  if (options_.intercept) order.insert(order.begin(), features_.size());
+  if (intercept_) order.insert(order.begin(), features_.size());
   width_ = order.size();
   positions_.resize(width_);
   for (std::size_t k = 0; k < width_; ++k) positions_[order[k]] = k;
@@ -82,7 +104,7 @@ void Design::keep_sparse(const Rows& rows) {
 
 void Design::map_densely(const Rows& rows, const Monitor& monitor) {
   const std::size_t m = basis_.size();
-  width_ = m + options_.intercept;
+  width_ = m + intercept_;
   if (basis_.centres.size() > 0) {
     monitor.progress("mapping features", 0, 1);
     whitener_ = whitener_of<float>(basis_);
@@ -91,14 +113,14 @@ void Design::map_densely(const Rows& rows, const Monitor& monitor) {
   }
   const Blocks<float> blocks(basis_);
   dense_ = Matrix<float>(rows.size(), width_);
-  for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+  for (std::size_t first = 0; first < rows.size(); first += budget::kBlockRows) {
     monitor.progress("mapping features", first, rows.size());
-    const View<float> phi = dense_.view().slice(first, kBlockRows).slice_columns(0, m);
+    const View<float> phi = dense_.view().slice(first, budget::kBlockRows).slice_columns(0, m);
     blocks.fill(rows, first, phi);
     if (whitener_.rows() > 0) multiply_triangle(phi, whitener_, Op::plain);
   }
   monitor.progress("mapping features", 1, 1);
-  for (std::size_t i = 0; i < rows.size() && options_.intercept; ++i) dense_(i, m) = 1;
+  for (std::size_t i = 0; i < rows.size() && intercept_; ++i) dense_(i, m) = 1;
 }
 
 void Design::decorrelate() {
@@ -110,8 +132,8 @@ void Design::decorrelate() {
   cross_product(sample, gram.view());
   axes_ = spectrum_of(std::move(gram)).vectors;
   const Matrix<float> axes(axes_.view());
-  for (std::size_t first = 0; first < size(); first += kBlockRows) {
-    const View<float> rows = lead.slice(first, kBlockRows);
+  for (std::size_t first = 0; first < size(); first += budget::kBlockRows) {
+    const View<float> rows = lead.slice(first, budget::kBlockRows);
     multiply(Matrix<float>(rows), Op::plain, axes, Op::transposed, rows);
   }
 }
@@ -170,7 +192,7 @@ Lookup Design::lookup_of(const SparseMatrix& weights) const {
       if (constant) {
         lookup.bias[weights.indices[k]] = weights.values[k];
       } else {
-        lookup.weights.add(weights.indices[k], basis_.scaling(features_[j], weights.values[k]));
+        lookup.weights.add(weights.indices[k], weights.values[k]);
       }
     }
     if (constant || weights.starts[row] == weights.starts[row + 1]) continue;
@@ -180,16 +202,32 @@ Lookup Design::lookup_of(const SparseMatrix& weights) const {
   return lookup;
 }
 
-void Design::store(const SparseMatrix& weights, ModelRecord& record) const {
-  record.options = options_;
-  record.options.memory = 0;
-  record.plan = {whitener_.rows() > 0 ? Solver::nystrom : Solver::primal, width_ - options_.intercept,
-                 Precision::single};
-  if (sparse()) {
-    record.lookup = lookup_of(weights);
-  } else {
-    record.expansion = expansion_of(weights);
+SharedPredictor Design::predictor(const SparseMatrix& weights, std::optional<Readout> readout) const {
+  const auto read_out = [&](auto function) {
+    if (readout) function.readout = std::move(readout->matrix);
+    if (readout) function.bias = std::move(readout->bias);
+    return function;
+  };
+  if (sparse()) return predictor_of(read_out(lookup_of(weights)));
+  return predictor_of(read_out(expansion_of(weights)), device_);
+}
+
+Fit Design::fit(const FitTask& task, Link link, SharedPredictor predictor, const Convergence& state,
+                std::optional<double> c) const {
+  task.monitor.progress("fitting", 1, 1);
+  if (!state.converged) {
+    const bool late = !std::isinf(task.resources.deadline.seconds_left());
+    const auto gap = state.gap ? concat(" with a duality gap of ",
+                                        spell(100 * *state.gap / state.objective, 2), "% of the objective")
+                               : "";
+    task.monitor.warn(concat("stopped", late ? ", within the time limit," : "", " after ", state.passes,
+                             " passes", gap, c ? "; a smaller C converges sooner" : ""));
   }
+  const Plan plan{whitener_.rows() > 0 ? Solver::nystrom : Solver::primal, width_ - intercept_,
+                  Precision::single};
+  Fit fit{link, std::move(predictor), task.settings, diagnose(plan, state)};
+  if (c) fit.settings.options["C"] = spell(*c);
+  return fit;
 }
 
 }  // namespace bary

@@ -1,12 +1,12 @@
-// Rows as a linear learner sees them, in single precision: scaled, mapped so that their inner products are
+// Rows as a linear learner sees them, in single precision: mapped so that their inner products are
 // the kernel's (φ(x) = U⁻ᵀ k(centres, x), where UᵀU is the centres' kernel matrix), and with a constant
 // 1 if there is an intercept. Sparse rows under the linear kernel stay sparse, without the features that none
 // has.
 #pragma once
 
 #include <bary/data/huge.hpp>
-#include <bary/data/monitor.hpp>
-#include <bary/model/record.hpp>
+#include <bary/learners/learner.hpp>
+#include <bary/model/predictors/lookup.hpp>
 
 namespace bary {
 
@@ -17,7 +17,21 @@ class Design {
     float value;
   };
 
-  Design(const Rows& rows, const RidgeOptions& options, const Monitor& monitor);
+  // The learner holds this many bytes for each weight of its functions, which counts against the memory.
+  struct Weights {
+    std::size_t functions = 1;
+    double bytes_each = 0;
+  };
+  // What the weights of a low rank are combined by: readout · weightsᵀ x + bias.
+  struct Readout {
+    SparseMatrix matrix;
+    std::vector<double> bias;
+  };
+
+  Design(const Rows& rows, const Settings& settings, const Resources& resources, Weights weights,
+         const Monitor& monitor);
+  Design(const FitTask& task, Weights weights)
+      : Design(task.parts.rows, task.settings, task.resources, weights, task.monitor) {}
 
   // Turns the first dense features, which hold most of a kernel's spectrum, to their principal axes. That
   // changes no inner product, and makes a diagonal a good preconditioner.
@@ -36,8 +50,11 @@ class Design {
   void add(std::size_t i, double step, float* w) const;
   double inner(std::size_t i, std::size_t j) const;
 
-  // Gives the record the same functions of the original rows. `weights` has a row for each feature here.
-  void store(const SparseMatrix& weights, ModelRecord& record) const;
+  // The same functions of the original rows. `weights` has a row for each feature here.
+  SharedPredictor predictor(const SparseMatrix& weights, std::optional<Readout> readout = {}) const;
+  // Of a descent that has ended so, with the C that it used. It warns if that did not converge.
+  Fit fit(const FitTask& task, Link link, SharedPredictor predictor, const Convergence& state,
+          std::optional<double> c = {}) const;
 
  private:
   void keep_sparse(const Rows& rows);
@@ -45,7 +62,8 @@ class Design {
   Expansion expansion_of(const SparseMatrix& weights) const;
   Lookup lookup_of(const SparseMatrix& weights) const;
 
-  RidgeOptions options_;
+  bool intercept_;
+  Device device_;
   Basis basis_;
   std::size_t width_ = 0;
   std::vector<double> squares_;

@@ -1,7 +1,7 @@
-#include <numeric>
 #include <utility>
 
 #include <bary/algebra/blas.hpp>
+#include <bary/algebra/eigen.hpp>
 #include <bary/learners/solvers/joint_weights.hpp>
 
 namespace bary {
@@ -182,18 +182,14 @@ std::vector<double> JointWeights::shared(Layer layer) const {
   return scores;
 }
 
-double JointWeights::square(Layer layer) const {
-  return std::transform_reduce(values_[layer].begin(), values_[layer].end(), 0.0, std::plus(),
-                               [](double w) { return w * w; });
-}
+double JointWeights::square(Layer layer) const { return as_row(values_[layer]).cast<double>().squaredNorm(); }
 
 void JointWeights::blend(double keep, double take) {
-  std::transform(
-      values_[kMean].begin(), values_[kMean].end(), values_[kIterate].begin(), values_[kMean].begin(),
-      [a = float(keep), b = float(take)](float mean, float iterate) { return a * mean + b * iterate; });
+  auto mean = as_row(values_[kMean]);
+  mean = static_cast<float>(keep) * mean + static_cast<float>(take) * as_row(values_[kIterate]);
 }
 
-void JointWeights::store(Layer layer, ModelRecord& record) const {
+SparseMatrix JointWeights::by_feature(Layer layer) const {
   SparseMatrix weights(widths_.block);
   const auto keep = [&](std::size_t column, float weight) {
     if (weight != 0) weights.add(column, weight);
@@ -204,8 +200,7 @@ void JointWeights::store(Layer layer, ModelRecord& record) const {
       keep(c, values_[layer][dense_column(c) + feature]);
     weights.end_row();
   }
-  design_.store(weights, record);
-  record.shared = shared(layer);
+  return weights;
 }
 
 }  // namespace bary

@@ -31,7 +31,8 @@ class JointWeights {
   // mean ← keep · mean + take · iterate
   void blend(double keep, double take);
 
-  void store(Layer layer, ModelRecord& record) const;
+  // W, as Design::predictor takes it.
+  SparseMatrix by_feature(Layer layer) const;
 
  private:
   static constexpr std::size_t kLanes = 4;

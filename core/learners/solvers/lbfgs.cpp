@@ -1,14 +1,12 @@
 #include <cmath>
-#include <numeric>
 
 #include <bary/algebra/blas.hpp>
+#include <bary/algebra/eigen.hpp>
 #include <bary/learners/solvers/lbfgs.hpp>
 
 namespace bary {
 
-double square_of(std::span<const float> x) {
-  return std::transform_reduce(x.begin(), x.end(), 0.0, std::plus(), [](double v) { return v * v; });
-}
+double square_of(std::span<const float> x) { return as_row(x).cast<double>().squaredNorm(); }
 
 Lbfgs::Lbfgs(Function function, Vector start)
     : function_(std::move(function)),
@@ -24,15 +22,13 @@ Lbfgs::Vector Lbfgs::newton_step(std::span<const float> curvatures) const {
     lengths.push_back(dot(pair.step, q.data()) / pair.product);
     add_scaled(-lengths.back(), pair.change, q.data());
   }
-  float scale = 1;
+  as_row(q).array() /= as_row(curvatures).array();
   if (!pairs_.empty()) {
-    const Vector& change = pairs_.front().change;
-    scale =
-        static_cast<float>(pairs_.front().product /
-                           std::transform_reduce(change.begin(), change.end(), curvatures.begin(), 0.0,
-                                                 std::plus(), [](double y, float h) { return y * y / h; }));
+    const auto change = as_row(pairs_.front().change).cast<double>().array();
+    const double scale =
+        pairs_.front().product / (change.square() / as_row(curvatures).cast<double>().array()).sum();
+    as_row(q) *= static_cast<float>(scale);
   }
-  for (std::size_t j = 0; j < q.size(); ++j) q[j] *= scale / curvatures[j];
   for (std::size_t k = pairs_.size(); k-- > 0;) {
     const Pair& pair = pairs_[k];
     add_scaled(lengths[k] - dot(pair.change, q.data()) / pair.product, pair.step, q.data());
@@ -60,8 +56,8 @@ bool Lbfgs::search(const Vector& uphill) {
     value_ = value;
     point_.swap(point);
     gradient_.swap(gradient);
-    std::transform(point_.begin(), point_.end(), point.begin(), point.begin(), std::minus());
-    std::transform(gradient_.begin(), gradient_.end(), gradient.begin(), gradient.begin(), std::minus());
+    as_row(point) = as_row(point_) - as_row(point);
+    as_row(gradient) = as_row(gradient_) - as_row(gradient);
     const double product = dot(point, gradient.data());
     if (product > 0) pairs_.push_front({std::move(point), std::move(gradient), product});
     if (pairs_.size() > memory) pairs_.pop_back();

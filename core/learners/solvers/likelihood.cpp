@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <bary/algebra/eigen.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/learners/solvers/likelihood.hpp>
 #include <bary/learners/solvers/oracle.hpp>
@@ -19,12 +20,8 @@ double sum_over(std::size_t count, std::span<double> extras, Term term) {
       sum += term(i, sums.row(s).subspan(1));
     sums(s, 0) = sum;
   });
-  double total = 0;
-  for (std::size_t s = 0; s < slices; ++s) {
-    total += sums(s, 0);
-    for (std::size_t k = 0; k < extras.size(); ++k) extras[k] += sums(s, k + 1);
-  }
-  return total;
+  as_row(extras) += as_matrix(sums).rightCols(extras.size()).colwise().sum();
+  return as_matrix(sums).col(0).sum();
 }
 
 double true_score(const SparseMatrix& truths, In<float> blocks) {
@@ -38,13 +35,17 @@ double true_score(const SparseMatrix& truths, In<float> blocks) {
 
 class Indicators : public Likelihood {
  public:
-  Indicators(const Layout& layout, const Observed& targets)
-      : group_(layout.group), masses_(targets.starts.size() - 1, layout.width / layout.group) {
+  Indicators(const Layout& layout, const Observed& targets, RowWeights weights)
+      : group_(layout.group), masses_(targets.rows(), layout.width / layout.group) {
     true_blocks.columns = layout.width;
+    row_weights.assign(weights.begin(), weights.end());
     for (std::size_t i = 0; i < masses_.rows(); ++i) {
+      const double weight = weight_of(weights, i);
+      if (group_ == 1 && !layout.gaps) std::ranges::fill(masses_.row(i), weight);
       for (auto k = targets.starts[i]; k < targets.starts[i + 1] && targets.indices[k] < layout.width; ++k) {
-        const double value = targets.values[k];
-        masses_(i, targets.indices[k] / group_) += group_ == 1 ? 1 : static_cast<float>(value);
+        const double value = weight * targets.values[k];
+        float& mass = masses_(i, targets.indices[k] / group_);
+        mass = static_cast<float>(group_ == 1 ? weight : mass + value);
         if (value != 0) true_blocks.add(targets.indices[k], value);
       }
       true_blocks.end_row();
@@ -79,7 +80,7 @@ class Indicators : public Likelihood {
   }
 
   std::size_t group_;
-  Matrix<float> masses_;  // of each group in each row: 1, or 0 where it is not observed
+  Matrix<float> masses_;  // of each group in each row: its weight, or 0 where it is not observed
 };
 
 class Field : public Likelihood {
@@ -88,8 +89,10 @@ class Field : public Likelihood {
     const Widths widths = sdk::score_widths(space).value_or(Widths());
     true_blocks.columns = widths.block;
     true_shared.resize(widths.shared);
+    row_weights = examples.row_weights();
     for (std::size_t i = 0; i < examples.outputs.size(); ++i) {
-      const auto terms = combined(terms_of(space, examples, i, examples.outputs[i]));
+      auto terms = combined(terms_of(space, examples, i, examples.outputs[i]));
+      for (Term& term : terms) term.value *= weight_of(examples.weights, i);
       auto term = terms.begin();
       for (std::size_t row = examples.starts[i]; row < examples.starts[i + 1]; ++row) {
         for (; term != terms.end() && term->part == row; ++term) true_blocks.add(term->column, term->value);
@@ -111,10 +114,12 @@ class Field : public Likelihood {
       std::vector<double> counts(ties.size());
       const CellsView input = examples_.inputs.empty() ? CellsView() : examples_.inputs[i];
       const double value = sdk::expect(space_, input, scores.span(), ties, {means.span(), counts});
-      for (double& mean : means.span()) mean = std::abs(mean) < 1e-15 ? 0 : mean;  // no subnormal floats
+      const double weight = weight_of(examples_.weights, i);
+      for (double& mean : means.span())
+        mean = std::abs(mean) < 1e-15 ? 0 : weight * mean;  // no subnormal floats
       assign(own, means.view());
-      std::transform(counts.begin(), counts.end(), totals.begin(), totals.begin(), std::plus());
-      return value;
+      as_row(totals) += weight * as_row(counts);
+      return weight * value;
     };
     std::vector<double> totals(ties.size());
     const double sum = sum_over(examples_.outputs.size(), totals, log_partition);
@@ -129,8 +134,9 @@ class Field : public Likelihood {
 
 }  // namespace
 
-std::unique_ptr<Likelihood> Likelihood::of_indicators(const Layout& layout, const Observed& targets) {
-  return std::make_unique<Indicators>(layout, targets);
+std::unique_ptr<Likelihood> Likelihood::of_indicators(const Layout& layout, const Observed& targets,
+                                                      RowWeights weights) {
+  return std::make_unique<Indicators>(layout, targets, weights);
 }
 
 std::unique_ptr<Likelihood> Likelihood::of_field(const Space& space, const Parts& examples) {

@@ -20,7 +20,7 @@ class LinearMap {
   // sums ← Xᵀ values. With `squared`, each entry of X is.
   void gather(In<float> values, std::span<float> sums, bool squared = false) const;
 
-  // What Design::store takes.
+  // What Design::predictor takes.
   SparseMatrix by_feature(std::span<const float> weights, std::size_t columns) const;
 
  private:

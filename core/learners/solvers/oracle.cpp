@@ -113,13 +113,14 @@ std::vector<Plane> Oracle::planes(std::span<const std::size_t> examples, const J
   return found;
 }
 
-void Oracle::sweep(std::span<const std::size_t> order, const JointWeights& weights, const Visit& visit,
-                   const Visit& prepare) const {
-  const std::size_t batch = std::clamp<std::size_t>(size() / 100, 1, 64);
+void Oracle::sweep(std::span<const std::size_t> order, const JointWeights& weights, Deadline deadline,
+                   const Visit& visit, const Visit& prepare) const {
+  const std::size_t batch = std::clamp<std::size_t>(std::max(size(), order.size()) / 100, 1, 64);
   for (std::size_t first = 0; first < order.size(); first += batch) {
     const auto examples = order.subspan(first, std::min(batch, order.size() - first));
     auto found = planes(examples, weights, kIterate, prepare);
     for (std::size_t k = 0; k < examples.size(); ++k) visit(examples[k], found[k]);
+    if (deadline.has_passed()) return;
   }
 }
 

@@ -43,10 +43,11 @@ class Oracle {
   std::vector<Plane> planes(std::span<const std::size_t> examples, const JointWeights& weights, Layer layer,
                             const Visit& prepare) const;
 
-  // visit(example, plane) in that order, which has no repeats. The planes of a few examples are found at
-  // once, before their visits; `prepare` gets each on the thread that found it.
-  void sweep(std::span<const std::size_t> order, const JointWeights& weights, const Visit& visit,
-             const Visit& prepare = {}) const;
+  // visit(example, plane) in that order, until the deadline. The planes of a few examples are found at once,
+  // before their visits; `prepare` gets each on the thread that found it, so with it the order has no
+  // repeats.
+  void sweep(std::span<const std::size_t> order, const JointWeights& weights, Deadline deadline,
+             const Visit& visit, const Visit& prepare = {}) const;
 
  private:
   struct Scores {

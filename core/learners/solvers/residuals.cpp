@@ -1,3 +1,4 @@
+#include <bary/algebra/eigen.hpp>
 #include <bary/learners/solvers/residuals.hpp>
 
 namespace bary {
@@ -9,8 +10,9 @@ void Residuals::for_each(Visit&& visit) const {
   }
 }
 
-Residuals::Residuals(const Observed& targets, const Layout& layout, bool intercept)
-    : counts_(layout.width, intercept ? layout.prior + 1e-300 : kInfinity),
+Residuals::Residuals(const Observed& targets, RowWeights weights, const Layout& layout, bool intercept)
+    : weights_(weights),
+      counts_(layout.width, intercept ? layout.prior + 1e-300 : kInfinity),
       first_bias_(layout.width),
       bias_(layout.width),
       prior_(layout.prior) {
@@ -19,19 +21,22 @@ Residuals::Residuals(const Observed& targets, const Layout& layout, bool interce
     for (auto k = targets.starts[i]; k < targets.starts[i + 1] && targets.indices[k] < layout.width; ++k) {
       indices_.push_back(targets.indices[k]);
       values.push_back(targets.values[k]);
-      counts_[indices_.back()] += 1;
-      first_bias_[indices_.back()] += values.back();
+      counts_[indices_.back()] += weight_of(weights, i);
+      first_bias_[indices_.back()] += weight_of(weights, i) * values.back();
     }
     starts_.push_back(indices_.size());
   }
-  for (std::size_t j = 0; j < columns(); ++j) first_bias_[j] /= counts_[j];
+  as_row(first_bias_).array() /= as_row(counts_).array();
   double square = 0;
-  for (std::size_t k = 0; k < values.size(); ++k)
-    square += std::pow(values[k] -= first_bias_[indices_[k]], 2);
+  for_each([&](auto i, auto j, auto k) {
+    values[k] -= first_bias_[j];
+    square += weight_of(weights, i) * values[k] * values[k];
+  });
   if (!std::isfinite(square)) throw InputError("the targets are so large that they overflow");
-  if (square > 0) unit_ = std::sqrt(square / static_cast<double>(rows()));
-  for (const double value : values) targets_.push_back(static_cast<float>(value / unit_));
-  for (double& bias : first_bias_) bias /= unit_;
+  if (square > 0) unit_ = std::sqrt(square / mass_of(weights, rows()));
+  targets_.resize(values.size());
+  as_row(targets_) = (as_row(values) / unit_).cast<float>();
+  as_row(first_bias_) /= unit_;
   errors_.resize(targets_.size());
   update({nullptr, rows(), 0}, {nullptr, columns(), 0});
 }
@@ -45,16 +50,14 @@ double Residuals::update(In<float> scores, In<float> loadings) {
     for_each([&](auto i, auto j, auto k) { errors_[k] = dot(scores.row(i), loadings.row(j).data()); });
   }
   std::vector<double> shifts(columns());
-  for_each([&](auto /*i*/, auto j, auto k) { shifts[j] -= errors_[k]; });
-  double square = 0;
-  for (std::size_t j = 0; j < columns(); ++j) {
-    bias_[j] = first_bias_[j] + (shifts[j] /= counts_[j]);
-    square += prior_ * bias_[j] * bias_[j];
-  }
-  for_each([&](auto /*i*/, auto j, auto k) {
+  for_each([&](auto i, auto j, auto k) { shifts[j] -= weight_of(weights_, i) * errors_[k]; });
+  as_row(shifts).array() /= as_row(counts_).array();
+  as_row(bias_) = as_row(first_bias_) + as_row(shifts);
+  double square = prior_ * as_row(bias_).squaredNorm();
+  for_each([&](auto i, auto j, auto k) {
     const double error = errors_[k] + shifts[j] - targets_[k];
-    errors_[k] = static_cast<float>(error);
-    square += error * error;
+    errors_[k] = static_cast<float>(weight_of(weights_, i) * error);
+    square += weight_of(weights_, i) * error * error;
   });
   return square / 2;
 }
@@ -72,7 +75,9 @@ Matrix<float> Residuals::product(std::span<const float> entries, Op op, In<float
 }
 
 Matrix<float> Residuals::mask_times(Op op, In<float> thin) const {
-  return product(std::vector<float>(errors_.size(), 1), op, thin);
+  std::vector<float> mask(errors_.size());
+  for_each([&](auto i, auto /*j*/, auto k) { mask[k] = static_cast<float>(weight_of(weights_, i)); });
+  return product(mask, op, thin);
 }
 
 }  // namespace bary

@@ -11,7 +11,7 @@ namespace bary {
 class Residuals {
  public:
   // Of the columns of φ, divided by `unit()`. The errors start as those of the bias alone.
-  Residuals(const Observed& targets, const Layout& layout, bool intercept);
+  Residuals(const Observed& targets, RowWeights weights, const Layout& layout, bool intercept);
 
   std::size_t rows() const { return starts_.size() - 1; }
   std::size_t columns() const { return bias_.size(); }
@@ -19,11 +19,11 @@ class Residuals {
   double unit() const { return unit_; }
   const std::vector<double>& bias() const { return bias_; }
 
-  // Takes the best bias, and returns ½‖E‖² + ½ prior ‖bias‖².
+  // Takes the best bias, and returns ½ Σ w e² + ½ prior ‖bias‖². E is then the errors times their weights.
   double update(In<float> scores, In<float> loadings);
   // E · thin, or Eᵀ · thin.
   Matrix<float> times(Op op, In<float> thin) const { return product(errors_, op, thin); }
-  // The same, with 1 in place of each observed error.
+  // The same, with its weight in place of each observed error.
   Matrix<float> mask_times(Op op, In<float> thin) const;
 
  private:
@@ -33,6 +33,7 @@ class Residuals {
   template <class Visit>
   void for_each(Visit&& visit) const;
 
+  RowWeights weights_;
   std::vector<std::size_t> starts_{0};
   std::vector<std::uint32_t> indices_;
   std::vector<float> targets_;  // less their first bias, which would swamp single precision

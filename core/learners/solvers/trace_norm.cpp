@@ -1,5 +1,4 @@
-#include <numeric>
-
+#include <bary/algebra/eigen.hpp>
 #include <bary/learners/solvers/lbfgs.hpp>
 #include <bary/learners/solvers/trace_norm.hpp>
 
@@ -7,42 +6,24 @@ namespace bary {
 namespace {
 
 std::vector<double> column_means(In<float> matrix) {
-  std::vector<double> means(matrix.columns);
-  for (std::size_t i = 0; i < matrix.rows; ++i) {
-    for (std::size_t k = 0; k < matrix.columns; ++k) means[k] += matrix(i, k);
-  }
-  for (double& mean : means) mean /= static_cast<double>(matrix.rows);
-  return means;
+  return to_vector(as_matrix(matrix).cast<double>().colwise().mean());
 }
 
-void centre(View<float> matrix) {
-  const auto means = column_means(matrix);
-  for (std::size_t i = 0; i < matrix.rows; ++i) {
-    for (std::size_t k = 0; k < matrix.columns; ++k) matrix(i, k) -= static_cast<float>(means[k]);
-  }
-}
+void centre(View<float> matrix) { as_matrix(matrix).rowwise() -= as_row(column_means(matrix)).cast<float>(); }
 
 // For each column, the product of the two.
 std::vector<double> column_products(In<float> a, In<float> b) {
-  std::vector<double> sums(a.columns);
-  for (std::size_t i = 0; i < a.rows; ++i) {
-    for (std::size_t k = 0; k < a.columns; ++k) sums[k] += a(i, k) * b(i, k);
-  }
-  return sums;
+  return to_vector(as_matrix(a).cwiseProduct(as_matrix(b)).cast<double>().colwise().sum());
 }
 
-Matrix<float> squared(In<float> matrix) {
-  Matrix<float> result(matrix);
-  for (float& x : result.span()) x *= x;
-  return result;
+Matrix<float> squared(Matrix<float> matrix) {
+  as_matrix(matrix) = as_matrix(matrix).cwiseAbs2();
+  return matrix;
 }
 
 // matrix · diag(values)^power
-Matrix<float> stretched(Matrix<float> matrix, std::vector<double> values, double power) {
-  for (double& value : values) value = std::pow(value, power);
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t k = 0; k < values.size(); ++k) matrix(i, k) *= static_cast<float>(values[k]);
-  }
+Matrix<float> stretched(Matrix<float> matrix, const std::vector<double>& values, double power) {
+  as_matrix(matrix).array().rowwise() *= as_row(values).array().pow(power).cast<float>().eval();
   return matrix;
 }
 
@@ -63,12 +44,7 @@ Matrix<float> without(In<float> basis, Matrix<float> matrix) {
 }
 
 Singular only(const Singular& all, std::span<const std::size_t> kept) {
-  const auto columns = [&](const Matrix<float>& side) {
-    return transposed<float>(pick_rows(transposed<float>(side.view()).view(), kept).view());
-  };
-  Singular some{columns(all.left), {}, columns(all.right)};
-  for (const std::size_t k : kept) some.values.push_back(all.values[k]);
-  return some;
+  return {pick_columns(all.left.view(), kept), pick(all.values, kept), pick_columns(all.right.view(), kept)};
 }
 
 }  // namespace
@@ -86,8 +62,8 @@ TraceNorm::TraceNorm(const Design& design, Residuals& residuals, const Options& 
   std::vector<float> means(design.width());
   map_.gather({shares.data(), shares.size(), 1}, spreads_, true);
   if (options.centred) map_.gather({shares.data(), shares.size(), 1}, means);
-  for (std::size_t j = 0; j < means.size(); ++j)
-    spreads_[j] = std::max(spreads_[j] - means[j] * means[j], 1e-6F * spreads_[j]);
+  auto spreads = as_row(spreads_).array();
+  spreads = (spreads - as_row(means).array().square()).max(1e-6F * spreads);
 }
 
 Matrix<float> TraceNorm::scores_of(In<float> weights) const {
@@ -124,7 +100,7 @@ double TraceNorm::factored_objective(std::span<const float> factors, std::span<f
 
 // Exact for B. For A, as if every row observed equally much.
 std::vector<float> TraceNorm::curvatures_at(In<float> a, In<float> b) const {
-  const auto loads = column_means(residuals_.mask_times(Op::plain, squared(b)));
+  const auto loads = column_means(residuals_.mask_times(Op::plain, squared(Matrix<float>(b))));
   std::vector<float> diagonal;
   for (const double spread : spreads_) {
     for (const double load : loads) diagonal.push_back(static_cast<float>(design_.size() * spread * load));
@@ -143,7 +119,9 @@ void TraceNorm::descend(std::size_t steps) {
   const auto curvatures = curvatures_at(a, b);
   Lbfgs descent([&](auto factors, auto gradient) { return factored_objective(factors, gradient); },
                 std::move(start));
-  while (steps-- > 0 && descent.step(curvatures)) continue;
+  for (std::size_t step = 0; step < steps; ++step) {
+    if (!descent.step(curvatures) || options_.deadline.has_passed()) break;
+  }
   const View<const float> both{descent.point().data(), a.rows() + b.rows(), w_.rank()};
   w_ = singular_of(both.slice(0, a.rows()), both.slice(a.rows(), b.rows()));
 }
@@ -171,7 +149,7 @@ Singular TraceNorm::probe(In<float> right, const Singular& known, int rounds) co
     found = singular_of(found.left,
                         without(known.right, residuals_.times(Op::transposed, scores_of(found.left))));
   }
-  for (float& x : found.right.span()) x = -x;
+  as_matrix(found.right) *= -1;
   return found;
 }
 
@@ -179,8 +157,7 @@ Singular TraceNorm::probe(In<float> right, const Singular& known, int rounds) co
 double TraceNorm::dual(double squares, const Singular& outside) const {
   const Singular top = probe(side_by_side(w_.right, outside.right), {}, 1);
   const auto slopes = profile_of(w_).slopes;
-  const double linear =
-      2 * squares - std::inner_product(slopes.begin(), slopes.end(), w_.values.begin(), 0.0);
+  const double linear = 2 * squares - as_row(slopes).dot(as_row(w_.values));
   const double most = top.rank() > 0 ? options_.tau / top.values.front() : kInfinity;
   const double t = squares > 0 ? std::clamp(linear / (2 * squares), 0.0, most) : 0;
   return t * linear - t * t * squares;
@@ -212,16 +189,18 @@ Convergence TraceNorm::solve(const Monitor& monitor) {
     monitor.progress("fitting", state.passes, state.passes + 3 * steps);
     const double squares = settle();
     const double before = state.objective;
-    state.objective = squares + options_.tau * std::reduce(w_.values.begin(), w_.values.end());
+    state.objective = squares + options_.tau * as_row(w_.values).sum();
     const std::size_t room = std::min(options_.most_rank + 1, residuals_.columns()) - w_.rank();
     Matrix<float> start(residuals_.columns(), std::min(room, kFewestProbes + w_.rank()));
     for (float& x : start.span()) x = static_cast<float>(random_.normal());
     Singular outside = probe(without(w_.right, std::move(start)), w_, w_.rank() == 0 ? 5 : 3);
-    state.gap = std::max(state.objective - dual(squares, outside), 0.0);
+    const double gap = std::max(state.objective - dual(squares, outside), 0.0);
+    state.gap = gap;
     const bool stays = std::exchange(state.rank, w_.rank()) == w_.rank();
     const double gain = std::abs(before - state.objective) * (stays ? 1.0 * kFewestSteps / steps : 10);
-    state.converged = std::min(state.gap, gain) <= options_.tolerance * state.objective;
-    if (state.converged || state.passes >= options_.most_passes) return state;
+    state.converged = std::min(gap, gain) <= options_.tolerance * state.objective;
+    const bool late = state.passes > 0 && options_.deadline.has_passed();
+    if (state.converged || state.passes >= options_.most_passes || late) return state;
     grow(std::move(outside));
     // Each round starts its descent afresh, so they lengthen while the rank stays.
     steps = w_.rank() == state.rank ? std::min(2 * steps, 4 * kFewestSteps) : kFewestSteps;

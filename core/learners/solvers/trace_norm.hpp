@@ -21,6 +21,7 @@ class TraceNorm {
     double tolerance;  // on the duality gap, relative to the objective
     std::size_t most_passes;
     std::uint64_t seed;
+    Deadline deadline;
   };
 
   // readout · weightsᵀ x + bias, in the targets' own unit and for the rows as they are.

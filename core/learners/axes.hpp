@@ -1,0 +1,92 @@
+// How a learner asks to be tuned: the axes of a lattice of settings, and the trials that it can afford. It
+// builds them from the pieces here, and tuning/ does the rest.
+#pragma once
+
+#include <set>
+
+#include <bary/model/parts.hpp>
+#include <bary/model/record.hpp>
+
+namespace bary {
+
+struct Candidate {
+  Settings settings;
+  Options space_options{};
+
+  bool operator==(const Candidate&) const = default;
+};
+
+// The steps are whole numbers, and the search starts at 0.
+struct Axis {
+  std::string name;  // of the setting. If that is given, the axis is left out
+  int least = 0;
+  int most = 0;
+  std::function<void(int step, Candidate&)> set{};
+  // Turns a setting that is relative to the data into its value for a fit to `count` rows like these.
+  std::function<void(const Rows& rows, double count, Settings&)> anchor{};
+
+  enum class Kind {
+    choice,  // every step is tried
+    list,    // it is walked along, step by step
+    scale    // likewise, but in the strides of the stage
+  };
+  Kind kind = Kind::choice;
+  int reach = 1;            // in strides, to get over noise
+  bool drags_next = false;  // a step up is also tried with a step down on the next axis
+  bool cautious = false;    // each stride from the start must gain more than the noise of a count of mistakes
+  double toll = 1;          // the factor on the loss for each stride up, which makes the final fit slower
+};
+
+// What a trial learns from.
+struct Effort {
+  std::size_t parts;
+  std::size_t centers = kAllCenters;
+
+  bool operator==(const Effort&) const = default;
+};
+
+// Successive halving: many contenders and long strides on few rows, then few and short on many.
+struct Stage {
+  Effort effort;
+  std::size_t contenders = 1;  // with more than one at first, each combination of the choices is a contender
+  int stride = 2;
+  int passes = 1;
+};
+
+struct Tuning {
+  std::vector<Axis> axes{};
+  std::vector<Stage> stages{};
+  bool closed_form = false;  // the fit is ridge regression, whose held-out values need no fit of their own
+  // What may be held out, since decoding it is part of each trial.
+  double held_numbers = kInfinity;
+  double held_parts = kInfinity;
+};
+
+struct TuningTask {
+  const Problem& problem;
+  const Rows& rows;  // of the table, or of a few parts
+  const Settings& start;
+  const std::set<std::string>& given;  // the names of those settings that are not to change
+  bool tunes_space = false;            // some options of the space are tuned too
+};
+
+// One for each of the options that lists candidates.
+std::vector<Axis> option_axes(std::span<const bary_option> options, Options& (*where)(Candidate&));
+inline Options& learner_options(Candidate& candidate) { return candidate.settings.options; }
+
+// Among those families; a given kernel stays.
+Axis kernel_axis(const std::vector<Family>& families = {Family::gaussian, Family::laplacian, Family::linear});
+// γ = γ₀ · 2^((step + first) / 2), where 1 / γ₀ is the typical distance between rows.
+Axis gamma_axis(int first = 0);
+// nλ = k / 8 · 2^−step in rows of the mean weight, where k is the typical k(x, x), about the mean if
+// `centred`.
+Axis lambda_axis(int most, bool centred);
+
+// Two stages of fits, to that many parts and then to four times as many. It has no axes yet.
+Tuning small_fits(const TuningTask& task, std::size_t parts);
+// Those, with the kernel and γ, for a learner that maps rows to features.
+Tuning mapped_fits(const TuningTask& task);
+// And with η and C, where the learner has them, for one whose held-out loss counts mistakes.
+Tuning classifier_fits(const TuningTask& task, std::span<const bary_option> options, bool whole_examples);
+
+}  // namespace bary

@@ -1,0 +1,79 @@
+// Kernel ridge regression: the weights α(x), or their fold.
+#include <bary/learners/learner.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary {
+namespace {
+
+// A trial that differs from the last one in λ alone reuses its solver.
+Fit fit_ridge_task(const FitTask& task) {
+  const RidgeOptions options = task.resources.with(task.settings);
+  std::shared_ptr<Ridge>& last = task.cache->solver;
+  if (last && last->settled().kernel == options.kernel) {
+    last->refit(options.lambda);
+    return folded_fit(last);
+  }
+  last.reset();
+  Fit fit = fit_ridge(task.space, task.parts, options, task.monitor, task.stream);
+  if (task.rough && fit.link == Link::folded) last = fit.solver;
+  return fit;
+}
+
+// How many fits to all the rows one trial is worth. With gaps, each pattern has a system of its own.
+double systems_per_trial(const Problem& problem) {
+  if (!problem.space.folds() || !problem.space.layout().value_or(Layout()).gaps) return 1;
+  const auto outputs = pick(problem.outputs, Random(0).subset(problem.size(), 500));
+  double systems = 0;
+  for (const Pattern& pattern : patterns_of(embed_observed(problem.space, outputs, true)))
+    systems += std::pow(static_cast<double>(pattern.rows.size()) / static_cast<double>(outputs.size()), 2);
+  return systems;
+}
+
+// Every kernel is screened, and the best go on with 0.3 n rows, where a trial costs a twentieth of the final
+// fit.
+std::vector<Stage> exact_stages(const Problem& problem) {
+  const auto n = static_cast<double>(problem.size());
+  const double fewer = std::cbrt(systems_per_trial(problem));
+  const double most = std::clamp<double>(0.3 * n, budget::kFewestTuningRows, budget::kMostTuningRows);
+  const Effort fine{static_cast<std::size_t>(most / fewer)};
+  const Effort coarse =
+      n > budget::kDoubleRows ? Effort{static_cast<std::size_t>(budget::kScreeningRows / fewer)} : fine;
+  return {{.effort = coarse, .contenders = 8, .stride = 4, .passes = 4},
+          {.effort = coarse, .contenders = 3, .stride = 2, .passes = 3},
+          {.effort = fine, .contenders = 3, .stride = 2, .passes = 0},
+          {.effort = fine, .contenders = 2, .stride = 2, .passes = 1},
+          {.effort = fine, .contenders = 1, .stride = 1, .passes = 1}};
+}
+
+Tuning tune_ridge(const TuningTask& task) {
+  const Space& space = task.problem.space;
+  const bool table = !sdk::has_parts(space) && !task.tunes_space;
+  Tuning tuning = small_fits(task, space.folds() ? budget::kFoldedTrialParts : budget::kWeightedTrialParts);
+  tuning.axes = {kernel_axis(), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
+  if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;
+  if (table) {
+    tuning.axes[1].drags_next = true;  // a narrower kernel wants a larger λ
+    tuning.stages = exact_stages(task.problem);
+    tuning.closed_form = true;
+  }
+  // With one part to an example, the rows that are predicted may be the training rows, as users are. Fewer
+  // centres than rows then smooth as λ does, and a trial would choose a λ too small for the final fit.
+  constexpr std::size_t kAsInTheFinalFit = 1500;
+  if (space.traits().one_part && !space.layout().value_or(Layout()).gaps) {
+    for (Stage& stage : tuning.stages)
+      stage.effort.centers = std::max(stage.effort.centers, kAsInTheFinalFit);
+  }
+  return tuning;
+}
+
+}  // namespace
+
+extern const Learner kRidge{.name = "ridge",
+                            .summary = "kernel ridge weights, and their barycentre",
+                            .takes = "lambda intercept centers solver stream",
+                            .needs = "outputs for its parts",
+                            .suits = has_outputs,
+                            .fit = fit_ridge_task,
+                            .tuning = tune_ridge};
+
+}  // namespace bary

@@ -1,0 +1,49 @@
+#include <unordered_map>
+
+#include <bary/model/record.hpp>
+
+namespace bary {
+
+std::string Settings::text() const {
+  const std::string distance = kernel.family == Family::laplacian ? "L1 distance" : "Euclidean distance";
+  return concat(distance_only ? distance : kernel.text(), lambda ? concat(", lambda ", *lambda) : "",
+                ", scale ", name_of(scale), intercept ? "" : ", no intercept");
+}
+
+Sources Sources::of(std::span<const std::size_t> examples, const Describe& describe) {
+  Sources sources;
+  std::unordered_map<std::size_t, std::uint32_t> seen;
+  for (const std::size_t example : examples) {
+    const auto [entry, fresh] = seen.emplace(example, seen.size());
+    sources.of_row.push_back(entry->second);
+    if (!fresh) continue;
+    auto [number, name] = describe(example);
+    sources.numbers.push_back(number);
+    if (!name.empty()) sources.names.push_back(std::move(name));
+  }
+  return sources;
+}
+
+void ModelRecord::drop_kept_rows() {
+  if (kept_rows.size() == 0) return;
+  std::vector<std::size_t> examples;
+  for (const std::size_t row : positions_in(kept_rows, predictor->rows())) {
+    if (row < sources.of_row.size()) examples.push_back(sources.of_row[row]);
+  }
+  sources = Sources::of(examples, [this](std::size_t k) {
+    return std::pair(sources.numbers[k], sources.names.empty() ? "" : sources.names[k]);
+  });
+  kept_rows = {};
+  row_weights = {};
+}
+
+std::vector<std::size_t> positions_in(const Rows& all, const Rows& some) {
+  std::unordered_map<std::size_t, std::size_t> by_origin;
+  for (std::size_t i = 0; i < all.origins().size() && some.size() > 0; ++i) by_origin[all.origin(i)] = i;
+  std::vector<std::size_t> positions(some.size());
+  for (std::size_t k = 0; k < some.size(); ++k)
+    positions[k] = by_origin.empty() ? some.origin(k) : by_origin.at(some.origin(k));
+  return positions;
+}
+
+}  // namespace bary

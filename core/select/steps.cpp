@@ -1,0 +1,80 @@
+#include <bary/confidence/estimate.hpp>
+#include <bary/confidence/reasons.hpp>
+#include <bary/confidence/runners_up.hpp>
+#include <bary/select/steps.hpp>
+
+namespace bary {
+namespace {
+
+void require_effect(const TrainOptions& options, const Learner& learner, const Space& space,
+                    bool has_lambda) {
+  const auto require = [&](bool given, std::string_view setting, std::string_view flag) {
+    if (!given || learner.can_take(setting)) return;
+    std::vector<std::string_view> others;
+    for (const Learner* other : learners()) {
+      if (other->can_take(setting) && other->suits(space)) others.push_back(other->name);
+    }
+    throw UsageError(concat(flag, " has no effect under the learner ", learner.name, "; leave it out",
+                            others.empty() ? "" : ", or use one of ", join(others, ", ")));
+  };
+  require(has_lambda, "lambda", "--lambda");
+  require(!options.fixed.intercept, "intercept", "--no-intercept");
+  require(options.fixed.centers != kAutoCenters, "centers", "--centers");
+  require(options.fixed.method != Method::automatic, "solver", "--solver");
+  require(options.parts != 0 && !sdk::has_parts(space), "rows", "--parts on a table");
+  if (has_lambda && options.learner_options.contains("C"))
+    throw UsageError("--lambda sets C, which is given too; leave one of them out");
+  if (!(options.time_limit >= 0))
+    throw UsageError(concat("--time-limit must be 0 or more, not ", options.time_limit));
+}
+
+}  // namespace
+
+Request request_for(const TrainOptions& options, const Learner& learner, const Space& space) {
+  const bool has_lambda = options.lambda || options.lambda_from_theory || !options.lambdas.empty();
+  require_effect(options, learner, space, has_lambda);
+  Request request{.start = {.kernel = options.fixed.kernel,
+                            .scale = options.scale.value_or(Scale::none),
+                            .lambda = options.lambda,
+                            .intercept = options.fixed.intercept,
+                            .options = learner.complete(options.learner_options)},
+                  .lambda_from_theory = options.lambda_from_theory,
+                  .lambdas = options.lambdas,
+                  .parts = options.parts,
+                  .seconds = budget::kTuningShare * options.time_limit,
+                  .holdout = {options.split, options.validation ? &*options.validation : nullptr,
+                              Resources::of(options.fixed)}};
+  Settings& start = request.start;
+  start.kernel.family = options.kernel.value_or(Family::gaussian);
+  start.kernel.gamma = options.gamma.value_or(1);
+  start.kernel.validate();
+  require_scalable(start.kernel.family, start.scale);
+  std::ranges::sort(request.lambdas);
+  if (!request.lambdas.empty()) start.lambda = request.lambdas[(request.lambdas.size() - 1) / 2];
+  if (options.time_limit > 0) request.holdout.resources.deadline = Deadline(options.time_limit);
+  if (options.validation) options.validation->validate();
+
+  if (options.kernel || options.gamma) request.given.insert("kernel");
+  if (options.gamma) request.given.insert("gamma");
+  if (options.scale) request.given.insert("scale");
+  if (has_lambda) request.given.insert("lambda");
+  for (const auto& [name, value] : options.learner_options) request.given.insert(name);
+  return request;
+}
+
+void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit, Search* search, bool named,
+              const Monitor& monitor) {
+  ModelRecord& record = model.annotations();
+  record.sources = sources_of(record, problem.data, parts, named);
+  const bool folds = record.link != Link::weights && !takes_scores(record.link);
+  if (folds && !sdk::has_parts(model.space()))
+    record.outputs = typical_outputs(model.space(), problem.outputs);
+  if (search == nullptr) return;
+  monitor.progress("judging", 0, 1);
+  const auto held_out = search->judge(model, parts, fit.solver.get());
+  fit.solver.reset();
+  if (held_out) record.estimate = estimate_from(*held_out, search->trials(), monitor);
+  monitor.progress("judging", 1, 1);
+}
+
+}  // namespace bary

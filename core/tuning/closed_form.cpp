@@ -1,0 +1,169 @@
+#include <bary/algebra/eigen.hpp>
+#include <bary/tuning/closed_form.hpp>
+
+namespace bary {
+namespace {
+
+Matrix<double> product_of(In<double> a, In<double> b) {
+  Matrix<double> c(a.rows, b.columns);
+  multiply(a, Op::plain, b, Op::plain, c.view());
+  return c;
+}
+
+// A count sketch of φ, which keeps squared distances on average.
+Matrix<double> sketch_of(const Space& space, std::span<const Array> outputs) {
+  const std::size_t width = space.layout().value_or(Layout()).width;
+  const bool whole = width <= budget::kSketchColumns;
+  Matrix<double> sketch(outputs.size(), whole ? width : budget::kSketchColumns);
+  embed_in_batches(space, outputs, [&](std::size_t first, In<double> rows) {
+    auto own = as_matrix(sketch).middleRows(first, rows.rows);
+    Random random(0);
+    for (std::size_t j = 0; j < width; ++j)
+      own.col(whole ? j : random.below(sketch.columns())) +=
+          (random.below(2) == 0 ? 1 : -1) * as_matrix(rows).col(j);
+  });
+  return sketch;
+}
+
+}  // namespace
+
+// The algebra runs a hundred times as fast as a decoder.
+double affordable_decodes(const Space& space, std::size_t rows) {
+  const auto n = static_cast<double>(rows);
+  const double hinted = space.traits().decode_cost;
+  double cost = n * n;  // search over the outputs
+  if (space.folds()) {
+    cost = std::max(hinted, 100.0);
+  } else if (space.find<bary_weighted>(BARY_WEIGHTED) != nullptr) {
+    cost = n * std::max(hinted, 1.0);
+  }
+  return (3e7 + std::pow(std::min<double>(n, budget::kMostTuningRows), 3) / 50) / cost;
+}
+
+double Errors::score(const Errors& constant) const {
+  constexpr double kTiny = 1e-14;
+  constexpr double kFloor = 0.01;  // so that a loss of zero leaves the embedding a say
+  const double by_squares = constant.squares > 0 ? squares / constant.squares + kTiny : 1;
+  if (!(constant.loss > 0)) return by_squares;
+  const double by_loss = std::max(loss, 0.0) / constant.loss;
+  return constant.squares > 0 ? std::sqrt(by_squares * (by_loss + kFloor)) : by_loss + kTiny;
+}
+
+ClosedForm::ClosedForm(std::vector<Array> outputs, RowWeights weights, Partition blocks, Problem queries,
+                       double share)
+    : outputs_(std::move(outputs)),
+      weights_(weights.begin(), weights.end()),
+      blocks_(std::move(blocks)),
+      queries_(std::move(queries)) {
+  const double affordable = share * affordable_decodes(space(), outputs_.size());
+  const bool enough = affordable >= std::min<double>(queries_.size(), share * budget::kFewestDecodes);
+  if (enough && (is_folded() || !space().folds()))
+    decoded_ = Random(0).subset(queries_.size(), static_cast<std::size_t>(std::ceil(affordable)));
+}
+
+bool ClosedForm::is_folded() const {
+  return space().folds() && space().layout().value_or(Layout()).width <= 2 * budget::kSketchColumns;
+}
+
+Matrix<double> ClosedForm::embedded(std::span<const Array> outputs) const {
+  constexpr std::size_t kLandmarks = 32;
+  if (is_folded()) return embed(space(), outputs);
+  if (const auto layout = space().layout(); layout && !layout->gaps) return sketch_of(space(), outputs);
+  const auto landmarks = pick(outputs_, Random(0).subset(outputs_.size(), decoded_.empty() ? kLandmarks : 0));
+  Matrix<double> losses(outputs.size(), landmarks.size());
+  for (std::size_t j = 0; j < landmarks.size(); ++j)
+    as_matrix(losses).col(j) = as_row(space().losses({&landmarks[j], 1}, outputs));
+  return losses;
+}
+
+const ClosedForm::Embedding& ClosedForm::embedding() const {
+  return embedding_.get([this] {
+    Matrix<double> outputs = embedded(outputs_);
+    Matrix<double> truths =
+        blocks_.blocks() > 0 ? pick_rows(outputs.view(), blocks_.rows) : embedded(queries_.outputs);
+    return Embedding{std::move(outputs), std::move(truths)};
+  });
+}
+
+std::vector<Decoded> ClosedForm::decode(In<double> values, std::span<const std::size_t> chosen,
+                                        const Model* model) const {
+  const auto inputs = pick(queries_.data.inputs, chosen);
+  const bool shared = values.rows == 1;
+  const sdk::Queries queries{.count = shared && inputs.empty() ? 1 : chosen.size(),
+                             .width = values.columns,
+                             .inputs = inputs,
+                             .pull = [&](std::size_t q, std::span<const std::size_t> /*parts*/, double* out) {
+                               std::ranges::copy(values.row(shared ? 0 : chosen[q]), out);
+                             }};
+  if (space().folds()) return space().decode_folded(queries);
+  if (model != nullptr) return model->decode_queries(queries);
+  return bound_.get([this] { return sdk::Bound(space(), outputs_); }).decode(queries);
+}
+
+Errors ClosedForm::errors_of(In<double> predicted, In<double> values) const {
+  const Matrix<double>& truths = embedding().truths;
+  const std::size_t width = truths.columns() - (is_folded() ? 2 : 0);
+  Errors errors;
+  for (std::size_t q = 0; q < truths.rows(); ++q) {
+    const auto gap = as_row(predicted.row(predicted.rows == 1 ? 0 : q)) - as_row(truths.row(q));
+    errors.squares += weight_of(queries_.data.weights, q) * gap.head(width).squaredNorm();
+  }
+  if (decoded_.empty()) return errors;
+  const auto own = pick(queries_.outputs, decoded_);
+  const auto losses = space().losses(outputs_of(decode(values, decoded_)), own);
+  const auto least = space().losses(own, own);
+  for (std::size_t k = 0; k < own.size(); ++k)
+    errors.loss += weight_of(queries_.data.weights, decoded_[k]) * (losses[k] - least[k]);
+  return errors;
+}
+
+Errors ClosedForm::errors(const Ridge& ridge, const Rows& others) const {
+  const Matrix<double>& targets = embedding().outputs;
+  if (blocks_.blocks() > 0 && (is_folded() || decoded_.empty())) {
+    const Matrix<double> predicted = ridge.held_out_values(blocks_, targets);
+    return errors_of(predicted, predicted);
+  }
+  Matrix<double> alpha(others.size(), outputs_.size());
+  if (blocks_.blocks() > 0) {
+    alpha = ridge.held_out_weights(blocks_);
+  } else {
+    ridge.weights(others, alpha.view());
+  }
+  const Matrix<double> predicted = product_of(alpha, targets);
+  return errors_of(predicted, is_folded() ? predicted : alpha);
+}
+
+const Errors& ClosedForm::constant_errors() const {
+  return constant_.get([this] {
+    Matrix<double> alpha(1, outputs_.size());
+    const double mass = mass_of(weights_, outputs_.size());
+    for (std::size_t i = 0; i < outputs_.size(); ++i) alpha(0, i) = weight_of(weights_, i) / mass;
+    const Matrix<double> predicted = product_of(alpha, embedding().outputs);
+    return errors_of(predicted, is_folded() ? predicted : alpha);
+  });
+}
+
+HeldOut::Fold ClosedForm::predict(const Ridge& ridge, std::size_t most, const Model* model) const {
+  const auto chosen = Random(0).subset(queries_.size(), most);
+  Matrix<double> values =
+      is_folded() ? ridge.held_out_values(blocks_, embedding().outputs) : ridge.held_out_weights(blocks_);
+  if (!space().folds()) return {queries_.select(chosen), decode(values, chosen, model), nullptr};
+  values = pick_rows(values.view(), chosen);
+  if (!is_folded()) {
+    const Matrix<double> alpha =
+        std::exchange(values, {chosen.size(), space().layout().value_or(Layout()).folded_width()});
+    embed_in_batches(space(), outputs_, [&](std::size_t first, In<double> rows) {
+      multiply(alpha.view().slice_columns(first, rows.rows), Op::plain, rows, Op::plain, values.view(), 1, 1);
+    });
+  }
+  HeldOut::Fold fold{.examples = queries_.select(chosen),
+                     .predictions = {},
+                     .training = nullptr,
+                     .folded = std::move(values)};
+  auto queries = sdk::Queries::from_rows(fold.folded.span(), fold.folded.columns());
+  queries.inputs = fold.examples.data.inputs;
+  fold.predictions = space().decode_folded(queries);
+  return fold;
+}
+
+}  // namespace bary

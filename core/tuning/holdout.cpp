@@ -1,0 +1,367 @@
+#include <bary/algebra/machine.hpp>
+#include <bary/model/predictors/expansion.hpp>
+#include <bary/tuning/holdout.hpp>
+
+namespace bary {
+namespace {
+
+double parts_in(const Problem& problem, std::size_t i) {
+  if (!sdk::has_parts(problem.space)) return 1;
+  return sdk::list_parts(problem.space, problem.data.inputs[i], problem.outputs[i]).parts.size();
+}
+
+// How many fits to all of the problem would be no more than that effort, or that many numbers of output.
+double affordable_fits(const Problem& problem, Effort effort) {
+  double parts = 0;
+  double numbers = 0;
+  for (std::size_t i = 0; i < problem.size() && parts <= effort.parts; ++i) {
+    parts += parts_in(problem, i);
+    numbers += problem.outputs[i].size();
+  }
+  return std::min(effort.parts / parts, budget::kTrialNumbers / numbers);
+}
+
+// How many one can afford to decode once, from a fit to that many rows.
+std::size_t audited_decodes(const Space& space, std::size_t rows) {
+  const double affordable = affordable_decodes(space, rows);
+  const double width = space.folds() ? space.layout().value_or(Layout()).folded_width() : 1;
+  const double fewest = std::clamp(1000 * affordable, 25.0, 100.0);
+  return static_cast<std::size_t>(std::max(std::min(20 * affordable, budget::kBatchValues / width), fewest));
+}
+
+bool has_same_state(const Space& a, const Space& b) { return a.save().bytes == b.save().bytes; }
+
+// A space that has missed a rare label lists its outputs otherwise.
+bool has_same_outputs(const Space& a, const Space& b) {
+  const auto sizes = [](const Space& space) {
+    return std::tuple(space.layout().value_or(Layout()).width, space.counters(), space.listed_outputs());
+  };
+  return sizes(a) == sizes(b);
+}
+
+bool embeds_alike(const Space& a, const Space& b, const Array& output) {
+  return std::ranges::equal(embed(a, {&output, 1}).span(), embed(b, {&output, 1}).span());
+}
+
+Settings anchored(const Candidate& candidate, const Holdout::Anchor& anchor, const Parts& parts) {
+  Settings settings = candidate.settings;
+  if (anchor) anchor(parts.rows, static_cast<double>(parts.size()), settings);
+  return settings;
+}
+
+Trial trial_of(const Settings& settings, const Parts& parts, double score) {
+  return {settings.kernel, settings.scale, settings.lambda.value_or(0), parts.size(), score};
+}
+
+}  // namespace
+
+Holdout::Holdout(const Problem& problem, const Learner& learner, const Tuning& tuning, HoldoutOptions options,
+                 const Monitor& monitor)
+    : problem_(problem),
+      learner_(learner),
+      tuning_(tuning),
+      options_(std::move(options)),
+      monitor_(monitor.muted()) {
+  if (options_.validation == nullptr)
+    folds_ = make_folds(problem, options_.split, budget::kFolds, options_.resources.seed);
+}
+
+// ---- The folds ----
+
+Problem Holdout::validation() const {
+  Dataset data = *options_.validation;
+  data.drop_weightless();
+  data = data.select(Random(options_.resources.seed).permutation(data.size()));
+  return {problem_.space, data, read_outputs(problem_.space, data)};
+}
+
+bool Holdout::prepare(Effort effort) {
+  effort_ = effort;
+  trial_folds_.clear();
+  closed_forms_.clear();
+  if (options_.validation == nullptr && folds_.count < 2) return false;
+  const bool gaps = problem_.space.folds() && problem_.space.layout().value_or(Layout()).gaps;
+  if (tuning_.closed_form && effort.parts != 0 && !gaps) return prepare_closed_form();
+  prepare_fits();
+  return examples() > 0;
+}
+
+void Holdout::prepare_fits() {
+  double numbers_left = tuning_.held_numbers;
+  double parts_left = tuning_.held_parts;
+  double wanted = 1;
+  for (std::size_t fold = 0; fold + 1 <= wanted && examples() < budget::kEnoughHeldOut; ++fold) {
+    if (!sides_.contains(fold)) {
+      auto [training, held_out] =
+          options_.validation != nullptr ? Sides{problem_, validation()} : folds_.sides(problem_, fold);
+      sides_.emplace(fold,
+                     std::pair(std::make_shared<const Problem>(std::move(training)), std::move(held_out)));
+    }
+    const auto& [training, held_out] = sides_.at(fold);
+    std::size_t count = 0;
+    for (; count < held_out.size() && numbers_left > 0 && parts_left > 0; ++count) {
+      numbers_left -= held_out.outputs[count].size();
+      parts_left -= parts_in(held_out, count);
+    }
+    if (count > 0) trial_folds_.push_back({training, held_out.select(indices(count))});
+    if (numbers_left <= 0 || parts_left <= 0) break;
+    if (fold == 0) wanted = std::min<double>(folds_.count, affordable_fits(*training, effort_));
+  }
+}
+
+bool Holdout::prepare_closed_form() {
+  const double room = static_cast<double>(memory_bound(options_.resources.memory)) / 2;
+  effort_.parts = std::min<std::size_t>(effort_.parts, 2 + std::sqrt(room / budget::kBytesPerTrialEntry));
+  const std::size_t size = std::min(effort_.parts, problem_.size());
+  if (options_.validation != nullptr) {
+    const auto sample = std::make_shared<const Problem>(
+        problem_.select(Random(options_.resources.seed).subset(problem_.size(), size)));
+    const Problem all = validation();
+    const Problem queries = all.select(indices(std::min(all.size(), 2 * effort_.parts)));
+    closed_forms_.push_back(
+        std::make_unique<ClosedForm>(sample->outputs, sample->data.weights, Partition(), queries, 1));
+    trial_folds_.push_back({sample, queries});
+    return true;
+  }
+  std::vector chosen(folds_.order.begin(), folds_.order.begin() + static_cast<std::ptrdiff_t>(size));
+  std::ranges::stable_sort(chosen, {},
+                           [&](std::size_t i) { return std::pair(folds_.of[i], folds_.block[i]); });
+  if (folds_.block[chosen.front()] == folds_.block[chosen.back()]) return false;
+  const auto sample = std::make_shared<const Problem>(problem_.select(chosen));
+  closed_forms_ = closed_forms(*sample, chosen, indices(size));
+  trial_folds_.push_back({sample, sample->select({})});
+  return true;
+}
+
+const Space& Holdout::space_without(std::size_t fold) const {
+  if (!spaces_.contains(fold)) {
+    const Dataset& all = problem_.data;
+    const auto outside = folds_.outside(fold);
+    Space space = problem_.space.muted();
+    try {
+      Cells names;
+      for (const std::string& name : all.target_names) names.add(name);
+      space.observe(names, pick(all.inputs, outside), pick(all.targets, outside));
+      space.freeze();
+      if (!has_same_outputs(space, problem_.space) || has_same_state(space, problem_.space))
+        space = problem_.space;
+    } catch (const InputError&) {
+      space = problem_.space;
+    }
+    spaces_.emplace(fold, space);
+  }
+  return spaces_.at(fold);
+}
+
+// One for each different space, since most folds leave a space as it is.
+Holdout::ClosedForms Holdout::closed_forms(const Problem& fitted, std::span<const std::size_t> scored,
+                                           std::span<const std::size_t> rows) const {
+  std::vector<std::pair<Space, Partition>> groups;
+  for (std::size_t first = 0, last = 0; first < scored.size(); first = last) {
+    while (last < scored.size() && folds_.block[scored[last]] == folds_.block[scored[first]]) ++last;
+    const Space& space = space_without(folds_.of[scored[first]]);
+    auto group =
+        std::ranges::find(groups, space.handle(), [](const auto& known) { return known.first.handle(); });
+    if (group == groups.end()) group = groups.emplace(group, space, Partition());
+    group->second.add(rows.subspan(first, last - first));
+  }
+  ClosedForms forms;
+  for (auto& [space, blocks] : groups) {
+    auto outputs =
+        space.handle() == fitted.space.handle() ? fitted.outputs : read_outputs(space, fitted.data);
+    Problem queries{space, fitted.data.select(blocks.rows), pick(outputs, blocks.rows)};
+    const double share = static_cast<double>(queries.size()) / static_cast<double>(scored.size());
+    forms.push_back(std::make_unique<ClosedForm>(std::move(outputs), fitted.data.weights, std::move(blocks),
+                                                 std::move(queries), share));
+  }
+  return forms;
+}
+
+bool Holdout::is_exhausted() const {
+  if (is_closed_form()) return trial_folds_.front().training->size() == problem_.size();
+  const auto& samples = trial_folds_.front().samples;
+  return !samples.empty() && samples.begin()->second->parts.size() < effort_.parts;
+}
+
+std::size_t Holdout::examples() const {
+  std::size_t count = 0;
+  for (const auto& form : closed_forms_) count += form->queries().size();
+  for (const Fold& fold : trial_folds_) count += is_closed_form() ? 0 : fold.held_out.size();
+  return count;
+}
+
+// ---- Trials ----
+
+// Those of other options of the space are forgotten.
+std::shared_ptr<const Holdout::Sample> Holdout::sample_of(const Fold& fold,
+                                                          const Candidate& candidate) const {
+  const std::scoped_lock lock(mutex_);
+  const Options& options = candidate.space_options;
+  const std::pair key(options, candidate.settings.scale);
+  std::erase_if(fold.samples, [&](const auto& entry) { return entry.first.first != options; });
+  if (fold.samples.contains(key)) return fold.samples.at(key);
+  const Problem& training = *fold.training;
+  const Space space = options.empty() ? training.space : training.space.with(options);
+  if (!learner_.suits(space)) throw UsageError("the learner does not suit these options");
+  const Sampling sampling{effort_.parts, options_.resources.seed, options_.resources.memory};
+  Parts parts =
+      learner_.parts(options.empty() ? training : Problem{space, training.data, training.outputs}, sampling);
+  parts.transform(key.second);
+  return fold.samples[key] = std::make_shared<const Sample>(Sample{space, std::move(parts)});
+}
+
+void Holdout::forget_samples() {
+  for (Fold& fold : trial_folds_) fold.samples.clear();
+  sides_.clear();
+}
+
+Resources Holdout::trial_resources() const {
+  Resources resources = options_.resources;
+  if (effort_.parts == 0) return resources;
+  const std::size_t given = std::exchange(resources.centers, kAutoCenters);
+  resources.most_centers = std::min(effort_.centers, given == kAutoCenters ? kAllCenters : given);
+  if (is_closed_form()) resources.deadline = {};
+  return resources;
+}
+
+Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) const {
+  if (!is_closed_form()) return run_fits(candidate, anchor);
+  const Fold& fold = trial_folds_.front();
+  const auto sample = sample_of(fold, candidate);
+  const Settings settings = anchored(candidate, anchor, sample->parts);
+  const Ridge ridge = solver_for(sample->parts, settings);
+  const Rows others =
+      fold.held_out.size() > 0 ? transformed(sample->parts.transforms, fold.held_out.data.features) : Rows();
+  Errors errors;
+  Errors constant;
+  for (const auto& form : closed_forms_) {
+    errors += form->errors(ridge, others);
+    constant += form->constant_errors();
+  }
+  return {trial_of(settings, sample->parts, errors.score(constant))};
+}
+
+Holdout::Outcome Holdout::run_fits(const Candidate& candidate, const Anchor& anchor) const {
+  HeldOut held_out;
+  Trial trial;
+  for (const Fold& fold : trial_folds_) {
+    const auto sample = sample_of(fold, candidate);
+    const auto& [space, parts, cache] = *sample;
+    const Settings settings = anchored(candidate, anchor, parts);
+    const Fit fit = learner_.fit({space, parts, settings, trial_resources(), true, monitor_, cache});
+    Model model(space, record_of(fit, learner_.name, space, fold.training->data, parts));
+    auto predictions = model.decode(fold.held_out.data, monitor_);
+    held_out.folds.push_back({fold.held_out, std::move(predictions), fold.training, std::move(model)});
+    trial = trial_of(settings, parts, 0);
+  }
+  trial.score = held_out.mean_loss();
+  held_out.method = concat("a model of ", trial.rows, sdk::has_parts(problem_.space) ? " parts" : " rows",
+                           " on ", held_out.size(), " held-out examples");
+  return {trial, std::move(held_out)};
+}
+
+Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
+  const RidgeOptions options = trial_resources().with(settings);
+  return {RowSource::of(parts.rows, {}, options.seed, parts.weights), options, monitor_};
+}
+
+HeldOut Holdout::predict(const Candidate& candidate, const Anchor& anchor) const {
+  if (!is_closed_form()) return run_fits(candidate, anchor).held_out.value_or(HeldOut());
+  const auto sample = sample_of(trial_folds_.front(), candidate);
+  const Parts& parts = sample->parts;
+  HeldOut held_out = gather(closed_forms_, solver_for(parts, anchored(candidate, anchor, parts)),
+                            audited_decodes(problem_.space, parts.size()), nullptr);
+  held_out.method = describe_blocks(parts.size());
+  return held_out;
+}
+
+HeldOut Holdout::gather(const ClosedForms& forms, const Ridge& ridge, std::size_t most,
+                        const Model* model) const {
+  std::size_t all = 0;
+  for (const auto& form : forms) all += form->queries().size();
+  HeldOut held_out;
+  for (const auto& form : forms) {
+    const Problem& queries = form->queries();
+    const bool is_own = queries.space.handle() == problem_.space.handle();
+    held_out.folds.push_back(
+        form->predict(ridge, (most * queries.size() + all - 1) / all, is_own ? model : nullptr));
+    held_out.folds.back().training = whole_;
+  }
+  return held_out;
+}
+
+std::string Holdout::describe_blocks(std::size_t rows) const {
+  return concat(folds_.is_random ? "leave-one-out" : folds_.kind, " on ", rows, " rows");
+}
+
+// ---- The final fit ----
+
+// Whole blocks in their order, sorted as the closed form likes them. None if they would be too few to stand
+// for all.
+std::vector<std::size_t> Holdout::audited_examples(std::size_t most) const {
+  constexpr std::size_t kFewestBlocks = 30;
+  std::vector<std::size_t> sizes(problem_.size());
+  for (const std::size_t block : folds_.block) ++sizes[block];
+  std::set<std::size_t> blocks;
+  std::size_t count = 0;
+  for (const std::size_t i : folds_.order) {
+    if (blocks.contains(folds_.block[i])) continue;
+    if (count + sizes[folds_.block[i]] > most) break;
+    blocks.insert(folds_.block[i]);
+    count += sizes[folds_.block[i]];
+  }
+  if (count < problem_.size() && blocks.size() < kFewestBlocks) return {};
+  auto chosen = folds_.order;
+  std::erase_if(chosen, [&](std::size_t i) { return !blocks.contains(folds_.block[i]); });
+  std::ranges::stable_sort(chosen, {},
+                           [&](std::size_t i) { return std::pair(folds_.of[i], folds_.block[i]); });
+  return chosen;
+}
+
+std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ridge* solver,
+                                      std::size_t most) const {
+  const Space& space = problem_.space;
+  const std::size_t n = problem_.size();
+  if (options_.validation != nullptr) {
+    Problem examples = validation();
+    if (!sdk::has_parts(space))
+      examples = examples.select(indices(std::min(examples.size(), audited_decodes(space, n))));
+    auto predictions = model.decode(examples.data, monitor_);
+    const std::string method = concat(examples.size(), " validation examples");
+    return HeldOut{{{std::move(examples), std::move(predictions), whole_, model}}, method};
+  }
+  if (solver == nullptr || !tuning_.closed_form || folds_.count < 2) return std::nullopt;
+  const bool is_small = n <= budget::kFewestTuningRows;
+  const std::size_t decodes = audited_decodes(space, n);
+  if (decodes < budget::kFewestDecodes && !is_small) return std::nullopt;
+  if (!solver->has_closed_form())
+    return audit_by_removal(parts, *solver, std::min({decodes, 2 * most, n / budget::kFolds}));
+
+  // A wide embedding may be dear, as when it solves a transport problem, and each fold would need its own.
+  const std::size_t width = space.folds() ? space.layout().value_or(Layout()).width : 0;
+  if (!is_small && width > 32 && !embeds_alike(space, space_without(0), problem_.outputs[0]))
+    return std::nullopt;
+  if (!space.folds() || width > 2 * budget::kSketchColumns) most = std::min(most, budget::kFewAuditRows);
+  const auto chosen = audited_examples(is_small ? n : std::min(most, decodes));
+  if (chosen.empty()) return std::nullopt;
+  HeldOut held_out = gather(closed_forms(problem_, chosen, chosen), *solver, decodes, &model);
+  held_out.method = describe_blocks(chosen.size()) + (chosen.size() < n ? concat(" of ", n) : "");
+  return held_out;
+}
+
+// Here the space has observed the rows, which are few of many.
+std::optional<HeldOut> Holdout::audit_by_removal(const Parts& parts, Ridge& solver, std::size_t most) const {
+  const Space& space = problem_.space;
+  const auto chosen = audited_examples(most);
+  if (!space.folds() || chosen.empty()) return std::nullopt;
+  const Parts removed{parts.rows.select(chosen), pick(parts.outputs, chosen), pick(parts.weights, chosen)};
+  if (!solver.remove(source_of(space, removed, 0))) return std::nullopt;
+  const Fit fit{Link::folded, predictor_of(solver.expansion(), options_.resources.device), {}};
+  Model model(space, record_of(fit, learner_.name, space, problem_.data, parts));
+  Problem examples = problem_.select(chosen);
+  auto predictions = model.decode(examples.data, monitor_);
+  return HeldOut{{{std::move(examples), std::move(predictions), whole_, std::move(model)}},
+                 concat("the fit without ", chosen.size(), " of its rows")};
+}
+
+}  // namespace bary

@@ -1,0 +1,107 @@
+// The one owner of folds. It runs any learner at any setting on examples that the fit has not seen, and hands
+// back the predictions.
+//
+//     Holdout holdout(problem, learner, tuning, {.split = Split::blocks}, monitor);
+//     holdout.prepare({.parts = 2000});
+//     const double loss = holdout.predict({.settings = {.lambda = 0.01}}).mean_loss();
+//
+// A fifth of the examples is held out; or, if the rest is small beside the effort, several fifths in turn.
+// Where the learner is ridge regression on a table, the closed form takes the place of the fits, and holds
+// out each block of rows by itself.
+//
+// Laws: nothing that is fitted sees a held-out target, the state of the space included. Rows that are alike
+// are never parted. The examples are held out in one order, whatever the learner.
+#pragma once
+
+#include <bary/learners/learner.hpp>
+#include <bary/tuning/closed_form.hpp>
+#include <bary/tuning/folds.hpp>
+
+namespace bary {
+
+struct HoldoutOptions {
+  Split split = Split::automatic;
+  const Dataset* validation = nullptr;  // takes the place of the folds
+  Resources resources{};
+};
+
+class Holdout {
+ public:
+  // See Axis::anchor.
+  using Anchor = std::function<void(const Rows& rows, double count, Settings&)>;
+  struct Outcome {
+    Trial trial;
+    std::optional<HeldOut> held_out{};  // unless the trial was in closed form
+  };
+
+  // The references must outlive this.
+  Holdout(const Problem& problem, const Learner& learner, const Tuning& tuning, HoldoutOptions options,
+          const Monitor& monitor);
+
+  // For trials of that effort; with 0 parts, of the final fit's. False if nothing can be held out.
+  bool prepare(Effort effort);
+  // Whether a greater effort would learn from no more.
+  bool is_exhausted() const;
+  bool is_closed_form() const { return !closed_forms_.empty(); }
+  // That a trial scores.
+  std::size_t examples() const;
+  // Frees what trials have kept for the next.
+  void forget_samples();
+  // Later fits stop there.
+  void set_deadline(Deadline deadline) { options_.resources.deadline = deadline; }
+
+  // Both throw InputError or UsageError if the space or the learner refuses the candidate. Trials in closed
+  // form may run on many threads at once.
+  Outcome run(const Candidate& candidate, const Anchor& anchor = {}) const;
+  HeldOut predict(const Candidate& candidate, const Anchor& anchor = {}) const;
+
+  // What the final fit itself would say of up to that many examples, had it not seen them: of the validation
+  // data, or from its solver, which this uses up. Nothing if that would cost another fit.
+  std::optional<HeldOut> audit(const Model& model, const Parts& parts, Ridge* solver, std::size_t most) const;
+
+ private:
+  // The parts that a trial learns from, under some options of the space and some scale.
+  struct Sample {
+    Space space;
+    Parts parts;
+    std::shared_ptr<FitCache> cache = std::make_shared<FitCache>();
+  };
+  struct Fold {
+    std::shared_ptr<const Problem> training;
+    Problem held_out;  // as many as are scored
+    mutable std::map<std::pair<Options, Scale>, std::shared_ptr<const Sample>> samples{};
+  };
+  using ClosedForms = std::vector<std::unique_ptr<const ClosedForm>>;
+
+  Problem validation() const;
+  void prepare_fits();
+  bool prepare_closed_form();
+  const Space& space_without(std::size_t fold) const;
+  // `scored` are examples of the problem, and `rows` their rows in `fitted`.
+  ClosedForms closed_forms(const Problem& fitted, std::span<const std::size_t> scored,
+                           std::span<const std::size_t> rows) const;
+  HeldOut gather(const ClosedForms& forms, const Ridge& ridge, std::size_t most, const Model* model) const;
+  std::shared_ptr<const Sample> sample_of(const Fold& fold, const Candidate& candidate) const;
+  Resources trial_resources() const;
+  Ridge solver_for(const Parts& parts, const Settings& settings) const;
+  Outcome run_fits(const Candidate& candidate, const Anchor& anchor) const;
+  std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t most) const;
+  std::vector<std::size_t> audited_examples(std::size_t most) const;
+  std::string describe_blocks(std::size_t rows) const;
+
+  const Problem& problem_;
+  std::shared_ptr<const Problem> whole_{std::shared_ptr<void>(), &problem_};  // the same, for a HeldOut
+  const Learner& learner_;
+  const Tuning& tuning_;
+  HoldoutOptions options_;
+  Monitor monitor_;
+  Folds folds_;
+  Effort effort_{0};
+  std::vector<Fold> trial_folds_;  // in closed form, one whose training side is the sample
+  ClosedForms closed_forms_;
+  std::map<std::size_t, std::pair<std::shared_ptr<const Problem>, Problem>> sides_;  // by fold
+  mutable std::map<std::size_t, Space> spaces_;                                      // likewise
+  mutable std::mutex mutex_;
+};
+
+}  // namespace bary
