@@ -184,9 +184,12 @@ Rows encode(const Table& table, const Schema& schema, const Monitor& monitor) {
   Encoder encoder(table, schema);
   const bool single = std::holds_alternative<View<const float>>(table.numbers.storage());
   if (auto rows = single ? encoder.in_place<float>() : encoder.in_place<double>()) return *rows;
-  Rows features = table.numbers.sparse() ? encoder.sparse()
-                  : single               ? encoder.dense<float>()
-                                         : encoder.dense<double>();
+  // The indicators of thousands of categories would take far more memory than the table.
+  constexpr std::size_t kWidestDense = 1024;
+  const bool mostly_zeros = encoder.width > std::max(kWidestDense, 25 * schema.features.size());
+  Rows features = table.numbers.sparse() || mostly_zeros ? encoder.sparse()
+                  : single                               ? encoder.dense<float>()
+                                                         : encoder.dense<double>();
   encoder.report(true, "missing values are imputed with the training mean", monitor);
   encoder.report(false, "unknown categories count as none of the known", monitor);
   return features;
