@@ -56,6 +56,7 @@ std::vector<Command> commands() {
              json,
              {"report", "FILE", "write an HTML page with charts and drawn predictions"},
              draw,
+             weight_option(),
              balance_option(),
              history,
              device_option()}),

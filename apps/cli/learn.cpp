@@ -28,6 +28,7 @@ struct TrainingInput {
   void read_validation() {
     if (!context.arguments.has("validation")) return;
     io::ReadOptions own = reading;
+    own.weight.clear();
     own.skip_lines.reset();  // they are those of the training file
     if (!own.outputs.empty()) own.outputs = context.arguments.required("validation-outputs");
     options.validation =

@@ -61,6 +61,7 @@ std::optional<std::vector<std::size_t>> lines_to_skip(const Arguments& arguments
 }  // namespace
 
 Option device_option() { return {"device", "NAME", "cpu or cuda"}; }
+Option weight_option() { return {"weight", "COL", "how many times each row counts; not an input"}; }
 Option balance_option() { return {"balance", "", "weigh the classes equally"}; }
 
 OptionGroup general_options() {
@@ -100,6 +101,7 @@ OptionGroup column_options() {
            {"ignore", "COLS", "not inputs", true},
            {"keep", "COLS", "not inputs, but copied into predictions", true},
            {"group", "COL", "rows that share this value are one sequence or query"},
+           weight_option(),
            {"categorical", "COLS", "categories, though they look like numbers", true},
            {"numeric", "COLS", "numbers, though they look like identifiers or categories", true}}};
 }
@@ -187,7 +189,8 @@ io::ReadOptions Context::read_options() const {
       .missing = missing_codes(arguments),
       .decimal = decimal_mark(arguments),
       .encoding = arguments.text("encoding"),
-      .skip_lines = lines_to_skip(arguments)};
+      .skip_lines = lines_to_skip(arguments),
+      .weight = columns("weight")};
 }
 
 io::Formulas Context::formulas() const {

@@ -10,6 +10,7 @@
 namespace bary::cli {
 
 Option device_option();
+Option weight_option();
 Option balance_option();
 OptionGroup general_options();
 OptionGroup space_options();

@@ -96,6 +96,7 @@ Given::Given(const py::handle& data)
                .missing = data.attr("missing").cast<std::optional<std::vector<std::string>>>()} {
   if (data.attr("rows").is_none()) return;
   table_ = table_of(data);
+  table_->weights = data_.weights;
   if (!data_.targets.empty())
     table_->outputs =
         std::make_shared<const io::Table>(table_of(std::exchange(data_.targets, {}), data_.target_names));

@@ -64,6 +64,7 @@ struct ReadOptions {
   // out. Unless this is set, the row stays, for the space to read or refuse.
   std::function<bool(std::size_t cells)> reads_empty_target{};
   bool exact_targets = false;  // see bary_traits
+  std::string weight{};        // not a feature: how many times each row counts
 };
 
 }  // namespace bary::io

@@ -62,6 +62,11 @@ std::string Schema::save() const {
          second_header, index_zero_counts, target_columns.size());
   for (const Column& column : target_columns) write_rules(writer, column);
   for (const Column& column : features) write_rules(writer, column);
+  writer(weight.size());
+  for (const Column& column : weight) {
+    writer(column.position);
+    write_rules(writer, column);
+  }
   return writer.take();
 }
 
@@ -101,6 +106,12 @@ Schema Schema::load(std::string_view bytes) {
     ByteReader::require(!schema.target_columns.empty());
     for (Column& column : schema.target_columns) read_rules(reader, column);
     for (Column& column : schema.features) read_rules(reader, column);
+    schema.weight.resize(reader.count(sizeof(double)));
+    for (Column& column : schema.weight) {
+      reader(column.position);
+      ByteReader::require(column.position < schema.width);
+      read_rules(reader, column);
+    }
   }
   for (const auto* columns : {&schema.targets, &schema.kept, &schema.group, &schema.split_by}) {
     for (const std::size_t j : *columns) ByteReader::require(j < schema.width);

@@ -64,6 +64,7 @@ struct Schema {
   // How each cell of a target is read, wherever it stands. The last serves for any further ones.
   std::vector<Column> target_columns{{.kind = Column::Kind::nominal}};
   std::vector<std::size_t> split_by{};
+  std::vector<Column> weight{};                       // one column, or none
   std::optional<std::vector<std::string>> missing{};  // the user's codes
   bool semicolons = false;                            // stood between the cells
   bool second_header = false;                         // a line below the names was skipped

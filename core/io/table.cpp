@@ -41,6 +41,7 @@ Table Table::select(std::vector<std::size_t> rows) const {
   Table chosen = *this;
   chosen.numbers = rows_at(numbers, rows);
   chosen.query_ids = pick(query_ids, rows);
+  chosen.weights = pick(weights, rows);
   chosen.blank_lines.clear();
   chosen.lines = pick(lines, rows);
   if (lines.empty()) {

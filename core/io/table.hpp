@@ -27,6 +27,7 @@ struct Table {
   bool second_header = false;                  // a line below the names was skipped
   bool is_matrix = false;                      // a host's, which has each feature in its place
   std::vector<std::size_t> query_ids{};
+  std::vector<double> weights{};  // of the rows, if the format has a place for them
   // Targets that stand beside the columns: LIBSVM's labels, or the rows of a second file.
   std::shared_ptr<const Table> outputs{};
 

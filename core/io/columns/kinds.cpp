@@ -126,7 +126,7 @@ Tally commonest(const Tally& counts) {
 Column with_numbers(const Candidate& column, Decimal mark) {
   const Profile::Extent& extent = column.profile.under(mark);
   return {.position = column.position,
-          .fill = extent.sum / static_cast<double>(std::max<std::size_t>(column.profile.numbers, 1)),
+          .fill = column.profile.mass > 0 ? extent.sum / column.profile.mass : 0,
           .decimal = mark,
           .whole = extent.fractions == 0,
           .largest = std::max({-extent.least, extent.most, 0.0})};

@@ -9,8 +9,8 @@ namespace {
 
 using sdk::Decimal;
 
-void extend(Profile::Extent& extent, double x) {
-  extent.sum += x;
+void extend(Profile::Extent& extent, double x, double weight) {
+  extent.sum += weight * x;
   extent.least = std::min(extent.least, x);
   extent.most = std::max(extent.most, x);
   extent.fractions += x == std::floor(x) ? 0 : 1;
@@ -37,7 +37,8 @@ class Profiler {
   Profiler(const Table& table, std::size_t position, Scrutiny scrutiny, const MissingCodes& codes)
       : table_(table), position_(position), scrutiny_(scrutiny), codes_(codes) {}
 
-  void add(RowCursor& row, std::size_t i) {
+  void add(RowCursor& row, std::size_t i, double weight) {
+    weight_ = weight;
     const double x = row.number(position_);
     const bool is_number = std::isfinite(x) && !codes_.has(x);
     if (is_number && scrutiny_ == Scrutiny::numbers) {
@@ -63,8 +64,9 @@ class Profiler {
  private:
   void add_number(double by_point, double by_comma) {
     ++profile.numbers;
-    extend(profile.by_point, by_point);
-    extend(profile.by_comma, by_comma);
+    profile.mass += weight_;
+    extend(profile.by_point, by_point, weight_);
+    extend(profile.by_comma, by_comma, weight_);
     profile.hundreds += by_point >= 100 && by_comma < 1000 && by_point == std::floor(by_point) ? 1 : 0;
   }
 
@@ -96,6 +98,7 @@ class Profiler {
   Scrutiny scrutiny_;
   const MissingCodes& codes_;
   double last_ = kNaN;
+  double weight_ = 1;  // of the present row
 };
 
 }  // namespace
@@ -107,6 +110,7 @@ void Profile::add(const Profile& later) {
        {&Profile::numbers, &Profile::words, &Profile::missing, &Profile::points, &Profile::commas,
         &Profile::hundreds, &Profile::pairs, &Profile::changes, &Profile::rises, &Profile::steps})
     this->*count += later.*count;
+  mass += later.mass;
   for (const auto& [own, their] :
        {std::pair(&by_point, &later.by_point), std::pair(&by_comma, &later.by_comma)}) {
     *own = {own->sum + their->sum, std::min(own->least, their->least), std::max(own->most, their->most),
@@ -117,7 +121,7 @@ void Profile::add(const Profile& later) {
 
 void add_to_profiles(const Table& table, std::span<const std::size_t> positions,
                      std::span<const Scrutiny> scrutiny, const MissingCodes& codes,
-                     std::span<Profile> profiles) {
+                     std::span<Profile> profiles, RowWeights weights) {
   // Runs have one length and add up in order, so that the sums do not depend on the threads.
   constexpr std::size_t kRun = 8192;
   const std::size_t runs = (table.size() + kRun - 1) / kRun;
@@ -130,7 +134,7 @@ void add_to_profiles(const Table& table, std::span<const std::size_t> positions,
       RowCursor row(table);
       for (std::size_t i = (done + r) * kRun; i < std::min((done + r + 1) * kRun, table.size()); ++i) {
         row.move_to(i);
-        for (Profiler& profiler : profilers[r]) profiler.add(row, i);
+        for (Profiler& profiler : profilers[r]) profiler.add(row, i, weight_of(weights, i));
       }
     });
     for (const auto& run : profilers) {

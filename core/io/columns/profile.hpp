@@ -14,13 +14,14 @@ struct Profile {
   };
   // Of the numbers, as one decimal mark reads them.
   struct Extent {
-    double sum = 0;
+    double sum = 0;  // under the rows' weights
     double least = kInfinity;
     double most = -kInfinity;
     std::size_t fractions = 0;
   };
 
   std::size_t numbers = 0;
+  double mass = 0;  // of their rows
   std::size_t words = 0;
   std::size_t missing = 0;  // empty, NA and the like, and the user's codes
   Extent by_point;
@@ -48,7 +49,7 @@ struct Profile {
     for (Extent* extent : {&by_point, &by_comma})
       archive(extent->sum, extent->least, extent->most, extent->fractions);
     for (Sighting* first : {&first_word, &first_ambiguous}) archive(first->text, first->place);
-    archive(numbers, words, missing, points, commas, hundreds, pairs, changes, rises, steps, values);
+    archive(numbers, mass, words, missing, points, commas, hundreds, pairs, changes, rises, steps, values);
   }
 };
 
@@ -58,6 +59,6 @@ enum class Scrutiny : std::uint8_t { numbers, spellings, values };
 // Adds the column positions[k] of the table to profiles[k].
 void add_to_profiles(const Table& table, std::span<const std::size_t> positions,
                      std::span<const Scrutiny> scrutiny, const MissingCodes& codes,
-                     std::span<Profile> profiles);
+                     std::span<Profile> profiles, RowWeights weights = {});
 
 }  // namespace bary::io

@@ -70,9 +70,10 @@ std::string describe(const Survey& found, const Table& heading) {
   for (const std::size_t j : schema.targets) targets.push_back({j});
   std::string text = row_of("numbers", numbers, heading) + row_of("categories", categories, heading) +
                      row_of("left out", left_out, heading) + row_of("target", targets, heading);
+  for (const Column& column : schema.weight) text += row_of("weight", {{column.position}}, heading);
   if (found.unlabelled > 0)
     text += concat("\n  left out    ", found.unlabelled, found.unlabelled == 1 ? " row" : " rows",
-                   " without a target");
+                   " without a target", found.weighted ? ", or of weight 0" : "");
   return text;
 }
 

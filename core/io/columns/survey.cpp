@@ -3,6 +3,7 @@
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/survey.hpp>
 #include <bary/io/columns/targets.hpp>
+#include <bary/io/columns/weights.hpp>
 #include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -40,6 +41,7 @@ struct RowCounts {
   double decorated = 0;  // in pieces where some number has more than digits and a point
   double with_semicolons = 0;
   double with_second_header = 0;
+  double with_weights = 0;  // of their format
   // Of LIBSVM. In a precomputed kernel, the index 0 holds the number of the row.
   double with_index_zero = 0;
   double numbered = 0;
@@ -61,11 +63,12 @@ struct RowCounts {
     decorated += piece.plain && (!piece.outputs || piece.outputs->plain) ? 0 : rows;
     with_semicolons += piece.semicolons ? rows : 0;
     with_second_header += piece.second_header ? rows : 0;
+    with_weights += piece.weights.empty() ? 0 : rows;
     width = std::max(width, static_cast<double>(piece.width()));
   }
 
   void sum_over(const Team& team) {
-    for (double* count : {&all, &unlabelled, &decorated, &with_semicolons, &with_second_header,
+    for (double* count : {&all, &unlabelled, &decorated, &with_semicolons, &with_second_header, &with_weights,
                           &with_index_zero, &numbered, &index_zero_sum})
       team.sum({count, 1});
     std::vector<double> widths(team.size);
@@ -86,10 +89,13 @@ class Surveyor {
     pass(false);
     if (with_targets_) decide_targets({.given = sdk::Decimal::point});  // enough to tell which are missing
     if (look_closer()) pass(true);
+    if (found_.unlabelled == found_.rows && found_.weighted)
+      throw InputError(concat(heading_.source, ": no row has both a target and a weight above 0"));
     if (found_.unlabelled == found_.rows)
       throw InputError(concat(heading_.source, ": no row has a target; --target names its column"));
     const FileMarks marks = file_marks();
     if (with_targets_) decide_targets(marks);
+    if (!weight_.columns.empty()) found_.schema.weight = {as_target(weight_.columns[0], marks)};
     if (target_by_default_ && identifies_rows(targets_.columns[0])) {
       throw InputError(
           concat(heading_.source, ": ", targets_.columns[0].title(), " would be the target because it ",
@@ -118,11 +124,17 @@ class Surveyor {
     schema.kept = select(options_.keep, "--keep");
     schema.split_by = select(options_.split_by, "--split-by");
     const auto ignored = select(options_.ignore, "--ignore");
+    const auto weighing = select(options_.weight, "--weight");
+    if (const auto column = locate_weight(heading_, schema, options_.weight, true))
+      schema.weight = {{*column}};
+    if (!weighing.empty() && std::ranges::count(schema.targets, weighing[0]) > 0)
+      throw UsageError(concat("--weight and --target both name ", heading_.title(weighing[0])));
     const bool lacks_target = with_targets_ && !heading_.outputs && schema.targets.empty();
     if (lacks_target) schema.targets = heading_.default_targets;
 
     std::vector<bool> taken(heading_.indexed ? 0 : heading_.width());
-    for (const auto& columns : {schema.targets, schema.kept, schema.group, ignored, schema.split_by}) {
+    for (const auto& columns :
+         {schema.targets, schema.kept, schema.group, ignored, schema.split_by, weighing}) {
       for (const std::size_t j : columns) taken[j] = true;
     }
     inputs_at_ = indices(taken.size());
@@ -147,6 +159,7 @@ class Surveyor {
       side.scrutiny.push_back(side.columns.back().first_scrutiny());
     };
     for (const std::size_t j : inputs_at_) enlist(inputs_, heading_, j);
+    for (const std::size_t j : weighing) enlist(weight_, heading_, j);
     if (!with_targets_) return;
     const Targets targets(heading_, schema, options_);
     for (const std::size_t j : targets.positions()) enlist(targets_, targets.table(), j);
@@ -162,15 +175,21 @@ class Surveyor {
   void pass(bool labelled_only) {
     const Schema& schema = found_.schema;
     const MissingCodes codes(schema.missing);
-    inputs_.begin_pass();
-    targets_.begin_pass();
+    for (Side* side : {&inputs_, &targets_, &weight_}) side->begin_pass();
     rows_ = {};
     table_.pass([&](const Table& all) {
+      const auto weight = locate_weight(all, schema, "", true);
+      const bool selects = labelled_only && with_targets_;
       const Table piece =
-          labelled_only && with_targets_ ? all.select(Targets(all, schema, options_).labelled_rows()) : all;
+          selects
+              ? all.select(counted_rows(all, schema, weight, Targets(all, schema, options_).labelled_rows()))
+              : all;
       rows_.add(all, piece.size());
-      if (!all.indexed)
-        add_to_profiles(piece, schema.locate(piece, inputs_at_), inputs_.scrutiny, codes, inputs_.profiles);
+      if (weight) add_to_profiles(piece, {&*weight, 1}, weight_.scrutiny, codes, weight_.profiles);
+      if (!all.indexed) {
+        add_to_profiles(piece, schema.locate(piece, inputs_at_), inputs_.scrutiny, codes, inputs_.profiles,
+                        selects ? weights_of(piece, schema, weight) : std::vector<double>());
+      }
       if (!with_targets_) return;
       const Targets targets(piece, schema, options_);
       if (targets.positions().size() != targets_.columns.size())
@@ -178,8 +197,7 @@ class Surveyor {
                                 " target columns"));
       add_to_profiles(targets.table(), targets.positions(), targets_.scrutiny, codes, targets_.profiles);
     });
-    inputs_.end_pass(table_.team);
-    targets_.end_pass(table_.team);
+    for (Side* side : {&inputs_, &targets_, &weight_}) side->end_pass(table_.team);
     rows_.sum_over(table_.team);
     found_.rows = static_cast<std::size_t>(rows_.all);
     found_.unlabelled = static_cast<std::size_t>(rows_.unlabelled);
@@ -197,8 +215,9 @@ class Surveyor {
         rows_.decorated > 0 || options_.decimal == sdk::Decimal::comma ||
         (!file_marks().points && (std::ranges::any_of(inputs_.columns, may_have_thousands) ||
                                   std::ranges::any_of(targets_.columns, may_have_thousands)));
-    bool again = by_text;
-    for (Side* side : {&inputs_, &targets_}) {
+    found_.weighted = rows_.with_weights > 0 || !weight_.columns.empty();
+    bool again = by_text || found_.weighted;
+    for (Side* side : {&inputs_, &targets_, &weight_}) {
       for (std::size_t k = 0; k < side->columns.size(); ++k) {
         const Profile& profile = side->columns[k].profile;
         const bool mixed = side == &inputs_ && profile.words > 0 && profile.numbers > 0;
@@ -215,7 +234,7 @@ class Surveyor {
     FileMarks marks{.semicolons = found_.schema.semicolons,
                     .given = options_.decimal,
                     .mixed = found_.schema.semicolons && rows_.with_semicolons < rows_.all};
-    for (const Side* side : {&inputs_, &targets_}) {
+    for (const Side* side : {&inputs_, &targets_, &weight_}) {
       for (const Candidate& column : side->columns) {
         if (column.profile.words > 0) continue;
         const bool may_be_lists = side == &targets_ && heading_.format != Format::tsv && !marks.semicolons;
@@ -268,6 +287,7 @@ class Surveyor {
   std::vector<std::size_t> inputs_at_;
   Side inputs_;
   Side targets_;
+  Side weight_;
   RowCounts rows_;
   Survey found_;
 };

@@ -25,6 +25,7 @@ struct Survey {
   std::size_t unlabelled = 0;                                        // of them
   std::vector<std::pair<std::size_t, std::string_view>> left_out{};  // inputs, each with the reason
   std::vector<std::size_t> gaps{};                                   // of each feature
+  bool weighted = false;  // so that rows of weight 0 are unlabelled too
 };
 
 // Every process of the team calls it. Without `with_targets`, no column is a target.

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include <bary/io/columns/weights.hpp>
 #include <bary/io/formats/formats.hpp>
 #include <bary/sdk/missing.hpp>
 #include <bary/sdk/random.hpp>
@@ -134,7 +135,7 @@ struct Attribute {
 struct Instance {
   std::vector<std::pair<std::size_t, std::string>> cells;  // by rising column; the others are "0"
   bool sparse = false;
-  bool weighted = false;
+  double weight = 1;
 };
 
 class Header {
@@ -173,7 +174,9 @@ class Header {
   Instance row(Scanner line) const {
     Instance row = line.take('{') ? sparse_row(line) : dense_row(line);
     if (line.take('{')) {
-      row.weighted = to_number(line.word()) != 1;
+      const std::string word = line.word();
+      row.weight = to_number(word);
+      if (!is_weight(row.weight)) throw InputError(not_a_weight(word));
       line.expect('}');
     }
     line.expect_end();
@@ -243,7 +246,6 @@ Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
   SparseMatrix numbers;
   std::vector<std::string_view> records;
   bool sparse = false;
-  bool weighted = false;
   for_each_line(*kept, [&](std::string_view record, std::size_t number) {
     Scanner line(record);
     if (line.done()) return;
@@ -254,7 +256,7 @@ Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
         if (const double x = to_number(cell); x != 0) numbers.add(j, x);
       }
       sparse = sparse || row.sparse;
-      weighted = weighted || row.weighted;
+      table.weights.push_back(row.weight);
     } catch (const InputError& fault) {
       throw source.error(number, fault.what());
     }
@@ -266,7 +268,7 @@ Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
   });
   file.monitor.progress("reading", 1, 1);
   if (!header->complete() && file.text->is_last()) throw source.error("this ARFF file has no @data line");
-  if (weighted) file.monitor.warn(concat(source.name, ": the weights of the rows are ignored"));
+  if (std::ranges::count(table.weights, 1) == std::ssize(table.weights)) table.weights.clear();
 
   for (const Attribute& attribute : header->attributes()) {
     table.names.push_back(attribute.name);

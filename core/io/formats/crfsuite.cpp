@@ -1,5 +1,6 @@
 // CRFsuite's format: a label, then attributes as name or name:value, between tabs. In a name, \: is a colon
 // and \\ a backslash.
+#include <bary/io/columns/weights.hpp>
 #include <bary/io/formats/sentences.hpp>
 
 namespace bary::io {
@@ -28,7 +29,9 @@ void read_crfsuite(Sentences& file) {
     if (trim(line).empty()) return file.end_sentence();
     const std::string_view label = line.substr(0, line.find('\t'));
     if (trim(label).starts_with("@weight:")) {  // of the sentence
-      file.has_weights = file.has_weights || to_number(trim(label).substr(8)) != 1;
+      const std::string_view text = trim(trim(label).substr(8));
+      if (!is_weight(to_number(text))) throw file.error(number, not_a_weight(text));
+      file.weights[file.size()] = to_number(text);
       return;
     }
     if (label.size() == line.size() && trim(label).find(' ') != std::string_view::npos)

@@ -70,7 +70,6 @@ void read_sentences(const fs::path& path, const ReadOptions& options, const Expe
       if (piece->size() == 0) continue;
       text.take(length);
       format = &entry;
-      if (piece->has_weights) monitor.warn(piece->name + ": the weights of the sentences are ignored");
       if (!std::exchange(any, true)) {
         const std::string counts =
             concat(", ", piece->size(), piece->size() == 1 ? " sentence, " : " sentences, ", piece->tokens(),

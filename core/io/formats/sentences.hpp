@@ -17,7 +17,6 @@ struct Sentences : Source {
   std::vector<std::string> names;  // of the columns, if they have any
   std::size_t width = 0;
   bool has_header = false;  // said before it is parsed
-  bool has_weights = false;
 
   // What the format says of its columns.
   std::size_t word_column = 0;
@@ -25,11 +24,12 @@ struct Sentences : Source {
   bool has_tags = true;
   std::string_view no_tag;  // what fills a column that is not in use
 
-  std::vector<std::string_view> cells;  // tokens × width
-  std::vector<std::string_view> rows;   // the line of each token, where a token is a line
-  std::vector<std::size_t> starts{0};   // the first token of each sentence, and the number of tokens
-  std::vector<std::size_t> lines;       // of each token
-  std::vector<std::string_view> trees;  // of each sentence, in Penn brackets
+  std::vector<std::string_view> cells;    // tokens × width
+  std::vector<std::string_view> rows;     // the line of each token, where a token is a line
+  std::vector<std::size_t> starts{0};     // the first token of each sentence, and the number of tokens
+  std::vector<std::size_t> lines;         // of each token
+  std::vector<std::string_view> trees;    // of each sentence, in Penn brackets
+  std::map<std::size_t, double> weights;  // by sentence, where the file gives one
 
   std::size_t size() const { return starts.size() - 1; }
   std::size_t tokens() const { return lines.size(); }

@@ -41,7 +41,7 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
   };
   constexpr std::string_view kTables = "applies to tables";
   constexpr std::string_view kRatings = "is for ratings";
-  const std::array<Option, 15> all{
+  const std::array<Option, 16> all{
       {{"outputs", !options.outputs.empty(), "applies to tables and pictures"},
        {"target", !options.target.empty(), "chooses among columns"},
        {"ignore", !options.ignore.empty(), "chooses among columns"},
@@ -49,6 +49,7 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
        {"categorical", !options.categorical.empty(), kTables},
        {"numeric", !options.numeric.empty(), kTables},
        {"split-by", !options.split_by.empty(), kTables},
+       {"weight", !options.weight.empty(), "applies to tables of examples"},
        {"decimal", options.decimal != sdk::Decimal::unknown, kTables},
        {"missing", options.missing.has_value(), "applies to tables and pictures"},
        {"group", !options.group.empty(), "joins rows into sequences or queries"},

@@ -83,12 +83,18 @@ Examples join_rows(const Table& table, Examples rows) {
   const Dataset flat = std::exchange(rows.data, {});
   Examples joined{{.groups = pick(flat.groups, firsts),
                    .target_names = flat.target_names,
-                   .locate = [locate = flat.locate, firsts](std::size_t s) { return locate(firsts[s]); }},
+                   .locate = [locate = flat.locate, firsts](std::size_t s) { return locate(firsts[s]); },
+                   .weights = pick(flat.weights, firsts)},
                   rows.schema};
   joined.data.locate_row = [locate = flat.locate, members](std::size_t s, std::size_t k) {
     return locate(members[s][k]);
   };
   for (const auto& own : members) {
+    for (const std::size_t row : own) {
+      if (weight_of(flat.weights, row) == weight_of(flat.weights, own.front())) continue;
+      throw InputError(
+          concat(flat.where(row), ": the rows of a group are one example, so they need one weight"));
+    }
     joined.data.inputs.push_back(stack_features(flat.features, own));
     if (!flat.targets.empty()) joined.data.targets.push_back(stack_targets(flat.targets, own));
   }
@@ -126,7 +132,7 @@ void read_groups(const Origin& origin, const Request& request, const VisitExampl
 
 const FormEntry kQueriesForm{
     .form = Form::queries,
-    .options = "outputs target ignore keep categorical numeric split-by decimal missing group",
+    .options = "outputs target ignore keep categorical numeric split-by weight decimal missing group",
     .predicted = "rank, score",
     .read_training = read_training_groups,
     .read = read_groups,

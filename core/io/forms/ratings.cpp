@@ -163,6 +163,8 @@ Examples read_training_ratings(const Origin& origin, const ReadOptions& options,
   if (options.users.empty() && !(options.categorical + options.numeric).empty())
     throw UsageError("without --users, --categorical or --numeric does not apply to ratings");
   const Table table = whole_table(origin, options, {}, {}, monitor);
+  if (!table.weights.empty())
+    throw InputError(table.source + ": single ratings cannot be weighted, since an example is a whole user");
   const std::vector<std::size_t> columns = choose_rating_columns(table, options);
   monitor.note(concat(
       table.source, ": the user is ", table.title(columns[kUser]), ", the item ", table.title(columns[kItem]),

@@ -196,6 +196,12 @@ Examples sentences_of(const Corpus& corpus, const Schema& schema, const Roles& r
   Examples examples{{.targets = std::vector<Cells>(with_targets ? sentences.size() : 0),
                      .inputs = std::vector<Cells>(sentences.size())},
                     schema};
+  for (std::size_t k = 0; k < sentences.size() && with_targets; ++k) {
+    const auto [file, s] = sentences[k];
+    if (!file->weights.contains(s)) continue;
+    examples.data.weights.resize(sentences.size(), 1);
+    examples.data.weights[k] = file->weights.at(s);
+  }
   const bool verbatim = schema.features.empty() || schema.features[0].spelling == Spelling::verbatim;
   const auto word = [&](std::string_view text) {
     return verbatim ? std::string(text) : with_accents_composed(text);
@@ -285,7 +291,7 @@ void read_later_sentences(const Origin& origin, const Request& request, const Vi
 // With --group, they are the rows of a table.
 const FormEntry kSequencesForm{
     .form = Form::sequences,
-    .options = "outputs target ignore keep categorical numeric split-by decimal missing group inputs",
+    .options = "outputs target ignore keep categorical numeric split-by weight decimal missing group inputs",
     .read_training = read_training_sentences,
     .read = read_later_sentences};
 const FormEntry kTreesForm{.form = Form::trees,

@@ -3,6 +3,7 @@
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/survey.hpp>
 #include <bary/io/columns/targets.hpp>
+#include <bary/io/columns/weights.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/io/forms/tables.hpp>
 #include <bary/sdk/hashing.hpp>
@@ -39,13 +40,15 @@ Rows features_of(const Table& table, const Schema& schema, const Monitor& monito
                           ", and the model was trained on ", schema.index_base ? "LIBSVM rows" : "a table"));
 }
 
-void read_decimals(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options) {
+void read_decimals(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options,
+                   std::optional<std::size_t> weight) {
   const bool surveyed = purpose == Purpose::training || purpose == Purpose::fitting;
   std::vector<Located> columns;
   if (!schema.index_base && !table.indexed) {
     for (const std::size_t j : schema.locate_features(table))
       columns.push_back({&schema.features[columns.size()], j});
   }
+  if (weight && !schema.weight.empty()) columns.push_back({&schema.weight[0], *weight});
   settle_decimals(table, columns, schema, options.decimal, surveyed);
   if (purpose == Purpose::prediction) return;
   // Apart from the inputs, which must read as they do without them.
@@ -102,13 +105,18 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
                  const Monitor& monitor) {
   Examples examples{{}, schema};
   Dataset& data = examples.data;
+  std::optional<std::size_t> weight;
   if (purpose != Purpose::prediction) {
-    const std::vector<std::size_t> rows = Targets(table, schema, options).labelled_rows();
+    const bool is_test = purpose == Purpose::evaluation;
+    weight = locate_weight(table, schema, is_test ? options.weight : "", !is_test);
+    if (!weight && !schema.weight.empty())
+      monitor.note(concat(table.source, ": the column of weights is absent, so every row counts once"));
+    const auto rows = counted_rows(table, schema, weight, Targets(table, schema, options).labelled_rows());
     if (rows.size() < table.size()) data.origins = rows;
     table = table.select(rows);
     if (rows.empty()) return examples;
   }
-  read_decimals(table, schema, purpose, options);
+  read_decimals(table, schema, purpose, options, weight);
   data.features = features_of(table, schema, monitor);
   data.features.set_origins(data.origins);
   data.locate = table.locator();
@@ -116,6 +124,7 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
     take_kept(table, options, examples);
     return examples;
   }
+  data.weights = weights_of(table, schema, weight);
   if (purpose == Purpose::fitting) return examples;
   const Targets targets(table, schema, options);
   data.targets = targets.cells();
@@ -144,10 +153,12 @@ void later_rows(const Origin& origin, const Request& request,
   std::string source;
   std::size_t rows = 0;
   std::size_t examples = 0;
+  bool weighted = !schema.weight.empty() || !options.weight.empty();
   const auto take = [&](Table& piece) {
     if (rows == 0 && request.piece_bytes != kWholeFile) request.monitor.note(describe(piece));
     source = piece.source;
     rows += piece.size();
+    weighted = weighted || !piece.weights.empty();
     Examples own =
         rows_of(piece, request.schema, request.with_targets ? Purpose::evaluation : Purpose::prediction,
                 options, request.monitor);
@@ -162,9 +173,10 @@ void later_rows(const Origin& origin, const Request& request,
                         monitor);
     while (auto piece = tables.next()) take(*piece);
   }
-  if (examples == 0) throw InputError(source + ": no row has a target");
+  const std::string_view needed = weighted ? "a target and a weight above 0" : "a target";
+  if (examples == 0) throw InputError(concat(source, ": no row has ", needed));
   if (examples < rows)
-    monitor.note(concat(source, ": left out ", counted(rows - examples), " without a target"));
+    monitor.note(concat(source, ": left out ", counted(rows - examples), " without ", needed));
 }
 
 void take_kept(const Table& table, const ReadOptions& options, Examples& examples) {
@@ -187,7 +199,7 @@ std::vector<std::size_t> keys_of(const Table& table, const Schema& schema,
 
 const FormEntry kTableForm{
     .form = Form::table,
-    .options = "outputs target ignore keep categorical numeric split-by decimal missing",
+    .options = "outputs target ignore keep categorical numeric split-by weight decimal missing",
     .read_training =
         [](const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
           Table table = whole_table(origin, options, {}, {}, monitor);
