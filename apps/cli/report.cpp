@@ -161,7 +161,7 @@ Lines summary_of(const ModelRecord& record) {
                                : record.link == Link::marginals ? "marginals"
                                : record.link == Link::softmax   ? "probabilities"
                                                                 : "scores"},
-              {"the file holds", describe_held_rows(record)}};
+              {"file holds", describe_held_rows(record)}};
   if (!record.diagnostics.summary.empty())
     lines.insert(lines.begin() + 4, {"solved by", record.diagnostics.summary});
   if (!names.empty()) {

@@ -39,6 +39,8 @@ inline constexpr std::size_t kStreamSample = 65'536;  // rows, for tuning, the c
 
 inline constexpr double kTuningShare = 0.5;   // of a time limit
 inline constexpr double kFittingShare = 0.9;  // of what that leaves; the rest is for judging the model
+inline constexpr double kLeastFittingSeconds =
+    1;  // even past the limit, since a fit cut shorter is of no use
 // Rows of a trial in closed form: to screen the kernels, and then the fewest and the most for finer steps.
 inline constexpr std::size_t kScreeningRows = 700;
 inline constexpr std::size_t kFewestTuningRows = 1500;

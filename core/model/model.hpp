@@ -1,14 +1,14 @@
 // A model is a space and a fitted function of rows. It predicts in four steps:
 //
-//     row ─ transforms ─▶ row ─ predictor ─▶ values ─ link ─▶ weights, a folded vector or scores ─ space ─▶
-//     output
+//     row ─ transforms ─▶ row ─ predictor ─▶ values ─ link ─▶ what a decoder reads ─ space ─▶ output
 //
-// so that f(x) = argmin_z Σᵢ αᵢ(x) ℓ(z, yᵢ), or argmax_z F(x, z). A space with parts cuts each example into
-// rows, and pulls the values of those that it needs.
+// A decoder reads weights, a folded vector or scores, so that f(x) = argmin_z Σᵢ αᵢ(x) ℓ(z, yᵢ), or
+// argmax_z F(x, z). A space with parts cuts each example into rows, and pulls the values that it needs.
 //
-//     const Problem problem = Problem::pose(Registry().open("circle"), {.features = rows, .targets =
-//     angles}); const Model model = Model::fit(problem, {.ridge = {.kernel = {Family::gaussian, 0.5}, .lambda
-//     = 1e-3}}); const std::vector<Cells> predictions = model.predict({.features = queries});
+//     const Dataset data{.features = rows, .targets = angles};
+//     const Problem problem = Problem::pose(Registry().open("circle"), data);
+//     const Model model = Model::fit(problem, {.ridge = {.kernel = {Family::linear}, .lambda = 1e-3}});
+//     const std::vector<Cells> predictions = model.predict({.features = queries});
 //
 // `train`, in select/train.hpp, chooses the settings and offers every learner.
 //

@@ -9,8 +9,10 @@
 //       std::string describe() const override { return "a constant"; }
 //       void save(Writer& archive) const override { archive.write(mean); }
 //       std::size_t width() const override { return mean.size(); }
-//       void evaluate(const Rows&, View<double> out) const override { as_matrix(out).rowwise() =
-//       as_row(mean); } std::vector<double> mean;
+//       void evaluate(const Rows&, View<double> out) const override {
+//         as_matrix(out).rowwise() = as_row(mean);
+//       }
+//       std::vector<double> mean;
 //     };
 //
 // with a PredictorKind that loads it, listed in predictor.cpp.
@@ -19,8 +21,7 @@
 //
 //     Saved equals loaded.   What `save` writes loads as a predictor with the same values.
 //     Batch equals single.   A row's values do not depend on the rows that come with it, beyond rounding.
-//     Weights fold.          If it has weights, its values are Σᵢ αᵢ(x) times the targets that it was fitted
-//     to.
+//     Weights fold.          If it has weights, its values are Σᵢ αᵢ(x) times its training targets.
 //
 // A predictor never changes, so copies of a model share it, and any number of threads may use it.
 #pragma once

@@ -15,7 +15,8 @@ Model tune_and_fit(Problem problem, const TrainOptions& options, bool judged, co
   if (!best.space_options.empty()) problem.space = problem.space.with(best.space_options);
 
   Resources resources = request.holdout.resources;
-  resources.deadline = Deadline(budget::kFittingShare * resources.deadline.seconds_left());
+  resources.deadline = Deadline(
+      std::max(budget::kFittingShare * resources.deadline.seconds_left(), budget::kLeastFittingSeconds));
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
   parts.transform(best.settings.scale);
   const auto fit_parts = [&] {

@@ -1,7 +1,7 @@
 // Tuning and fitting in one call, and cross-validation of that whole procedure.
 //
-//     const Model model = train(Registry().open("circle"), {.features = rows, .targets = angles}, {.kernel =
-//     Family::laplacian});
+//     const Dataset data{.features = rows, .targets = angles};
+//     const Model model = train(Registry().open("circle"), data, {.kernel = Family::laplacian});
 //
 // What the options leave open is tuned on held-out examples. The model then learns from all the examples, and
 // records the loss to expect on new ones. docs/training.md has the methods.

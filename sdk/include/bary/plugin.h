@@ -289,8 +289,8 @@ typedef struct bary_layout {
   /* Entries of phi may be NaN, for unobserved. Each column then has weights of its own, on the rows that
    * observe it, so the embedding is a surrogate. */
   int gaps;
-  double
-      prior; /* with gaps, if above 0: a column's intercept is its mean over those rows and this many zeros */
+  /* With gaps, if above 0: a column's intercept is its mean over those rows and this many zeros. */
+  double prior;
   uint64_t reserved[8];
 } bary_layout;
 typedef struct bary_embedding {
