@@ -73,6 +73,8 @@ CrossValidation cross_validate(const Problem& problem, std::size_t count, const 
   if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
 
+  folds.note_copies(monitor);
+
   CrossValidation result{{}, {}, folds.kind};
   const auto scored = weighed(problem, options).data.weights;
   Tally pooled;

@@ -5,6 +5,7 @@
 #include <bary/kernels/distances.hpp>
 #include <bary/model/transforms/scaling.hpp>
 #include <bary/sdk/random.hpp>
+#include <bary/tuning/copies.hpp>
 #include <bary/tuning/folds.hpp>
 #include <bary/tuning/within.hpp>
 
@@ -115,6 +116,12 @@ Sides Folds::sides(const Problem& problem, std::size_t fold) const {
   return divide(problem, outside(fold), inside(fold));
 }
 
+void Folds::note_copies(const Monitor& monitor) const {
+  if (50 * copies <= of.size()) return;
+  monitor.note(concat(
+      copies, " examples repeat others, or nearly, and are held out with them; --split random parts them"));
+}
+
 bool neighbours_alike(const Rows& rows) {
   constexpr std::size_t kPairs = 500;
   constexpr std::size_t kFar = 12;  // to twice as far, so that no period of the data hides in it
@@ -151,6 +158,14 @@ Folds make_folds(const Problem& problem, Split split, std::size_t count, std::ui
   } else {
     folds = {.kind = "random folds", .of = ranks, .block = indices(ranks.size()), .is_random = true};
     for (std::size_t& fold : folds.of) fold %= count;
+  }
+  if (units == nullptr && data.groups.empty() && split == Split::automatic) {
+    const auto firsts = find_copies(problem);
+    for (std::size_t i = 0; i < firsts.size(); ++i) {
+      folds.of[i] = folds.of[firsts[i]];
+      folds.block[i] = folds.block[firsts[i]];
+      folds.copies += firsts[i] != i;
+    }
   }
   name_by_first(folds.block);
   std::map<std::size_t, std::size_t> numbers;

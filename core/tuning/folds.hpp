@@ -1,5 +1,5 @@
-// Which examples are held out together. Random folds leak when rows are alike, as neighbours in a series are:
-// the model is then judged on near copies of its training rows.
+// Which examples are held out together. Random folds leak when rows are alike, as repeats and neighbours in a
+// series are: the model is then judged on near copies of its training rows.
 #pragma once
 
 #include <bary/model/problem.hpp>
@@ -32,11 +32,14 @@ struct Folds {
   // learners.
   std::vector<std::size_t> order{};
   bool is_random = false;  // so that this order takes one fold after the other
+  std::size_t copies = 0;  // examples that stay with an earlier one; see copies.hpp
 
   // In that order.
   std::vector<std::size_t> inside(std::size_t fold) const;
   std::vector<std::size_t> outside(std::size_t fold) const;
   Sides sides(const Problem& problem, std::size_t fold) const;
+  // If they are enough to matter.
+  void note_copies(const Monitor& monitor) const;
 };
 
 // The data's groups, if it has any, overrule `split`. A file sorted by its outputs is cut into blocks within

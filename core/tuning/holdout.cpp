@@ -64,6 +64,7 @@ Holdout::Holdout(const Problem& problem, const Learner& learner, const Tuning& t
       monitor_(monitor.muted()) {
   if (options_.validation == nullptr)
     folds_ = make_folds(problem, options_.split, budget::kFolds, options_.resources.seed);
+  folds_.note_copies(monitor);
 }
 
 // ---- The folds ----
