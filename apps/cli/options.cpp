@@ -119,6 +119,7 @@ OptionGroup learning_options() {
        {"degree", "N", "of the polynomial kernel (3)"},
        {"coef0", "X", "of the polynomial kernel (1)"},
        balance_option(),
+       {"keep-outliers", "", "take wild inputs and targets as they are"},
        {"no-intercept", "", "let the weights vanish far from the data"},
        {"centers", "M|all", "Nystrom with M centres, or the exact solver; chosen by size"},
        {"parts", "N", "learn from at most this many patches or tokens"},
@@ -235,6 +236,7 @@ TrainOptions Context::train_options() const {
   if (options.calibrate && !(*options.calibrate > 0 && *options.calibrate < 1))
     throw arguments.bad_value("calibrate", "a share between 0 and 1, such as 0.2");
   options.keep_rows = arguments.has("keep-rows");
+  options.keep_outliers = arguments.has("keep-outliers");
   options.balance = arguments.has("balance");
   take(options.parts, arguments.count("parts", 1));
 

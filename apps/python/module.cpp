@@ -35,6 +35,7 @@ TrainOptions train_options(const py::dict& settings) {
   take(options.time_limit, "time_limit");
   take(options.calibrate, "calibrate");
   take(options.keep_rows, "keep_rows");
+  take(options.keep_outliers, "keep_outliers");
   take(options.balance, "balance");
   take(options.parts, "parts");
   take(options.learner, "learner");

@@ -4,8 +4,8 @@
 namespace bary {
 
 // Each is defined by its file in transforms/.
-extern const TransformKind kScalingKind;
-constexpr std::array kTransformKinds{&kScalingKind};
+extern const TransformKind kClippingKind, kScalingKind;
+constexpr std::array kTransformKinds{&kClippingKind, &kScalingKind};
 
 Rows transformed(const Transforms& transforms, Rows rows) {
   for (const SharedTransform& transform : transforms) rows = transform->apply(rows);

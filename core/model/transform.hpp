@@ -37,6 +37,7 @@ struct TransformTask {
   Transforms done{};  // that these rows have been through
   Scale scale = Scale::none;
   Monitor monitor{};
+  std::function<std::string(std::size_t row)> locate{};
   // For a stream: the moments of all its rows, after those transforms.
   std::function<ColumnMoments(const Transforms&)> measure{};
 
@@ -44,7 +45,7 @@ struct TransformTask {
 };
 
 enum class Phase {
-  cleaning,  // of a table, before any row is held out. It sees no target
+  cleaning,  // of a table, before any row is held out. It sees no target, and applied twice does no more
   tuned      // for each fit, as its settings say
 };
 

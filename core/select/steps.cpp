@@ -62,6 +62,16 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
   return request;
 }
 
+void clean(TransformTask& task, TrainOptions& options) {
+  if (options.keep_outliers || options.kernel == Family::precomputed || task.rows.size() == 0) return;
+  fit_transforms(Phase::cleaning, task);
+  if (options.validation) options.validation->features = transformed(task.done, options.validation->features);
+}
+
+double time_left(double limit, Deadline deadline) {
+  return limit > 0 ? std::max(deadline.seconds_left(), 1e-3) : limit;
+}
+
 void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit, Search* search, bool named,
               const Monitor& monitor) {
   ModelRecord& record = model.annotations();

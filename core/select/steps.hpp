@@ -9,6 +9,13 @@ namespace bary {
 // Its time starts now. Throws UsageError for a setting that the learner would not read.
 Request request_for(const TrainOptions& options, const Learner& learner, const Space& space);
 
+// Fits the transforms that clean a table, and applies them to the rows of the task and to any validation
+// data.
+void clean(TransformTask& task, TrainOptions& options);
+
+// What is left of a time limit that began with that deadline. It stays above 0, which would lift it.
+double time_left(double limit, Deadline deadline);
+
 // What a model says of itself beside its function: the loss to expect, its sources and its typical outputs.
 // `search` may be null, for no estimate.
 void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit, Search* search, bool named,

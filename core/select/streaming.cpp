@@ -4,6 +4,7 @@
 #include <bary/select/steps.hpp>
 #include <bary/select/streaming.hpp>
 #include <bary/tuning/reservoir.hpp>
+#include <bary/tuning/wild_targets.hpp>
 
 namespace bary {
 namespace {
@@ -41,15 +42,17 @@ std::string obstacle(const Space& space, const TrainOptions& options, bool froze
 
 class StreamTrainer {
  public:
-  StreamTrainer(Space space, const Stream& stream, const TrainOptions& options, const Monitor& monitor)
-      : space_(std::move(space)), stream_(stream), options_(options), monitor_(monitor) {
+  StreamTrainer(Space space, const Stream& stream, TrainOptions options, const Monitor& monitor)
+      : space_(std::move(space)), stream_(stream), options_(std::move(options)), monitor_(monitor) {
     if (sdk::has_parts(space_))
       throw UsageError(
           concat("the space '", space_.name(), "' has parts, and cannot learn from a stream of rows"));
   }
 
   std::optional<Model> run() {
+    const Deadline deadline(options_.time_limit);
     Reservoir::Sample sample = take_census();
+    options_.time_limit = time_left(options_.time_limit, deadline);
     auto outputs = read_outputs(space_, sample.data);
     Problem problem{space_, std::move(sample.data), std::move(outputs)};
     const bool whole = problem.size() == census_.rows;
@@ -148,9 +151,11 @@ class StreamTrainer {
   // visit(Parts) for each batch, transformed. Without `targets`, it may have no outputs.
   template <class Visit>
   void for_each_batch(bool targets, const Transforms& transforms, Visit visit) const {
+    std::optional<WildTargets> wild = wild_targets_;
     replay(targets || options_.balance, [&](const Batch& batch) {
       const Dataset& data = batch.data;
       const auto outputs = targets || options_.balance ? read_outputs(space_, data) : std::vector<Array>();
+      if (wild) wild->check(data, outputs);
       const auto weights = options_.balance ? classes_.balanced(outputs, data.weights) : data.weights;
       data.blame([&] { visit(Parts{transformed(transforms, data.features), outputs, weights}); });
     });
@@ -179,12 +184,18 @@ class StreamTrainer {
     Request request = request_for(options_, learner, space_);
     request.stream_size = census_.rows;
     request.stream_mass = census_.mass;
+    if (!options_.keep_outliers) {
+      WildTargets(wild_targets_.emplace(sample, census_.rows)).check(sample.data, sample.outputs);
+    }
     if (options_.balance) {
       count_classes();
       sample.data.weights = classes_.balanced(sample.outputs, sample.data.weights);
     }
     TransformTask task{.rows = sample.data.features, .weights = sample.data.weights, .monitor = monitor_};
     task.measure = [this](const Transforms& transforms) { return measure(transforms); };
+    task.locate = sample.data.locate;
+    clean(task, options_);
+    sample.data.features = task.rows;
 
     Search search(sample, learner, request, monitor_);
     Candidate best = team().leads() ? search.run() : Candidate();
@@ -240,9 +251,10 @@ class StreamTrainer {
 
   Space space_;
   const Stream& stream_;
-  const TrainOptions& options_;
+  TrainOptions options_;
   const Monitor& monitor_;
   Census census_;
+  std::optional<WildTargets> wild_targets_;
   ClassWeights classes_;  // if they are balanced
 };
 

@@ -2,14 +2,19 @@
 #include <bary/model/balance.hpp>
 #include <bary/sdk/units.hpp>
 #include <bary/select/steps.hpp>
+#include <bary/tuning/wild_targets.hpp>
 
 namespace bary {
 namespace {
 
 // `judged` if the loss to expect is wanted.
-Model tune_and_fit(Problem problem, const TrainOptions& options, bool judged, const Monitor& monitor) {
+Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Monitor& monitor) {
   const Learner& learner = learner_for(problem.space, options.learner);
   const Request request = request_for(options, learner, problem.space);
+  TransformTask cleaning{.rows = problem.data.features, .weights = problem.data.weights, .monitor = monitor};
+  cleaning.locate = [&](std::size_t i) { return problem.data.where(i); };
+  clean(cleaning, options);
+  problem.data.features = std::move(cleaning.rows);
   Search search(problem, learner, request, monitor);
   const Candidate best = search.run();
   if (!best.space_options.empty()) problem.space = problem.space.with(best.space_options);
@@ -18,6 +23,7 @@ Model tune_and_fit(Problem problem, const TrainOptions& options, bool judged, co
   resources.deadline = Deadline(
       std::max(budget::kFittingShare * resources.deadline.seconds_left(), budget::kLeastFittingSeconds));
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
+  parts.transforms = cleaning.done;
   parts.transform(best.settings.scale);
   const auto fit_parts = [&] {
     return learner.fit({problem.space, parts, search.settle(best, parts.rows), resources, false, monitor});
@@ -35,6 +41,10 @@ Problem weighed(Problem problem, const TrainOptions& options) {
   if (options.balance)
     problem.data.weights = ClassWeights::of(problem).balanced(problem.outputs, problem.data.weights);
   return problem;
+}
+
+void require_tame(const Problem& problem, const TrainOptions& options) {
+  if (!options.keep_outliers) WildTargets(problem, problem.size()).check(problem.data, problem.outputs);
 }
 
 // The predictions as the problem's space would have made them, so that the counts of all folds add up.
@@ -57,6 +67,7 @@ Model train(const Space& space, Dataset data, const TrainOptions& options, const
 }
 
 Model train(Problem problem, const TrainOptions& options, const Monitor& monitor) {
+  require_tame(problem, options);
   if (!options.calibrate) return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
   const Sides sides = set_aside(problem, *options.calibrate, options.split, options.fixed.seed);
   Model model = tune_and_fit(weighed(sides.training, options), options, true, monitor);
@@ -69,6 +80,7 @@ CrossValidation cross_validate(const Problem& problem, std::size_t count, const 
                                const Monitor& monitor) {
   if (count < 2) throw UsageError("cross-validation needs at least 2 folds");
   const Deadline deadline(options.time_limit);
+  require_tame(problem, options);
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
   if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
@@ -81,8 +93,7 @@ CrossValidation cross_validate(const Problem& problem, std::size_t count, const 
   TrainOptions own = options;
   for (std::size_t fold = 0; fold < folds.count; ++fold) {
     monitor.progress("cross-validating", fold, folds.count);
-    if (options.time_limit > 0)
-      own.time_limit = std::max(deadline.seconds_left() / (folds.count - fold), 1e-3);
+    own.time_limit = time_left(options.time_limit, deadline) / static_cast<double>(folds.count - fold);
     auto [training, held_out] = folds.sides(problem, fold);
     if (options.balance) held_out.data.weights = pick(scored, folds.inside(fold));
     const Model model = tune_and_fit(weighed(std::move(training), options), own, false, monitor.muted());

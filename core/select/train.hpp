@@ -37,7 +37,8 @@ struct TrainOptions {
 
   std::string learner{};  // by default the one that the space hints, or else ridge
   Options learner_options{};
-  bool balance = false;  // every class weighs the same
+  bool keep_outliers = false;  // wild inputs are not clipped, and wild targets not refused
+  bool balance = false;        // every class weighs the same
 };
 
 // `space` gives its settings and stays as it is, so it may serve again.

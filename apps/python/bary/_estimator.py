@@ -87,6 +87,7 @@ class Estimator(BaseEstimator):
         plugin_path: Path | Sequence[Path] | None = None,
         random_state: int | None = 0,
         balance: bool = False,
+        keep_outliers: bool = False,
     ) -> None:
         self.space = space
         self.options = options
@@ -116,6 +117,7 @@ class Estimator(BaseEstimator):
         self.plugin_path = plugin_path
         self.random_state = random_state
         self.balance = balance
+        self.keep_outliers = keep_outliers
 
     def fit(self: _Self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> _Self:
         """Examples with one value of `groups` are held out together. One of weight 2 counts as two."""

@@ -1,0 +1,93 @@
+// Brings wild cells back to the edge of their column. One such cell would set the column's scale, and flatten
+// the slope of all the others. Every other value stays as it is.
+#include <bary/data/fence.hpp>
+#include <bary/model/archive.hpp>
+#include <bary/model/transforms/entrywise.hpp>
+#include <bary/sdk/random.hpp>
+
+namespace bary {
+
+template <class A>
+void serialize(A& archive, Fence& fence, unsigned /*version*/) {
+  archive(fence.low, fence.high, fence.least, fence.most);
+}
+
+namespace {
+
+constexpr Fence::Rule kInputRule{.gap = 4, .most_wild = 16};
+
+struct Clipping final : Transform {
+  std::string_view kind() const override { return "clipping"; }
+  void save(Writer& archive) const override { archive.write(fences); }
+  Rows apply(const Rows& rows) const override {
+    require_width(rows, fences.size());
+    return entrywise(rows, true, [own = fences.data()](std::size_t j, double x) { return own[j].tamed(x); });
+  }
+
+  std::vector<Fence> fences;  // of each column
+};
+
+// The stored values of each column that is `wanted`.
+std::vector<std::vector<double>> columns_of(const Rows& rows, std::span<const std::size_t> chosen,
+                                            const std::vector<bool>& wanted) {
+  std::vector<std::vector<double>> columns(rows.width());
+  for (const std::size_t i : chosen) {
+    rows.for_each(i, [&](std::size_t j, double x) {
+      if (wanted[j]) columns[j].push_back(x);
+    });
+  }
+  return columns;
+}
+
+void warn_of(const TransformTask& task, std::size_t column, double wild, double tamed, std::size_t others) {
+  std::string place = concat("feature ", column + 1);
+  for (std::size_t i = 0; i < task.rows.size() && task.locate; ++i) {
+    if (task.rows.at(i, column) != wild) continue;
+    place = task.locate(i);
+    break;
+  }
+  task.monitor.warn(concat(place, ": the input ", spell(wild),
+                           " lies far beyond the rest of its column, so it counts as ", tamed,
+                           others > 0 ? concat(", and ", others, " more columns have such cells") : "",
+                           "; --missing makes a code unknown, and --keep-outliers takes all as they are"));
+}
+
+// A sample clears most columns. The others are judged on all the rows at hand.
+SharedTransform fit_clipping(const TransformTask& task) {
+  constexpr std::size_t kSampleRows = 2000;
+  const Rows& rows = task.rows;
+  if (rows.width() > budget::kWidestMoments / 16 || rows.size() == 0) return nullptr;
+  const ColumnMoments moments = task.moments();
+  const auto clipping = std::make_shared<Clipping>();
+  clipping->fences.resize(rows.width());
+  std::vector<bool> suspect(rows.width(), true);
+  for (const auto& chosen : {Random(0).subset(rows.size(), kSampleRows), indices(rows.size())}) {
+    auto columns = columns_of(rows, chosen, suspect);
+    parallel_for(columns.size(),
+                 [&](std::size_t j) { clipping->fences[j] = Fence::of(std::move(columns[j]), kInputRule); });
+    for (std::size_t j = 0; j < rows.width(); ++j) {
+      Fence& fence = clipping->fences[j];
+      if (moments.lows[j] >= fence.low) fence.low = -kInfinity;
+      if (moments.highs[j] <= fence.high) fence.high = kInfinity;
+      suspect[j] = std::isfinite(fence.low) || std::isfinite(fence.high);
+    }
+    if (std::ranges::count(suspect, true) == 0) return nullptr;
+  }
+  const std::size_t column = std::ranges::find(suspect, true) - suspect.begin();
+  const Fence& fence = clipping->fences[column];
+  const double wild = std::isfinite(fence.low) ? moments.lows[column] : moments.highs[column];
+  warn_of(task, column, wild, fence.tamed(wild), std::ranges::count(suspect, true) - 1);
+  return clipping;
+}
+
+SharedTransform load_clipping(Reader& archive) {
+  const auto clipping = std::make_shared<Clipping>();
+  archive(clipping->fences);
+  return clipping;
+}
+
+}  // namespace
+
+extern const TransformKind kClippingKind{"clipping", Phase::cleaning, fit_clipping, load_clipping};
+
+}  // namespace bary

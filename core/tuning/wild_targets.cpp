@@ -1,0 +1,58 @@
+#include <bary/algebra/eigen.hpp>
+#include <bary/sdk/random.hpp>
+#include <bary/sdk/structure.hpp>
+#include <bary/tuning/wild_targets.hpp>
+
+namespace bary {
+
+WildTargets::WildTargets(const Problem& sample, std::size_t examples) : sample_(sample), examples_(examples) {
+  constexpr Fence::Rule kTargetRule{.gap = 20, .most_wild = 3};
+  constexpr std::size_t kMostCells = 1 << 20;
+  const Space& space = sample.space;
+  if (!space.folds() || sdk::has_parts(space) || space.listed_outputs() > 0) return;
+  const std::vector<Cells>& targets = sample.data.targets;
+  const std::size_t width = targets.front().size();
+  const auto chosen = Random(0).subset(targets.size(), kMostCells / (width + 1));
+  for (std::size_t j = 0; j < width; ++j) {
+    std::vector<double> column;
+    for (const std::size_t i : chosen)
+      column.push_back(j < targets[i].size() ? targets[i].numbers()[j] : kNaN);
+    fences_.push_back(Fence::of(std::move(column), kTargetRule));
+  }
+}
+
+std::optional<std::size_t> WildTargets::wild_cell(const Cells& target) const {
+  for (std::size_t j = 0; j < std::min(fences_.size(), target.size()); ++j) {
+    if (fences_[j].is_wild(target.numbers()[j])) return j;
+  }
+  return std::nullopt;
+}
+
+// The loss has the last word, since a space may take only the direction or the order of its numbers.
+void WildTargets::check(const Dataset& data, std::span<const Array> outputs) {
+  constexpr std::size_t kTame = 200;
+  constexpr double kFarther = 100;  // in loss, than the others are from each other
+  const Space& space = sample_.space;
+  for (std::size_t i = 0; i < outputs.size() && !fences_.empty(); ++i) {
+    const auto cell = wild_cell(data.targets[i]);
+    if (!cell) continue;
+    if (tame_.empty()) {
+      auto chosen = Random(0).subset(sample_.size(), kTame);
+      std::erase_if(chosen, [&](std::size_t k) { return wild_cell(sample_.data.targets[k]).has_value(); });
+      tame_ = pick(sample_.outputs, chosen);
+      if (tame_.size() < 2) return;
+      typical_loss_ =
+          as_row(space.losses(std::span(tame_).subspan(1), std::span(tame_).first(tame_.size() - 1))).mean();
+    }
+    const double loss = space.losses(std::span(tame_).first(1), outputs.subspan(i, 1))[0];
+    if (loss > kFarther * typical_loss_) wild_loss_ += loss;
+    if (wild_loss_ <= 0.05 * typical_loss_ * static_cast<double>(examples_)) continue;
+    const std::string text = data.targets[i].text(*cell);
+    throw InputError(concat(data.where(i), ": the target ", text,
+                            " lies far beyond the others, which are from ", fences_[*cell].least, " to ",
+                            fences_[*cell].most, "; correct it, give --missing ", text,
+                            " if it means unknown, or --keep-outliers if it is real"));
+  }
+}
+
+}  // namespace bary

@@ -1,0 +1,32 @@
+// Refuses a target that is far beyond all the others, as a code for "unknown" is. Under a loss that folds,
+// every prediction would follow it, and tuning on a sample might never see it. A heavy tail is not wild; see
+// fence.hpp.
+#pragma once
+
+#include <bary/data/fence.hpp>
+#include <bary/model/problem.hpp>
+
+namespace bary {
+
+class WildTargets {
+ public:
+  // `sample` stands for that many examples. It must outlive this.
+  WildTargets(const Problem& sample, std::size_t examples);
+
+  // Throws InputError, with its place, at the wild target with which they come to a tenth of the whole loss
+  // of a constant. Batches add up.
+  void check(const Dataset& data, std::span<const Array> outputs);
+
+ private:
+  // The first of its cells that is wild.
+  std::optional<std::size_t> wild_cell(const Cells& target) const;
+
+  const Problem& sample_;
+  std::size_t examples_;
+  std::vector<Fence> fences_;  // of each column of the targets
+  std::vector<Array> tame_;    // a few outputs, once a wild one is found
+  double typical_loss_ = 0;    // between two of them
+  double wild_loss_ = 0;
+};
+
+}  // namespace bary
