@@ -1,4 +1,6 @@
 // Kernel ridge regression: the weights α(x), or their fold.
+#include <bary/algebra/eigen.hpp>
+#include <bary/data/series.hpp>
 #include <bary/learners/learner.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -45,6 +47,19 @@ std::vector<Stage> exact_stages(const Problem& problem) {
           {.effort = fine, .contenders = 1, .stride = 1, .passes = 1}};
 }
 
+// New rows may lie beyond the column that a table is sorted by. It goes with the choice of the kernel.
+Axis trend_axis(std::size_t column) {
+  constexpr double kWeight = 4;  // beside the kernel, so that the slope is hardly shrunk
+  const auto anchor = [column](const Rows& rows, double /*count*/, Settings& settings) {
+    Eigen::ArrayXd values(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) values[i] = rows.at(i, column);
+    const double deviation = std::sqrt((values - values.mean()).square().mean());
+    if (settings.kernel.is_distance() && std::isnormal(deviation))
+      settings.kernel.trend = {column, values.mean(), kWeight / deviation};
+  };
+  return {.name = "kernel", .anchor = anchor};
+}
+
 Tuning tune_ridge(const TuningTask& task) {
   const Space& space = task.problem.space;
   const bool table = !sdk::has_parts(space) && !task.tunes_space;
@@ -55,6 +70,7 @@ Tuning tune_ridge(const TuningTask& task) {
     tuning.axes[1].drags_next = true;  // a narrower kernel wants a larger λ
     tuning.stages = exact_stages(task.problem);
     tuning.closed_form = true;
+    if (const auto sorted = sorted_column(task.rows)) tuning.axes.push_back(trend_axis(sorted->column));
   }
   // With one part to an example, the rows that are predicted may be the training rows, as users are. Fewer
   // centres than rows then smooth as λ does, and a trial would choose a λ too small for the final fit.

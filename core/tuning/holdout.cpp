@@ -1,4 +1,5 @@
 #include <bary/algebra/machine.hpp>
+#include <bary/data/series.hpp>
 #include <bary/model/predictors/expansion.hpp>
 #include <bary/tuning/holdout.hpp>
 
@@ -108,6 +109,28 @@ void Holdout::prepare_fits() {
     if (numbers_left <= 0 || parts_left <= 0) break;
     if (fold == 0) wanted = std::min<double>(folds_.count, affordable_fits(*training, effort_));
   }
+}
+
+bool Holdout::prepare_forecasts(Effort effort) {
+  constexpr std::size_t kForecasts = 3;
+  const bool is_open =
+      options_.split == Split::automatic && options_.validation == nullptr && problem_.data.groups.empty();
+  const auto sorted = is_open ? sorted_column(problem_.data.features) : std::nullopt;
+  if (!sorted || !sorted->is_clock) return false;
+  effort_ = effort;
+  trial_folds_.clear();
+  closed_forms_.clear();
+  const std::size_t n = problem_.size();
+  const std::size_t horizon = n / 10;
+  const auto most =
+      static_cast<std::size_t>(std::min<double>(tuning_.held_parts, budget::kAuditRows)) / kForecasts;
+  for (std::size_t past = n - kForecasts * horizon; past < n; past += horizon) {
+    const auto next = indices(horizon, sorted->rises ? past : n - past - horizon);
+    auto [training, held_out] = divide(problem_, indices(past, sorted->rises ? 0 : n - past),
+                                       pick(next, Random(0).subset(horizon, most)));
+    trial_folds_.push_back({std::make_shared<const Problem>(std::move(training)), std::move(held_out)});
+  }
+  return true;
 }
 
 bool Holdout::prepare_closed_form() {

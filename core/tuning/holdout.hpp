@@ -40,6 +40,9 @@ class Holdout {
 
   // For trials of that effort; with 0 parts, of the final fit's. False if nothing can be held out.
   bool prepare(Effort effort);
+  // Likewise, but each fold is a tenth of a series, and learns from the rows before it. False unless the
+  // table has a clock, and the split is left open.
+  bool prepare_forecasts(Effort effort);
   // Whether a greater effort would learn from no more.
   bool is_exhausted() const;
   bool is_closed_form() const { return !closed_forms_.empty(); }

@@ -257,6 +257,13 @@ std::optional<HeldOut> Search::judge(const Model& model, const Parts& parts, Rid
   const bool has_time = !request_.holdout.resources.deadline.has_passed();
   holdout().set_deadline(request_.holdout.resources.deadline);
   try {
+    if (has_time && holdout().prepare_forecasts(
+                        within_bounds(is_open() ? tuning_.stages.back().effort : audit_effort()))) {
+      HeldOut forecasts = holdout().predict(best_, anchor());
+      forecasts.method = concat("forecasts of ", forecasts.size(), " late rows, up to ", problem_.size() / 10,
+                                " steps ahead");
+      return forecasts;
+    }
     if (has_time) {
       auto audited =
           holdout().audit(model, parts, solver, thorough ? budget::kAuditRows : budget::kFewAuditRows);
