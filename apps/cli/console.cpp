@@ -1,5 +1,6 @@
 #include "console.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
@@ -24,7 +25,7 @@ std::string spell_duration(double seconds) {
   return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
 }
 
-// The last line of standard error, rewritten in place.
+// On a terminal, the last line of standard error, rewritten in place. In a log, a line now and then.
 class StatusLine {
  public:
   void say(const std::string& line) {
@@ -43,15 +44,29 @@ class StatusLine {
     if (share >= 1) {
       show("");
       task_.clear();
-    } else if (seconds_since(launched_) > 0.5 && (!shown_ || seconds_since(drawn_) > 0.1)) {
-      const bool telling = share > 0.02 && elapsed > 0.2;
-      show(fmt::format("{} {:3.0f}%{}", printable_cell(task), 100 * share,
-                       telling ? ", about " + spell_duration(elapsed * (1 - share) / share) + " left" : ""));
-      drawn_ = Clock::now();
+      return;
     }
+    if (!is_due()) return;
+    const bool telling = share > 0.02 && elapsed > 0.2;
+    const std::string text =
+        fmt::format("{} {:3.0f}%{}", printable_cell(task), 100 * share,
+                    telling ? ", about " + spell_duration(elapsed * (1 - share) / share) + " left" : "");
+    if (terminal_) {
+      show(text);
+    } else {
+      std::fputs((text + "\n").c_str(), stderr);
+    }
+    drawn_ = Clock::now();
   }
 
  private:
+  // The lines of a log grow rarer, from every five seconds to every minute.
+  bool is_due() const {
+    const double running = seconds_since(launched_);
+    if (terminal_) return running > 0.5 && (!shown_ || seconds_since(drawn_) > 0.1);
+    return seconds_since(drawn_) > std::clamp(running / 5, 5.0, 60.0);
+  }
+
   void show(const std::string& text) {
     if (shown_ || !text.empty()) std::fputs(("\r\033[K" + text).c_str(), stderr);
     shown_ = !text.empty();
@@ -61,7 +76,8 @@ class StatusLine {
   std::string task_;
   Clock::time_point launched_ = Clock::now();
   Clock::time_point began_;
-  Clock::time_point drawn_;
+  Clock::time_point drawn_ = launched_;
+  bool terminal_ = isatty(STDERR_FILENO) != 0;
   bool shown_ = false;
 };
 
@@ -78,7 +94,7 @@ Monitor console_monitor(bool quiet) {
   monitor.on_message = [&line, quiet](Level level, const std::string& message) {
     if (level == Level::warning || !quiet) line.say((level == Level::warning ? "warning: " : "") + message);
   };
-  if (!quiet && isatty(STDERR_FILENO) != 0) {
+  if (!quiet) {
     monitor.on_progress = [&line](std::string_view task, double share) { line.progress(task, share); };
   }
   return monitor;

@@ -23,6 +23,16 @@ struct TrainingInput {
         options(context.train_options()) {
     reading = io::options_for(space, reading);
     reading.other_forms = open_forms(context);
+    // Beside the program itself, and the buffers that each thread fills.
+    constexpr std::size_t kBuffers = std::size_t{16} << 20;
+    if (options.fixed.memory != 0 && options.fixed.device.is_host())
+      limit_memory(options.fixed.memory + resident_memory() + kBuffers * (1 + threads_in_use()));
+  }
+
+  // The time limit counts the reading too.
+  const TrainOptions& options_from_now() {
+    if (options.time_limit > 0) options.time_limit = std::max(deadline.seconds_left(), 1e-3);
+    return options;
   }
 
   void read_validation() {
@@ -61,6 +71,7 @@ struct TrainingInput {
   const Context& context;
   Space space;
   TrainOptions options;
+  Deadline deadline{options.time_limit};
   io::ReadOptions reading = context.read_options();
   io::Schema schema;
 };
@@ -81,10 +92,10 @@ void run_train(const Context& context) {
   const auto stream = input.open_stream(shards);
   std::optional<Model> model;
   if (stream) {
-    model = train(input.space, *stream, input.options, context.monitor);
+    model = train(input.space, *stream, input.options_from_now(), context.monitor);
   } else {
     Problem problem = input.pose(shards.files[0]);
-    model = train(std::move(problem), input.options, context.monitor);
+    model = train(std::move(problem), input.options_from_now(), context.monitor);
   }
   if (!model) return;
   if (stream) input.schema.target_names = model->record().target_names;
@@ -97,8 +108,8 @@ void run_cv(const Context& context) {
   const std::size_t folds = context.arguments.count("folds", 2).value_or(10);
   TrainingInput input(context);
   const Problem problem = input.pose(context.arguments.operands().front());
-  print(
-      report(cross_validate(problem, folds, input.options, context.monitor), context.arguments.has("json")));
+  print(report(cross_validate(problem, folds, input.options_from_now(), context.monitor),
+               context.arguments.has("json")));
 }
 
 }  // namespace bary::cli
