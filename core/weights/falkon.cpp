@@ -128,21 +128,42 @@ class Falkon final : public RidgeSystem {
     return image;
   }
 
+  Buffer<T> ones(std::size_t count) const {
+    const std::vector<T> values(count, 1);
+    return {backend(), View<const T>{values.data(), 1, count}};
+  }
+
+  // Σ (φ − μ)(φ − μ)ᵀ = Σ φφᵀ − s mmᵀ + s (m − μ)(m − μ)ᵀ, with the mean m of the s rows. Uncentred, it would
+  // leave one tiny eigenvalue, on which the iteration stalls and stops early.
+  void centre_preconditioner(const Buffer<T>& sums, double count) {
+    backend().cross_product(sums, preconditioner_.view(), -1 / count, 1);
+    Matrix<double> gap(1, size());
+    as_matrix(gap) = as_row(moments_.feature_means(task_));
+    gap = through_upper(gap, Op::plain).template download<double>();
+    as_matrix(gap) -= as_matrix(sums.template download<double>().view()) / count;
+    backend().cross_product(Buffer<T>(backend(), gap.view()), preconditioner_.view(), count, 1);
+  }
+
   bool precondition(double ridge) {
     const Rows sample = task_.plan.sample > size() ? task_.source.draw(task_.plan.sample) : Rows();
+    const auto count = static_cast<double>(std::max(sample.size(), size()));
     const auto fill = [&] {
       backend().copy(upper_, preconditioner_.view());
       backend().square_triangle(preconditioner_.view());
+      const Buffer<T> sums = ones(size());
+      backend().multiply_triangle(sums.view(), upper_, Op::transposed);
       const Buffer<T> scratch(backend(), std::min(budget::kBlockRows, sample.size()), size());
       for (std::size_t first = size(); first < sample.size(); first += budget::kBlockRows) {
         const View<T> phi = scratch.view().slice(0, sample.size() - first);
         blocks_.fill(sample, first, phi);
         backend().solve_triangle(phi, upper_, Op::plain);
         backend().cross_product(phi, preconditioner_.view(), 1, 1);
+        backend().multiply(ones(phi.rows), Op::plain, phi, Op::plain, sums.view(), 1, 1);
       }
+      if (task_.options.intercept) centre_preconditioner(sums, count);
     };
     // Its scale does not matter to the iteration, and a jitter only slows it.
-    const double share = static_cast<double>(std::max(sample.size(), size())) / task_.source.mass;
+    const double share = count / task_.source.mass;
     constexpr std::array kJitters{0.0, 1e-6, 1e-4, 1e-2};
     return task_.source.team.agree(
         factor_with_jitter(preconditioner_.view(), share * ridge, kJitters, fill, task_.options.device)
