@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include <bary/data/files.hpp>
-#include <bary/io/pictures/album.hpp>
 #include <bary/io/pictures/canvas.hpp>
+#include <bary/io/pictures/folders.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -53,7 +53,8 @@ void run_locality(const Context& context) {
   const std::size_t side = arguments.count("size", 1).value_or(8);
   const std::filesystem::path drawing = arguments.text("output");
   if (!drawing.empty()) require_output(context, "output", drawing);
-  const auto pictures = io::read_album(arguments.operands().front(), {.form = Form::pictures}).data.inputs;
+  const auto pictures =
+      io::read_picture_folder(arguments.operands().front(), {.form = Form::pictures}).data.inputs;
   const Locality locality = measure_locality(pictures, side, arguments.count("seed").value_or(0));
   if (!drawing.empty()) replace_file(drawing, io::encode_picture(heat_map(locality.map), {}));
   if (arguments.has("json")) return print(json_of(locality));

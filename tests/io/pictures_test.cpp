@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <bary/data/files.hpp>
-#include <bary/io/pictures/album.hpp>
+#include <bary/io/pictures/folders.hpp>
 
 using namespace bary;
 
@@ -13,13 +13,13 @@ namespace {
 std::string gaps_in_row(const std::vector<double>& stored, std::size_t channels,
                         const io::PictureFormat& format, Form form, const std::vector<double>& missing) {
   const auto path =
-      std::filesystem::temp_directory_path() / concat("bary-album-", getpid(), format.extension);
+      std::filesystem::temp_directory_path() / concat("bary-picture-", getpid(), format.extension);
   const ArrayView row(stored.data(), {1, stored.size() / channels, channels});
   replace_file(path, io::encode_picture(row, format, io::Meaning::numbers));
   std::vector<std::string> codes;
   codes.reserve(missing.size());
   for (const double number : missing) codes.push_back(spell(number));
-  const Dataset data = io::read_album(path, {.form = form, .outputs = path, .missing = codes}).data;
+  const Dataset data = io::read_picture_folder(path, {.form = form, .outputs = path, .missing = codes}).data;
   std::filesystem::remove(path);
   for (const double value : data.inputs[0].numbers()) CHECK(!std::isnan(value));
   const ArrayView target = data.targets[0].numbers();

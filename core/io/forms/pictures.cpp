@@ -1,6 +1,6 @@
 // Examples that are pairs of pictures.
 #include <bary/io/forms/forms.hpp>
-#include <bary/io/pictures/album.hpp>
+#include <bary/io/pictures/folders.hpp>
 
 namespace bary::io {
 namespace {
@@ -8,12 +8,12 @@ namespace {
 Examples read_pairs(const Origin& origin, const ReadOptions& options, const Monitor& /*monitor*/) {
   if (options.outputs.empty())
     throw UsageError("name the picture or the folder of the targets with --outputs");
-  return read_album(origin.path, options);
+  return read_picture_folder(origin.path, options);
 }
 
 void read_pictures(const Origin& origin, const Request& request, const VisitExamples& visit) {
   Examples examples = request.with_targets ? read_pairs(origin, request.options, request.monitor)
-                                           : read_album(origin.path, {.form = request.schema.form});
+                                           : read_picture_folder(origin.path, {.form = request.schema.form});
   visit(examples);
 }
 

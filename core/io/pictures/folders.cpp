@@ -2,7 +2,7 @@
 #include <map>
 
 #include <bary/algebra/machine.hpp>
-#include <bary/io/pictures/album.hpp>
+#include <bary/io/pictures/folders.hpp>
 
 namespace bary::io {
 namespace {
@@ -115,7 +115,7 @@ Paths list_pictures(const fs::path& path) {
   return files;
 }
 
-Examples read_album(const fs::path& path, const ReadOptions& options) {
+Examples read_picture_folder(const fs::path& path, const ReadOptions& options) {
   const std::vector<Colour> missing = missing_colours(options);
   const Paths inputs = list_pictures(path);
   const Paths targets = options.outputs.empty() ? Paths() : partners_of(path, inputs, options.outputs);

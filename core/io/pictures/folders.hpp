@@ -9,7 +9,7 @@ namespace bary::io {
 std::vector<std::filesystem::path> list_pictures(const std::filesystem::path& path);
 
 // Without `options.outputs`, the inputs alone. The schema takes the format of the deepest output.
-Examples read_album(const std::filesystem::path& path, const ReadOptions& options);
+Examples read_picture_folder(const std::filesystem::path& path, const ReadOptions& options);
 
 // How the targets of that form are read and written.
 inline Meaning meaning_of(Form form) { return form == Form::maps ? Meaning::numbers : Meaning::light; }
