@@ -29,7 +29,8 @@ SparseMatrix by_feature(const std::vector<BinaryFit>& fits, std::size_t features
 
 // A weight is held by its fit, by feature and in the model.
 void require_room(std::size_t classifiers, const Design& design, std::size_t memory) {
-  const double bytes = (design.sparse() ? 4.0 : 24.0) * classifiers * design.width() + 100.0 * classifiers;
+  constexpr double kBytesEach = 300;  // beside its weights
+  const double bytes = classifiers * ((design.sparse() ? 4.0 : 24.0) * design.width() + kBytesEach);
   if (bytes <= static_cast<double>(memory_bound(memory))) return;
   throw Error(concat(classifiers, " classifiers of ", design.width(), " features need ", spell_bytes(bytes),
                      ", which is more than the memory; use the learner ssvm or knn"));

@@ -38,14 +38,17 @@ struct TransformTask {
   Scale scale = Scale::none;
   Monitor monitor{};
   std::function<std::string(std::size_t row)> locate{};
+  // Whether the target of a row lies far from the others, which vouches for an input that does.
+  std::function<bool(std::size_t row)> stands_out{};
   // For a stream: the moments of all its rows, after those transforms.
-  std::function<ColumnMoments(const Transforms&)> measure{};
+  using Measure = std::function<ColumnMoments(const Transforms&)>;
+  Measure measure{};
 
   ColumnMoments moments() const { return measure ? measure(done) : ColumnMoments::of(rows, weights); }
 };
 
 enum class Phase {
-  cleaning,  // of a table, before any row is held out. It sees no target, and applied twice does no more
+  cleaning,  // of a table, before any row is held out. Applied twice, it does no more
   tuned      // for each fit, as its settings say
 };
 

@@ -2,6 +2,7 @@
 #include <bary/confidence/reasons.hpp>
 #include <bary/confidence/runners_up.hpp>
 #include <bary/select/steps.hpp>
+#include <bary/tuning/wild_targets.hpp>
 
 namespace bary {
 namespace {
@@ -62,10 +63,25 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
   return request;
 }
 
-void clean(TransformTask& task, TrainOptions& options) {
-  if (options.keep_outliers || options.kernel == Family::precomputed || task.rows.size() == 0) return;
+Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor,
+                 const TransformTask::Measure& measure) {
+  Dataset& data = problem.data;
+  if (options.keep_outliers || options.kernel == Family::precomputed || data.features.size() == 0) return {};
+  std::optional<std::vector<Fence>> fences;
+  const auto stands_out = [&](std::size_t i) {
+    if (!fences) fences = target_fences(problem, {.gap = 2, .most_wild = 16});
+    return wild_cell(*fences, data.targets[i]).has_value();
+  };
+  TransformTask task{.rows = data.features,
+                     .weights = data.weights,
+                     .monitor = monitor,
+                     .locate = [&](std::size_t i) { return data.where(i); },
+                     .stands_out = stands_out,
+                     .measure = measure};
   fit_transforms(Phase::cleaning, task);
+  data.features = std::move(task.rows);
   if (options.validation) options.validation->features = transformed(task.done, options.validation->features);
+  return task.done;
 }
 
 double time_left(double limit, Deadline deadline) {

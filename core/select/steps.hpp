@@ -9,9 +9,9 @@ namespace bary {
 // Its time starts now. Throws UsageError for a setting that the learner would not read.
 Request request_for(const TrainOptions& options, const Learner& learner, const Space& space);
 
-// Fits the transforms that clean a table, and applies them to the rows of the task and to any validation
-// data.
-void clean(TransformTask& task, TrainOptions& options);
+// Fits the transforms that clean a table, and applies them to it and to any validation data.
+Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor,
+                 const TransformTask::Measure& measure = {});
 
 // What is left of a time limit that began with that deadline. It stays above 0, which would lift it.
 double time_left(double limit, Deadline deadline);

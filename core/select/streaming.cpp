@@ -191,17 +191,18 @@ class StreamTrainer {
       count_classes();
       sample.data.weights = classes_.balanced(sample.outputs, sample.data.weights);
     }
-    TransformTask task{.rows = sample.data.features, .weights = sample.data.weights, .monitor = monitor_};
-    task.measure = [this](const Transforms& transforms) { return measure(transforms); };
-    task.locate = sample.data.locate;
-    clean(task, options_);
-    sample.data.features = task.rows;
+    const auto measure_all = std::bind_front(&StreamTrainer::measure, this);
+    const Transforms cleaning = clean(sample, options_, monitor_, measure_all);
 
     Search search(sample, learner, request, monitor_);
     Candidate best = team().leads() ? search.run() : Candidate();
     best = {shared(best.settings), shared(best.space_options)};
     if (!best.space_options.empty()) space_ = space_.with(best.space_options);
-    task.scale = best.settings.scale;
+    TransformTask task{.rows = sample.data.features,
+                       .weights = sample.data.weights,
+                       .done = cleaning,
+                       .scale = best.settings.scale,
+                       .measure = measure_all};
     fit_transforms(Phase::tuned, task);
     const Parts parts{.rows = task.rows,
                       .outputs = sample.outputs,

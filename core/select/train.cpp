@@ -11,10 +11,7 @@ namespace {
 Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Monitor& monitor) {
   const Learner& learner = learner_for(problem.space, options.learner);
   const Request request = request_for(options, learner, problem.space);
-  TransformTask cleaning{.rows = problem.data.features, .weights = problem.data.weights, .monitor = monitor};
-  cleaning.locate = [&](std::size_t i) { return problem.data.where(i); };
-  clean(cleaning, options);
-  problem.data.features = std::move(cleaning.rows);
+  const Transforms cleaning = clean(problem, options, monitor);
   Search search(problem, learner, request, monitor);
   const Candidate best = search.run();
   if (!best.space_options.empty()) problem.space = problem.space.with(best.space_options);
@@ -23,7 +20,7 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
   resources.deadline = Deadline(
       std::max(budget::kFittingShare * resources.deadline.seconds_left(), budget::kLeastFittingSeconds));
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
-  parts.transforms = cleaning.done;
+  parts.transforms = cleaning;
   parts.transform(best.settings.scale);
   const auto fit_parts = [&] {
     return learner.fit({problem.space, parts, search.settle(best, parts.rows), resources, false, monitor});

@@ -1,14 +1,16 @@
 #include <bary/model/fit.hpp>
+#include <bary/sdk/random.hpp>
 #include <bary/tuning/held_out.hpp>
 
 namespace bary {
 namespace {
 
 // A ridge regression that is all intercept, on a few of the parts.
-Model constant_model(const Problem& training) {
-  const Space& space = training.space;
+Model constant_model(const Space& space, const Problem& problem) {
   const std::size_t width = space.layout().value_or(Layout()).folded_width();
   const std::size_t most = space.folds() ? std::clamp<std::size_t>(10'000'000 / width, 100, 4000) : 300;
+  Problem training = problem.select(Random(0).subset(problem.size(), most));
+  training.space = space;
   const Parts parts = Parts::of(training, {.most = most});
   const Fit fit = fit_ridge(space, parts, {.lambda = 1e20, .centers = 1, .precision = Precision::twice}, {});
   return {space, record_of(fit, "", space, training.data, parts)};
@@ -54,7 +56,7 @@ std::optional<HeldOut> HeldOut::of_constant() const {
   for (const Fold& fold : folds) {
     const Space& space = fold.model ? fold.model->space() : fold.training->space;
     if (sdk::has_parts(space) && !sdk::has_part_outputs(space)) return std::nullopt;
-    const Model model = constant_model({space, fold.training->data, fold.training->outputs});
+    const Model model = constant_model(space, *fold.training);
     const Dataset& data = fold.examples.data;
     auto predictions = model.decode(data.inputs.empty() ? data.select(indices(1)) : data);
     predictions.resize(data.size(), predictions.front());

@@ -165,7 +165,11 @@ const Space& Holdout::space_without(std::size_t fold) const {
     try {
       Cells names;
       for (const std::string& name : all.target_names) names.add(name);
-      space.observe(names, pick(all.inputs, outside), pick(all.targets, outside));
+      for (std::size_t first = 0; first < outside.size(); first += budget::kBlockRows) {
+        const auto batch =
+            std::span(outside).subspan(first, std::min(budget::kBlockRows, outside.size() - first));
+        space.observe(names, pick(all.inputs, batch), pick(all.targets, batch));
+      }
       space.freeze();
       if (!has_same_outputs(space, problem_.space) || has_same_state(space, problem_.space))
         space = problem_.space;

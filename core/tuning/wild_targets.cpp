@@ -5,27 +5,32 @@
 
 namespace bary {
 
-WildTargets::WildTargets(const Problem& sample, std::size_t examples) : sample_(sample), examples_(examples) {
-  constexpr Fence::Rule kTargetRule{.gap = 20, .most_wild = 3};
+std::vector<Fence> target_fences(const Problem& problem, Fence::Rule rule) {
   constexpr std::size_t kMostCells = 1 << 20;
-  const Space& space = sample.space;
-  if (!space.folds() || sdk::has_parts(space) || space.listed_outputs() > 0) return;
-  const std::vector<Cells>& targets = sample.data.targets;
+  if (sdk::has_parts(problem.space) || problem.space.listed_outputs() > 0) return {};
+  const std::vector<Cells>& targets = problem.data.targets;
   const std::size_t width = targets.front().size();
   const auto chosen = Random(0).subset(targets.size(), kMostCells / (width + 1));
+  std::vector<Fence> fences;
   for (std::size_t j = 0; j < width; ++j) {
     std::vector<double> column;
+    column.reserve(chosen.size());
     for (const std::size_t i : chosen)
       column.push_back(j < targets[i].size() ? targets[i].numbers()[j] : kNaN);
-    fences_.push_back(Fence::of(std::move(column), kTargetRule));
+    fences.push_back(Fence::of(std::move(column), rule));
   }
+  return fences;
 }
 
-std::optional<std::size_t> WildTargets::wild_cell(const Cells& target) const {
-  for (std::size_t j = 0; j < std::min(fences_.size(), target.size()); ++j) {
-    if (fences_[j].is_wild(target.numbers()[j])) return j;
+std::optional<std::size_t> wild_cell(std::span<const Fence> fences, const Cells& target) {
+  for (std::size_t j = 0; j < std::min(fences.size(), target.size()); ++j) {
+    if (fences[j].is_wild(target.numbers()[j])) return j;
   }
   return std::nullopt;
+}
+
+WildTargets::WildTargets(const Problem& sample, std::size_t examples) : sample_(sample), examples_(examples) {
+  if (sample.space.folds()) fences_ = target_fences(sample, {.gap = 20, .most_wild = 3});
 }
 
 // The loss has the last word, since a space may take only the direction or the order of its numbers.
@@ -34,11 +39,12 @@ void WildTargets::check(const Dataset& data, std::span<const Array> outputs) {
   constexpr double kFarther = 100;  // in loss, than the others are from each other
   const Space& space = sample_.space;
   for (std::size_t i = 0; i < outputs.size() && !fences_.empty(); ++i) {
-    const auto cell = wild_cell(data.targets[i]);
+    const auto cell = wild_cell(fences_, data.targets[i]);
     if (!cell) continue;
     if (tame_.empty()) {
       auto chosen = Random(0).subset(sample_.size(), kTame);
-      std::erase_if(chosen, [&](std::size_t k) { return wild_cell(sample_.data.targets[k]).has_value(); });
+      std::erase_if(chosen,
+                    [&](std::size_t k) { return wild_cell(fences_, sample_.data.targets[k]).has_value(); });
       tame_ = pick(sample_.outputs, chosen);
       if (tame_.size() < 2) return;
       typical_loss_ =

@@ -8,6 +8,11 @@
 
 namespace bary {
 
+// For each column of the targets; none if they are labels, or have parts.
+std::vector<Fence> target_fences(const Problem& problem, Fence::Rule rule);
+// The first cell of the target that is beyond its fence.
+std::optional<std::size_t> wild_cell(std::span<const Fence> fences, const Cells& target);
+
 class WildTargets {
  public:
   // `sample` stands for that many examples. It must outlive this.
@@ -18,9 +23,6 @@ class WildTargets {
   void check(const Dataset& data, std::span<const Array> outputs);
 
  private:
-  // The first of its cells that is wild.
-  std::optional<std::size_t> wild_cell(const Cells& target) const;
-
   const Problem& sample_;
   std::size_t examples_;
   std::vector<Fence> fences_;  // of each column of the targets

@@ -71,7 +71,8 @@ def test_classes_get_sets_and_honest_risks(bary, learner):
         labels = random.integers(3, size=1200)
         table = np.c_[random.normal(size=(1200, 2)) + 2.5 * np.eye(3)[labels, :2], labels]
         np.savetxt(name, table, fmt="%g", delimiter=",", header="u,v,label", comments="")
-    bary("train train.csv --space classes --kernel linear --lambda 1e-3 --calibrate 0.4 -m model --learner", learner)
+    regularised = "" if learner in ["perceptron", "knn"] else "--lambda 1e-3"
+    bary("train train.csv --space classes --kernel linear --calibrate 0.4 -m model --learner", learner, regularised)
     rows = rows_of(bary("predict test.csv -m model --risk --coverage 0.95 --top 4"))
     sets = [row["set"].split("|") for row in rows]
     assert np.mean([str(label) in own for label, own in zip(labels, sets, strict=True)]) > 0.92
@@ -128,7 +129,7 @@ def test_every_space_answers_and_reports(bary, row):
     random = np.random.default_rng(0)
     (data, words), (test, _) = DATA[row]("train", random), DATA[row]("test", random)
     settings = " ".join(f"--set {option}" for option in options if "=" in option)
-    bary(f"train {data} {words} --space {space} {settings} --time-limit 1e-9 --calibrate 0.4 -m model")
+    bary(f"train {data} {words} --space {space} {settings} --time-limit 1e-9 --calibrate 0.4 --keep-rows -m model")
     folder = "-o predicted" if space == "patches" else ""
     rows = rows_of(bary("predict", test.split()[0], "-m model --risk --coverage 0.6 --top 2 --explain 2", folder))
     assert len(rows) == bary.json("eval", test, "-m model --report page.html")["examples"]

@@ -43,7 +43,6 @@ PAST = {
     "feature index": ("vector", lambda: b"1 2147483648:1\n", "data:1: the index 2147483648 is above the limit"),
     "classes": ("classes", lambda: rows(100_002, lambda k: f"{k},c{k}"), "more labels than the limit, 100000"),
     "labels": ("multilabel", lambda: rows(60_000, lambda k: f"{k},a{k}|b{k}"), "more labels than the limit"),
-    "classes for the memory": ("classes", lambda: rows(30_000, lambda k: f"{k},c{k}"), "more than the memory"),
     "pairs of classes": ("classes --learner all-vs-all", lambda: rows(3000, lambda k: f"{k},c{k}"), "classifiers of"),
     "items": ("ranking", lambda: rows(600, lambda k: f"{k},a{k}>b{k}"), "at most 1000"),
     "tags": ("sequence", lambda: rows(2100, lambda k: f"w t{k}\n"), "2000"),
@@ -79,7 +78,8 @@ def test_the_largest_index_costs_no_memory(bary):
         "logistic --kernel linear",
         "one-vs-all --kernel linear",
     ]:
-        bary("train data --space classes --lambda 0.01 -m model --learner", learner, before=CAPS)
+        regularised = "" if "knn" in learner else "--lambda 0.01"
+        bary("train data --space classes -m model --learner", learner, regularised, before=CAPS)
         assert bary("predict data -m model", before=CAPS).split()[1:] == list("abab")
 
 

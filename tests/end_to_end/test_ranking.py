@@ -39,7 +39,8 @@ def documents(bary):
     "how", ["--learner ridge --set embedding=calibrated", "--learner ssvm", "--learner perceptron"]
 )
 def test_every_loss_learns_to_rank_documents(bary, documents, loss, how):
-    bary(f"train train.txt --space ranking --set loss={loss} --set k=4 {how} {LINEAR} -m model")
+    settings = "--kernel linear --scale none" if "perceptron" in how else LINEAR
+    bary(f"train train.txt --space ranking --set loss={loss} --set k=4 {how} {settings} -m model")
     assert bary.json("eval test.txt -m model")["metrics"]["average_precision"] > 0.95
 
 

@@ -1,5 +1,6 @@
 // Brings wild cells back to the edge of their column. One such cell would set the column's scale, and flatten
-// the slope of all the others. Every other value stays as it is.
+// the slope of all the others. Every other value stays as it is, and so does one whose target is
+// extreme too.
 #include <bary/data/fence.hpp>
 #include <bary/model/archive.hpp>
 #include <bary/model/transforms/entrywise.hpp>
@@ -31,6 +32,7 @@ struct Clipping final : Transform {
 std::vector<std::vector<double>> columns_of(const Rows& rows, std::span<const std::size_t> chosen,
                                             const std::vector<bool>& wanted) {
   std::vector<std::vector<double>> columns(rows.width());
+  if (std::ranges::count(wanted, true) == 0) return columns;
   for (const std::size_t i : chosen) {
     rows.for_each(i, [&](std::size_t j, double x) {
       if (wanted[j]) columns[j].push_back(x);
@@ -52,6 +54,15 @@ void warn_of(const TransformTask& task, std::size_t column, double wild, double 
                            "; --missing makes a code unknown, and --keep-outliers takes all as they are"));
 }
 
+// Most of the column's wild cells go with targets that stand out.
+bool is_real(const TransformTask& task, std::size_t column, const Fence& fence) {
+  int balance = 0;
+  for (std::size_t i = 0; i < task.rows.size() && task.stands_out; ++i) {
+    if (fence.is_wild(task.rows.at(i, column))) balance += task.stands_out(i) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
 // A sample clears most columns. The others are judged on all the rows at hand.
 SharedTransform fit_clipping(const TransformTask& task) {
   constexpr std::size_t kSampleRows = 2000;
@@ -71,8 +82,12 @@ SharedTransform fit_clipping(const TransformTask& task) {
       if (moments.highs[j] <= fence.high) fence.high = kInfinity;
       suspect[j] = std::isfinite(fence.low) || std::isfinite(fence.high);
     }
-    if (std::ranges::count(suspect, true) == 0) return nullptr;
   }
+  for (std::size_t j = 0; j < rows.width(); ++j) {
+    suspect[j] = suspect[j] && !is_real(task, j, clipping->fences[j]);
+    if (!suspect[j]) clipping->fences[j] = {};
+  }
+  if (std::ranges::count(suspect, true) == 0) return nullptr;
   const std::size_t column = std::ranges::find(suspect, true) - suspect.begin();
   const Fence& fence = clipping->fences[column];
   const double wild = std::isfinite(fence.low) ? moments.lows[column] : moments.highs[column];
