@@ -24,7 +24,7 @@ struct TrainingInput {
     reading = io::options_for(space, reading);
     reading.other_forms = open_forms(context);
     // Beside the program itself, and the buffers that each thread fills.
-    constexpr std::size_t kBuffers = std::size_t{16} << 20;
+    constexpr std::size_t kBuffers = std::size_t{10} << 20;
     if (options.fixed.memory != 0 && options.fixed.device.is_host())
       limit_memory(options.fixed.memory + resident_memory() + kBuffers * (1 + threads_in_use()));
   }

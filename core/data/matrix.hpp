@@ -7,6 +7,8 @@
 #include <span>
 #include <type_traits>
 
+#include <bary/sdk/error.hpp>
+
 namespace bary {
 
 template <class T>
@@ -37,6 +39,9 @@ using In = std::type_identity_t<View<const T>>;
 // it.
 void limit_memory(std::size_t bytes);
 void require_memory(double bytes);
+struct MemoryError : Error {
+  using Error::Error;
+};
 
 // Zeroed. A large block takes memory only as it is touched, and asks for huge pages.
 void* allocate_zeroed(std::size_t rows, std::size_t columns, std::size_t item_size);

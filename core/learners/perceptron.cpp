@@ -10,13 +10,14 @@ constexpr std::array kPerceptronOptions{
     sdk::integer("passes", "15", "over the examples, unless one makes no mistake"), kEtaOption};
 
 // The root mean square over some rows, or 1 if that is 0.
-double typical_score(const JointWeights& weights, std::size_t rows) {
+double typical_score(const JointWeights& weights, const Parts& parts) {
+  const std::vector<double> counts = parts.row_weights();
   double squares = 0;
   double count = 0;
-  for (const std::size_t row : Random(0).subset(rows, 200)) {
+  for (const std::size_t row : Random(0).subset(parts.size(), 200)) {
     for (const double score : weights.blocks(row, 1, kMean)) {
-      squares += score * score;
-      count += 1;
+      squares += weight_of(counts, row) * score * score;
+      count += weight_of(counts, row);
     }
   }
   return squares > 0 ? std::sqrt(squares / count) : 1;
@@ -52,7 +53,7 @@ Fit fit_perceptron(const FitTask& task) {
   }
   weights.blend(-1 / time, 1);
   // The scores grow with the training set. In this unit, those of a small trial and of the final fit compare.
-  weights.blend(1 / typical_score(weights, design.size()), 0);
+  weights.blend(1 / typical_score(weights, task.parts), 0);
   Fit fit = design.fit(task, Link::scores, design.predictor(weights.by_feature(kMean)), state);
   fit.shared = weights.shared(kMean);
   return fit;

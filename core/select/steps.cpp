@@ -97,8 +97,7 @@ void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit,
     record.outputs = typical_outputs(model.space(), problem.outputs);
   if (search == nullptr) return;
   monitor.progress("judging", 0, 1);
-  const auto held_out = search->judge(model, parts, fit.solver.get());
-  fit.solver.reset();
+  const auto held_out = search->assess(model, parts, std::move(fit.solver));
   if (held_out) record.estimate = estimate_from(*held_out, search->trials(), monitor);
   monitor.progress("judging", 1, 1);
 }

@@ -168,8 +168,9 @@ Folds make_folds(const Problem& problem, Split split, std::size_t count, std::ui
     }
   }
   name_by_first(folds.block);
-  std::map<std::size_t, std::size_t> numbers;
-  for (std::size_t& fold : folds.of) fold = numbers.emplace(fold, numbers.size()).first->second;
+  const std::set<std::size_t> filled(folds.of.begin(), folds.of.end());
+  const std::vector<std::size_t> numbers(filled.begin(), filled.end());
+  for (std::size_t& fold : folds.of) fold = std::ranges::lower_bound(numbers, fold) - numbers.begin();
   folds.count = numbers.size();
   folds.order = indices(folds.block.size());
   std::ranges::stable_sort(folds.order, {}, [&](std::size_t i) {

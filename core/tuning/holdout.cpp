@@ -369,7 +369,10 @@ std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ri
   const std::size_t width = space.folds() ? space.layout().value_or(Layout()).width : 0;
   if (!is_small && width > 32 && !embeds_alike(space, space_without(0), problem_.outputs[0]))
     return std::nullopt;
-  if (!space.folds() || width > 2 * budget::kSketchColumns) most = std::min(most, budget::kFewAuditRows);
+  if (!space.folds() || width > 2 * budget::kSketchColumns) {  // each row then needs all its weights, twice
+    const std::size_t room = memory_bound(options_.resources.memory) / 4;
+    most = std::min({most, budget::kFewAuditRows, room / (2 * sizeof(double) * n)});
+  }
   const auto chosen = audited_examples(is_small ? n : std::min(most, decodes));
   if (chosen.empty()) return std::nullopt;
   HeldOut held_out = gather(closed_forms(problem_, chosen, chosen), *solver, decodes, &model);

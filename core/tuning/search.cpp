@@ -252,7 +252,7 @@ void Search::choose_lambda() {
   }
 }
 
-std::optional<HeldOut> Search::judge(const Model& model, const Parts& parts, Ridge* solver) {
+std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, std::shared_ptr<Ridge> solver) {
   const bool thorough = is_open() && std::isinf(request_.seconds);
   const bool has_time = !request_.holdout.resources.deadline.has_passed();
   holdout().set_deadline(request_.holdout.resources.deadline);
@@ -266,9 +266,10 @@ std::optional<HeldOut> Search::judge(const Model& model, const Parts& parts, Rid
     }
     if (has_time) {
       auto audited =
-          holdout().audit(model, parts, solver, thorough ? budget::kAuditRows : budget::kFewAuditRows);
+          holdout().audit(model, parts, solver.get(), thorough ? budget::kAuditRows : budget::kFewAuditRows);
       if (audited) return audited;
     }
+    solver.reset();
     // A table's model may be far larger than its trials. One more fit, to all but a fold, then stands for it.
     const bool outgrown = held_out_ && request_.lambdas.empty() && !sdk::has_parts(problem_.space) &&
                           is_larger(model.record(), held_out_->folds.front().model.value().record());
@@ -279,6 +280,7 @@ std::optional<HeldOut> Search::judge(const Model& model, const Parts& parts, Rid
     return holdout().predict(best_, anchor());
   } catch (const InputError&) {
   } catch (const UsageError&) {
+  } catch (const MemoryError&) {  // which is no reason to lose the model
   }
   return held_out_;
 }

@@ -43,7 +43,7 @@ class Search {
 
   const std::vector<Trial>& trials() const { return trials_; }
   // The held-out predictions that best describe the fitted model; nothing if no example can be held out.
-  std::optional<HeldOut> judge(const Model& model, const Parts& parts, Ridge* solver);
+  std::optional<HeldOut> assess(const Model& model, const Parts& parts, std::shared_ptr<Ridge> solver);
 
  private:
   struct Contender {

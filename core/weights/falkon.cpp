@@ -133,24 +133,23 @@ class Falkon final : public RidgeSystem {
     return {backend(), View<const T>{values.data(), 1, count}};
   }
 
-  // Σ (φ − μ)(φ − μ)ᵀ = Σ φφᵀ − s mmᵀ + s (m − μ)(m − μ)ᵀ, with the mean m of the s rows. Uncentred, it would
-  // leave one tiny eigenvalue, on which the iteration stalls and stops early.
-  void centre_preconditioner(const Buffer<T>& sums, double count) {
-    backend().cross_product(sums, preconditioner_.view(), -1 / count, 1);
-    Matrix<double> gap(1, size());
-    as_matrix(gap) = as_row(moments_.feature_means(task_));
-    gap = through_upper(gap, Op::plain).template download<double>();
-    as_matrix(gap) -= as_matrix(sums.template download<double>().view()) / count;
-    backend().cross_product(Buffer<T>(backend(), gap.view()), preconditioner_.view(), count, 1);
+  // The preconditioner is not centred, which would cancel its digits. So it overrates the function u that is
+  // constant on the sample, and there the iteration would stall. u uᵀ / uᵀHu makes up for it.
+  void correct_for_centring(const Buffer<T>& sums, double ridge, double share) {
+    bary::solve(backend(), preconditioner_, sums.view());
+    constant_ = sums.template download<double>();
+    task_.source.team.share(constant_.span());
+    const double curvature = as_row(normal_map(constant_, ridge).span()).dot(as_row(constant_.span()));
+    as_matrix(constant_) *= curvature > 0 ? 1 / std::sqrt(share * curvature) : 0;
   }
 
   bool precondition(double ridge) {
     const Rows sample = task_.plan.sample > size() ? task_.source.draw(task_.plan.sample) : Rows();
-    const auto count = static_cast<double>(std::max(sample.size(), size()));
+    Buffer<T> sums;  // of the features
     const auto fill = [&] {
       backend().copy(upper_, preconditioner_.view());
       backend().square_triangle(preconditioner_.view());
-      const Buffer<T> sums = ones(size());
+      sums = ones(size());
       backend().multiply_triangle(sums.view(), upper_, Op::transposed);
       const Buffer<T> scratch(backend(), std::min(budget::kBlockRows, sample.size()), size());
       for (std::size_t first = size(); first < sample.size(); first += budget::kBlockRows) {
@@ -160,26 +159,32 @@ class Falkon final : public RidgeSystem {
         backend().cross_product(phi, preconditioner_.view(), 1, 1);
         backend().multiply(ones(phi.rows), Op::plain, phi, Op::plain, sums.view(), 1, 1);
       }
-      if (task_.options.intercept) centre_preconditioner(sums, count);
     };
-    // Its scale does not matter to the iteration, and a jitter only slows it.
-    const double share = count / task_.source.mass;
+    // A jitter only slows the iteration.
+    const double share = static_cast<double>(std::max(sample.size(), size())) / task_.source.mass;
     constexpr std::array kJitters{0.0, 1e-6, 1e-4, 1e-2};
-    return task_.source.team.agree(
-        factor_with_jitter(preconditioner_.view(), share * ridge, kJitters, fill, task_.options.device)
-            .has_value());
+    const auto jitter =
+        factor_with_jitter(preconditioner_.view(), share * ridge, kJitters, fill, task_.options.device);
+    if (!task_.source.team.agree(jitter.has_value())) return false;
+    if (task_.options.intercept) correct_for_centring(sums, ridge, share);
+    return true;
   }
 
   Matrix<double> by_preconditioner(const Matrix<double>& residual) const {
     const Buffer<T> solved(backend(), residual.view());
     bary::solve(backend(), preconditioner_, solved.view());
-    return solved.template download<double>();
+    Matrix<double> result = solved.template download<double>();
+    const auto u = as_row(constant_.span());
+    for (std::size_t k = 0; k < result.rows() && u.size() > 0; ++k)
+      as_row(result.row(k)) += u.dot(as_row(residual.row(k))) * u;
+    return result;
   }
 
   RidgeTask task_;
   DeviceBlocks<T> blocks_;
   Buffer<T> upper_;             // T
   Buffer<T> preconditioner_;    // A, scaled; empty if there is no T
+  Matrix<double> constant_;     // u, scaled; empty without an intercept
   double preconditioned_ = -1;  // for this ridge
   Strips<T> strips_{task_, task_.source, blocks_};
   RowSource removed_rows_;

@@ -48,7 +48,8 @@ void check_coverage(const std::string& name, const Options& options, const std::
   constexpr std::size_t kTests = 500;
   INFO(name, " ", learner);
   const Fitted fitted(name, options, {.calibrate = 0.75, .learner = learner}, 400);
-  CHECK(fitted.model.record().examples == 100);
+  CHECK(fitted.model.record().examples ==
+        doctest::Approx(100).epsilon(fitted.data.inputs.empty() ? 1e-9 : 0.3));  // repeats stay together
   const Dataset test = samples_of(Registry().open(name, options), 2, kTests);
   const auto truths = read_outputs(fitted.model.space(), test);
   const auto assessed = Assessor(fitted.model, {.coverage = 0.8}).assess(test);

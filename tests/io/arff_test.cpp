@@ -90,10 +90,11 @@ TEST_CASE("dense and sparse files give the same examples") {
   CHECK(features("{0 4}\n{1 'light rain',2 1}\n{0 ?}\n") == expected);
 }
 
-TEST_CASE("what the reader cannot honour is said") {
-  const Read weighted(kHeader + "1,clear,0,{5}\n{0 2}, {1}\n");
-  CHECK(weighted.rows == Texts{"1|clear|0", "2|clear|0"});
-  CHECK(Read(kHeader + "1,clear,0,{1}\n").messages.empty());
+TEST_CASE("a row may end in its weight") {
+  const Read weighted(kHeader + "1,clear,0,{5}\n{0 2}, {0.5}\n3,clear,1\n");
+  CHECK(weighted.rows == Texts{"1|clear|0", "2|clear|0", "3|clear|1"});
+  CHECK(weighted.table.weights == std::vector<double>{5, 0.5, 1});
+  CHECK_FAILS_WITH(Read(kHeader + "1,clear,0,{-2}\n"), "data.arff:6:");
 }
 
 TEST_CASE("numeric codes of a nominal attribute are categories") {
