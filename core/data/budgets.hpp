@@ -74,5 +74,7 @@ inline constexpr double kNeighbourHeldParts = 2000;
 // all its weights.
 inline constexpr std::size_t kAuditRows = 4000;
 inline constexpr std::size_t kFewAuditRows = 1500;
+inline constexpr double kAuditError =
+    0.06;  // relative to the loss; above it, a large fit is judged on more rows
 
 }  // namespace bary::budget

@@ -40,6 +40,13 @@ double affordable_decodes(const Space& space, std::size_t rows) {
   return (3e7 + std::pow(std::min<double>(n, budget::kMostTuningRows), 3) / 50) / cost;
 }
 
+std::size_t audited_decodes(const Space& space, std::size_t rows) {
+  const double affordable = affordable_decodes(space, rows);
+  const double width = space.folds() ? space.layout().value_or(Layout()).folded_width() : 1;
+  const double fewest = std::clamp(1000 * affordable, 25.0, 100.0);
+  return static_cast<std::size_t>(std::max(std::min(20 * affordable, budget::kBatchValues / width), fewest));
+}
+
 double Errors::score(const Errors& constant) const {
   constexpr double kTiny = 1e-14;
   constexpr double kFloor = 0.01;  // so that a loss of zero leaves the embedding a say

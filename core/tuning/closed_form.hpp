@@ -14,6 +14,9 @@ namespace bary {
 // How many decodes from a fit to that many rows take about as long as a trial on them.
 double affordable_decodes(const Space& space, std::size_t rows);
 
+// How many one can afford once, to judge the settings that were chosen.
+std::size_t audited_decodes(const Space& space, std::size_t rows);
+
 // Weighted sums over some queries.
 struct Errors {
   double squares = 0;  // of the embedding

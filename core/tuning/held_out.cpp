@@ -18,6 +18,16 @@ Model constant_model(const Space& space, const Problem& problem) {
 
 }  // namespace
 
+double standard_error(std::span<const double> values, RowWeights weights) {
+  const double mass = mass_of(weights, values.size());
+  double mean = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) mean += weight_of(weights, i) * values[i] / mass;
+  double squares = 0;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    squares += std::pow(weight_of(weights, i) * (values[i] - mean), 2);
+  return std::sqrt(squares) / mass;
+}
+
 std::size_t HeldOut::size() const {
   std::size_t count = 0;
   for (const Fold& fold : folds) count += fold.examples.size();

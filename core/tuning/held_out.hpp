@@ -7,6 +7,9 @@
 
 namespace bary {
 
+// Of the weighted mean of the values.
+double standard_error(std::span<const double> values, RowWeights weights);
+
 struct HeldOut {
   // What one space has decoded. `examples.data.origins` says which they are.
   struct Fold {

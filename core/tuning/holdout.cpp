@@ -1,6 +1,5 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/data/series.hpp>
-#include <bary/model/predictors/expansion.hpp>
 #include <bary/tuning/holdout.hpp>
 
 namespace bary {
@@ -22,14 +21,6 @@ double affordable_fits(const Problem& problem, Effort effort) {
   return std::min(effort.parts / parts, budget::kTrialNumbers / numbers);
 }
 
-// How many one can afford to decode once, from a fit to that many rows.
-std::size_t audited_decodes(const Space& space, std::size_t rows) {
-  const double affordable = affordable_decodes(space, rows);
-  const double width = space.folds() ? space.layout().value_or(Layout()).folded_width() : 1;
-  const double fewest = std::clamp(1000 * affordable, 25.0, 100.0);
-  return static_cast<std::size_t>(std::max(std::min(20 * affordable, budget::kBatchValues / width), fewest));
-}
-
 bool has_same_state(const Space& a, const Space& b) { return a.save().bytes == b.save().bytes; }
 
 // A space that has missed a rare label lists its outputs otherwise.
@@ -38,10 +29,6 @@ bool has_same_outputs(const Space& a, const Space& b) {
     return std::tuple(space.layout().value_or(Layout()).width, space.counters(), space.listed_outputs());
   };
   return sizes(a) == sizes(b);
-}
-
-bool embeds_alike(const Space& a, const Space& b, const Array& output) {
-  return std::ranges::equal(embed(a, {&output, 1}).span(), embed(b, {&output, 1}).span());
 }
 
 Settings anchored(const Candidate& candidate, const Holdout::Anchor& anchor, const Parts& parts) {
@@ -320,79 +307,6 @@ HeldOut Holdout::gather(const ClosedForms& forms, const Ridge& ridge, std::size_
 
 std::string Holdout::describe_blocks(std::size_t rows) const {
   return concat(folds_.is_random ? "leave-one-out" : folds_.kind, " on ", rows, " rows");
-}
-
-// ---- The final fit ----
-
-// Whole blocks in their order, sorted as the closed form likes them. None if they would be too few to stand
-// for all.
-std::vector<std::size_t> Holdout::audited_examples(std::size_t most) const {
-  constexpr std::size_t kFewestBlocks = 30;
-  std::vector<std::size_t> sizes(problem_.size());
-  for (const std::size_t block : folds_.block) ++sizes[block];
-  std::set<std::size_t> blocks;
-  std::size_t count = 0;
-  for (const std::size_t i : folds_.order) {
-    if (blocks.contains(folds_.block[i])) continue;
-    if (count + sizes[folds_.block[i]] > most) break;
-    blocks.insert(folds_.block[i]);
-    count += sizes[folds_.block[i]];
-  }
-  if (count < problem_.size() && blocks.size() < kFewestBlocks) return {};
-  auto chosen = folds_.order;
-  std::erase_if(chosen, [&](std::size_t i) { return !blocks.contains(folds_.block[i]); });
-  std::ranges::stable_sort(chosen, {},
-                           [&](std::size_t i) { return std::pair(folds_.of[i], folds_.block[i]); });
-  return chosen;
-}
-
-std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ridge* solver,
-                                      std::size_t most) const {
-  const Space& space = problem_.space;
-  const std::size_t n = problem_.size();
-  if (options_.validation != nullptr) {
-    Problem examples = validation();
-    if (!sdk::has_parts(space))
-      examples = examples.select(indices(std::min(examples.size(), audited_decodes(space, n))));
-    auto predictions = model.decode(examples.data, monitor_);
-    const std::string method = concat(examples.size(), " validation examples");
-    return HeldOut{{{std::move(examples), std::move(predictions), whole_, model}}, method};
-  }
-  if (solver == nullptr || !tuning_.closed_form || folds_.count < 2) return std::nullopt;
-  const bool is_small = n <= budget::kFewestTuningRows;
-  const std::size_t decodes = audited_decodes(space, n);
-  if (decodes < budget::kFewestDecodes && !is_small) return std::nullopt;
-  if (!solver->has_closed_form())
-    return audit_by_removal(parts, *solver, std::min({decodes, 2 * most, n / budget::kFolds}));
-
-  // A wide embedding may be dear, as when it solves a transport problem, and each fold would need its own.
-  const std::size_t width = space.folds() ? space.layout().value_or(Layout()).width : 0;
-  if (!is_small && width > 32 && !embeds_alike(space, space_without(0), problem_.outputs[0]))
-    return std::nullopt;
-  if (!space.folds() || width > 2 * budget::kSketchColumns) {  // each row then needs all its weights, twice
-    const std::size_t room = memory_bound(options_.resources.memory) / 4;
-    most = std::min({most, budget::kFewAuditRows, room / (2 * sizeof(double) * n)});
-  }
-  const auto chosen = audited_examples(is_small ? n : std::min(most, decodes));
-  if (chosen.empty()) return std::nullopt;
-  HeldOut held_out = gather(closed_forms(problem_, chosen, chosen), *solver, decodes, &model);
-  held_out.method = describe_blocks(chosen.size()) + (chosen.size() < n ? concat(" of ", n) : "");
-  return held_out;
-}
-
-// Here the space has observed the rows, which are few of many.
-std::optional<HeldOut> Holdout::audit_by_removal(const Parts& parts, Ridge& solver, std::size_t most) const {
-  const Space& space = problem_.space;
-  const auto chosen = audited_examples(most);
-  if (!space.folds() || chosen.empty()) return std::nullopt;
-  const Parts removed{parts.rows.select(chosen), pick(parts.outputs, chosen), pick(parts.weights, chosen)};
-  if (!solver.remove(source_of(space, removed, 0))) return std::nullopt;
-  const Fit fit{Link::folded, predictor_of(solver.expansion(), options_.resources.device), {}};
-  Model model(space, record_of(fit, learner_.name, space, problem_.data, parts));
-  Problem examples = problem_.select(chosen);
-  auto predictions = model.decode(examples.data, monitor_);
-  return HeldOut{{{std::move(examples), std::move(predictions), whole_, std::move(model)}},
-                 concat("the fit without ", chosen.size(), " of its rows")};
 }
 
 }  // namespace bary

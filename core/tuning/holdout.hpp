@@ -88,8 +88,9 @@ class Holdout {
   Resources trial_resources() const;
   Ridge solver_for(const Parts& parts, const Settings& settings) const;
   Outcome run_fits(const Candidate& candidate, const Anchor& anchor) const;
-  std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t most) const;
-  std::vector<std::size_t> audited_examples(std::size_t most) const;
+  std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t at_once,
+                                          std::size_t most) const;
+  std::vector<std::size_t> take_blocks(std::vector<std::size_t>& left, std::size_t most) const;
   std::string describe_blocks(std::size_t rows) const;
 
   const Problem& problem_;

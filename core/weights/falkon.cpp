@@ -4,6 +4,8 @@
 // and the coefficients are T⁻¹w. The preconditioner is ΦᵀΦ + nλI on a sample of s rows, scaled up to n. The
 // centres' own features are Tᵀ, so for s = M it is n AᵀA with A = chol(TTᵀ/M + λI). Where passes are dear,
 // the plan takes a larger sample.
+#include <utility>
+
 #include <bary/weights/conjugate.hpp>
 #include <bary/weights/strips.hpp>
 
@@ -70,19 +72,23 @@ class Falkon final : public RidgeSystem {
   void weights(const Rows& /*queries*/, View<double> /*out*/) const override { throw no_weights(); }
   Matrix<double> residual_rows(std::span<const std::size_t> /*rows*/) const override { throw no_weights(); }
 
-  // The next solution starts from nothing, since this one has seen those rows. It need not be as exact.
-  bool remove(const RowSource& rows) override {
+  // It starts from nothing, since the last solution has seen those rows. It need not be as exact.
+  std::optional<RidgeSolution> solve_without(const RowSource& rows, double ridge) override {
     constexpr double kLooser = 10;
-    if (!strips_.keeps_all()) return false;
-    removed_rows_ = rows;
+    if (!strips_.keeps_all()) return std::nullopt;
+    const CrossMoments whole = moments_;
     std::vector<double> unused;
     const double room = strip_memory(task_.plan, task_.source, task_.options);
-    const CrossMoments own = removed_.emplace(task_, removed_rows_, blocks_).project_targets(room, unused);
+    const CrossMoments own = removed_.emplace(task_, rows, blocks_).project_targets(room, unused);
     as_matrix(moments_.products) -= as_matrix(own.products);
     as_row(moments_.sums) -= as_row(own.sums);
     as_matrix(solution_).setZero();
-    task_.options.tolerance *= kLooser;
-    return true;
+    const double tolerance = std::exchange(task_.options.tolerance, kLooser * task_.options.tolerance);
+    auto solution = solve(ridge);
+    task_.options.tolerance = tolerance;
+    moments_ = whole;
+    removed_.reset();
+    return solution;
   }
 
  private:
@@ -187,7 +193,6 @@ class Falkon final : public RidgeSystem {
   Matrix<double> constant_;     // u, scaled; empty without an intercept
   double preconditioned_ = -1;  // for this ridge
   Strips<T> strips_{task_, task_.source, blocks_};
-  RowSource removed_rows_;
   std::optional<Strips<T>> removed_;
   CrossMoments moments_{0, 0};        // with the columns of K_nm as the features
   std::vector<std::size_t> varying_;  // the targets' columns that are solved for

@@ -67,9 +67,11 @@ class Primal final : public RidgeSystem {
     return result;
   }
 
-  bool remove(const RowSource& rows) override {
+  std::optional<RidgeSolution> solve_without(const RowSource& rows, double ridge) override {
     accumulate(rows, -1);
-    return true;
+    auto solution = solve(ridge);
+    accumulate(rows, 1);
+    return solution;
   }
 
  private:

@@ -64,10 +64,14 @@ void Ridge::prepare() {
   system_ = make({source_, expansion_.basis, plan_, options_, !next_resort(), monitor_});
 }
 
-bool Ridge::solve() {
-  // Centres that repeat have features of rounding noise, which no pivot shows and only a penalty keeps out.
+// Centres that repeat have features of rounding noise, which no pivot shows and only a penalty keeps out.
+double Ridge::least_lambda() const {
   const double jitter = plan_.precision == Precision::single ? kCentreJitter<float> : kCentreJitter<double>;
-  const double least = options_.lambda == 0 && plan_.solver == Solver::nystrom ? jitter : 0;
+  return options_.lambda == 0 && plan_.solver == Solver::nystrom ? jitter : 0;
+}
+
+bool Ridge::solve() {
+  const double least = least_lambda();
   expansion_.coefficients = {};
   auto solution = system_->solve((options_.lambda + least) * source_.mass);
   if (!solution) return false;
@@ -150,8 +154,12 @@ Matrix<double> Ridge::held_out_values(const Partition& blocks, In<double> target
   return values;
 }
 
-bool Ridge::remove(const RowSource& rows) {
-  return source_.team.size == 1 && system_->remove(rows) && solve();
+std::optional<Expansion> Ridge::without(const RowSource& rows) {
+  if (source_.team.size > 1) return std::nullopt;
+  auto solution = system_->solve_without(rows, (options_.lambda + least_lambda()) * source_.mass);
+  if (!solution) return std::nullopt;
+  return Expansion{expansion_.basis, std::move(solution->coefficients), std::move(solution->bias),
+                   plan_.precision};
 }
 
 }  // namespace bary

@@ -49,13 +49,14 @@ class Ridge {
   Matrix<double> held_out_weights(const Partition& blocks) const;
   // Their product with any targets.
   Matrix<double> held_out_values(const Partition& blocks, In<double> targets) const;
-  // Becomes the fit without these of its rows, on the same centres. False if that would cost a second fit,
-  // or fails; only `expansion` may be used after it.
-  bool remove(const RowSource& rows);
+  // The fit without these of its rows, on the same centres; nothing if that would cost a second fit, or
+  // fails. After it, `weights` and the two above are of no use.
+  std::optional<Expansion> without(const RowSource& rows);
 
  private:
   std::optional<RidgeOptions> next_resort() const;
   void prepare();
+  double least_lambda() const;
   // False if the system cannot.
   bool solve();
 

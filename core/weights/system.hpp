@@ -71,8 +71,10 @@ class RidgeSystem {
   // visit(first, P_BB, (P Y)_B) for each block, which begins at blocks.rows[first].
   using VisitBlock = std::function<void(std::size_t first, Matrix<double> inner, In<double> residuals)>;
   virtual void residual_blocks(const Partition& blocks, In<double> targets, const VisitBlock& visit) const;
-  // Takes these of its rows out of the sums. False if that would cost a pass over the others.
-  virtual bool remove(const RowSource& /*rows*/) { return false; }
+  // The solution without these of its rows. Nothing if that would cost a pass over the others.
+  virtual std::optional<RidgeSolution> solve_without(const RowSource& /*rows*/, double /*ridge*/) {
+    return {};
+  }
 };
 
 std::unique_ptr<RidgeSystem> dual_system(RidgeTask task);

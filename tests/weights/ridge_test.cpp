@@ -137,7 +137,10 @@ TEST_CASE("a fit that has had rows removed equals the fit without them, on the s
         RowSource::of(kRows, kTargets, 0, weights),
         {.kernel = kGaussian, .lambda = kLambda, .centers = 15, .method = method, .tolerance = 1e-14});
     const auto own = pick(weights, removed);
-    REQUIRE(ridge.remove(RowSource::of(Rows(kRows).select(removed), kTargets.view().slice(45, 15), 0, own)));
+    REQUIRE(ridge.without(RowSource::of(Rows(kRows).slice(0, 15), kTargets.view().slice(0, 15), 0)));
+    const auto without =
+        ridge.without(RowSource::of(Rows(kRows).select(removed), kTargets.view().slice(45, 15), 0, own));
+    REQUIRE(without);
     auto others = pick(weights, kept);
     Matrix<double> among = nystrom_kernel(ridge, rows, rows);
     Matrix<double> across = nystrom_kernel(ridge, kQueries, rows);
@@ -146,7 +149,7 @@ TEST_CASE("a fit that has had rows removed equals the fit without them, on the s
       for (double& value : kernel->span()) value *= share;
     }
     const auto expected = times(bordered_weights(among, across, others), pick_rows(kTargets.view(), kept));
-    CHECK(gap(regressed(ridge, kQueries), expected) < 1e-5);
+    CHECK(gap(values_of(*predictor_of(without.value_or(Expansion())), kQueries), expected) < 1e-5);
   }
 }
 

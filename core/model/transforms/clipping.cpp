@@ -15,7 +15,10 @@ void serialize(A& archive, Fence& fence, unsigned /*version*/) {
 
 namespace {
 
-constexpr Fence::Rule kInputRule{.gap = 4, .most_wild = 16};
+// Many distinct far values among few rows are a part of the data.
+Fence::Rule rule_for(std::size_t rows) {
+  return {.gap = 4, .most_wild = std::clamp<std::size_t>(rows / 500, 3, 16)};
+}
 
 struct Clipping final : Transform {
   std::string_view kind() const override { return "clipping"; }
@@ -74,8 +77,9 @@ SharedTransform fit_clipping(const TransformTask& task) {
   std::vector<bool> suspect(rows.width(), true);
   for (const auto& chosen : {Random(0).subset(rows.size(), kSampleRows), indices(rows.size())}) {
     auto columns = columns_of(rows, chosen, suspect);
-    parallel_for(columns.size(),
-                 [&](std::size_t j) { clipping->fences[j] = Fence::of(std::move(columns[j]), kInputRule); });
+    parallel_for(columns.size(), [&](std::size_t j) {
+      clipping->fences[j] = Fence::of(std::move(columns[j]), rule_for(rows.size()));
+    });
     for (std::size_t j = 0; j < rows.width(); ++j) {
       Fence& fence = clipping->fences[j];
       if (moments.lows[j] >= fence.low) fence.low = -kInfinity;
