@@ -32,6 +32,7 @@ struct Axis {
   };
   Kind kind = Kind::choice;
   int reach = 1;            // in strides, to get over noise
+  bool last_waits = false;  // its last choice is tried only from the second pass on
   bool drags_next = false;  // a step up is also tried with a step down on the next axis
   bool cautious = false;    // each stride from the start must gain more than the noise of a count of mistakes
   double toll = 1;          // the factor on the loss for each stride up, which makes the final fit slower

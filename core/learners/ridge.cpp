@@ -65,6 +65,8 @@ Tuning tune_ridge(const TuningTask& task) {
   const bool table = !sdk::has_parts(space) && !task.tunes_space;
   Tuning tuning = small_fits(task, space.folds() ? budget::kFoldedTrialParts : budget::kWeightedTrialParts);
   tuning.axes = {kernel_axis(), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
+  // The linear kernel leaves γ where it is, so from there the others would never be seen at their best.
+  tuning.axes[0].last_waits = true;
   if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;
   if (table) {
     tuning.axes[1].drags_next = true;  // a narrower kernel wants a larger λ

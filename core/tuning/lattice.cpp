@@ -32,17 +32,21 @@ Point descend(std::span<const Axis> axes, const Stage& stage, bool choosing, Poi
   };
   for (int pass = 0; pass < stage.passes; ++pass) {
     const Point before = best;
+    bool waiting = false;
     for (std::size_t a = 0; a < axes.size(); ++a) {
       if (axes[a].kind != Axis::Kind::choice) {
         walk(a, false);
       } else if (choosing) {
-        for (int step = axes[a].least; step <= axes[a].most; ++step) move(a, step - best[a], 0);
+        const bool waits = pass == 0 && axes[a].last_waits;
+        for (int step = axes[a].least; step <= axes[a].most - (waits ? 1 : 0); ++step)
+          move(a, step - best[a], 0);
+        waiting = waiting || waits;
       }
     }
     for (std::size_t a = 0; a + 1 < axes.size(); ++a) {
       if (axes[a].drags_next && axes[a + 1].kind == Axis::Kind::scale) walk(a, true);
     }
-    if (best == before) break;
+    if (best == before && !waiting) break;
   }
   return best;
 }
