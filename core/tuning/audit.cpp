@@ -68,7 +68,7 @@ std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ri
   const auto chosen = take_blocks(left, is_small ? n : std::min(most, decodes));
   if (chosen.empty()) return std::nullopt;
   HeldOut held_out = gather(closed_forms(problem_, chosen, chosen), *solver, decodes, &model);
-  held_out.method = describe_blocks(chosen.size()) + (chosen.size() < n ? concat(" of ", n) : "");
+  held_out.method = describe_blocks(held_out.size(), n);
   return held_out;
 }
 

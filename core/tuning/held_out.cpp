@@ -5,6 +5,12 @@
 namespace bary {
 namespace {
 
+double weighted_mean(std::span<const double> values, RowWeights weights) {
+  double sum = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) sum += weight_of(weights, i) * values[i];
+  return sum / mass_of(weights, values.size());
+}
+
 // A ridge regression that is all intercept, on a few of the parts.
 Model constant_model(const Space& space, const Problem& problem) {
   const std::size_t width = space.layout().value_or(Layout()).folded_width();
@@ -19,13 +25,11 @@ Model constant_model(const Space& space, const Problem& problem) {
 }  // namespace
 
 double standard_error(std::span<const double> values, RowWeights weights) {
-  const double mass = mass_of(weights, values.size());
-  double mean = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) mean += weight_of(weights, i) * values[i] / mass;
+  const double mean = weighted_mean(values, weights);
   double squares = 0;
   for (std::size_t i = 0; i < values.size(); ++i)
     squares += std::pow(weight_of(weights, i) * (values[i] - mean), 2);
-  return std::sqrt(squares) / mass;
+  return std::sqrt(squares) / mass_of(weights, values.size());
 }
 
 std::size_t HeldOut::size() const {
@@ -49,6 +53,8 @@ std::vector<double> HeldOut::weights() const {
 }
 
 double HeldOut::mean_loss() const {
+  // Only a space with parts may pool its loss, as over tokens. The other figures of a tally can be dear.
+  if (!sdk::has_parts(folds.front().examples.space)) return weighted_mean(losses(), weights());
   double sum = 0;
   double mass = 0;
   for (const Fold& fold : folds) {

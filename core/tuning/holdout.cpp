@@ -276,7 +276,12 @@ Holdout::Outcome Holdout::run_fits(const Candidate& candidate, const Anchor& anc
 }
 
 Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
-  const RidgeOptions options = trial_resources().with(settings);
+  RidgeOptions options = trial_resources().with(settings);
+  // A small fit would take double precision, which costs nothing once, and much in a hundred trials.
+  const bool is_open = options.precision == Precision::automatic && options.most_centers >= parts.size();
+  if (is_open && settings.kernel.family != Family::linear &&
+      single_suffices({settings.kernel, parts.rows}, options.lambda))
+    options.precision = Precision::single;
   return {RowSource::of(parts.rows, {}, options.seed, parts.weights), options, monitor_};
 }
 
@@ -286,7 +291,7 @@ HeldOut Holdout::predict(const Candidate& candidate, const Anchor& anchor) const
   const Parts& parts = sample->parts;
   HeldOut held_out = gather(closed_forms_, solver_for(parts, anchored(candidate, anchor, parts)),
                             audited_decodes(problem_.space, parts.size()), nullptr);
-  held_out.method = describe_blocks(parts.size());
+  held_out.method = describe_blocks(held_out.size(), parts.size());
   return held_out;
 }
 
@@ -305,8 +310,9 @@ HeldOut Holdout::gather(const ClosedForms& forms, const Ridge& ridge, std::size_
   return held_out;
 }
 
-std::string Holdout::describe_blocks(std::size_t rows) const {
-  return concat(folds_.is_random ? "leave-one-out" : folds_.kind, " on ", rows, " rows");
+std::string Holdout::describe_blocks(std::size_t scored, std::size_t fitted) const {
+  return concat(folds_.is_random ? "leave-one-out" : folds_.kind, " on ",
+                scored < fitted ? concat(scored, " of ") : "", fitted, " rows");
 }
 
 }  // namespace bary

@@ -91,7 +91,7 @@ class Holdout {
   std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t at_once,
                                           std::size_t most) const;
   std::vector<std::size_t> take_blocks(std::vector<std::size_t>& left, std::size_t most) const;
-  std::string describe_blocks(std::size_t rows) const;
+  std::string describe_blocks(std::size_t scored, std::size_t fitted) const;
 
   const Problem& problem_;
   std::shared_ptr<const Problem> whole_{std::shared_ptr<void>(), &problem_};  // the same, for a HeldOut

@@ -180,7 +180,7 @@ bool Search::attempt(Contender& contender, const Point& point) {
   return false;
 }
 
-// Small trials in closed form are quicker one on each thread than all threads on one.
+// Trials in closed form are quicker one on each thread than all threads on one.
 void Search::run_stage(const Stage& stage, std::vector<Contender>& contenders) {
   const bool choosing = &stage == &tuning_.stages.front() && stage.contenders == 1;
   const auto advance = [&](std::size_t c) {
@@ -190,7 +190,9 @@ void Search::run_stage(const Stage& stage, std::vector<Contender>& contenders) {
             [&](const Point& point) { return attempt(contender, point); });
   };
   const double bytes = budget::kBytesPerTrialEntry * std::pow(holdout_->examples(), 2) * threads_in_use();
-  if (holdout_->is_closed_form() && holdout_->examples() <= budget::kFewestTuningRows &&
+  const bool fills_threads =
+      holdout_->examples() <= budget::kFewestTuningRows || contenders.size() >= threads_in_use();
+  if (holdout_->is_closed_form() && fills_threads &&
       2 * bytes < static_cast<double>(memory_bound(request_.holdout.resources.memory))) {
     parallel_for(contenders.size(), advance);
   } else {

@@ -12,9 +12,8 @@ void divide(Matrix<double> inner, In<double> right, View<double> out) {
     return;
   }
   if (!cholesky(inner.view())) throw unsolvable();
-  Matrix<double> columns = transposed<double>(right);
-  solve(inner, columns.view());
-  as_matrix(out) = as_matrix(columns).transpose();
+  invert_from_factor(inner.view());
+  multiply(inner, Op::plain, Matrix<double>(right), Op::plain, out);
 }
 
 RidgeOptions with_direct_solver(RidgeOptions options, const Plan& plan) {
