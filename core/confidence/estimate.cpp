@@ -10,6 +10,8 @@ Estimate estimate_from(const HeldOut& held_out, std::vector<Trial> trials, const
   const auto constant = held_out.of_constant();
   if (!constant) return estimate;
   estimate.constant_loss = constant->mean_loss();
+  constexpr std::size_t kFewestToTell = 50;
+  if (held_out.size() < kFewestToTell) return estimate;
   // Tuning picks the luckiest of many settings, so a gain within its noise is none. A tenth always counts.
   std::vector<double> gains = constant->losses();
   as_row(gains) -= as_row(held_out.losses());

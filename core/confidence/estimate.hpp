@@ -5,7 +5,7 @@
 
 namespace bary {
 
-// It warns if the model is no better than that constant.
+// It warns if the model is no better than that constant, unless the examples are too few to tell.
 Estimate estimate_from(const HeldOut& held_out, std::vector<Trial> trials, const Monitor& monitor);
 
 }  // namespace bary

@@ -10,9 +10,11 @@ double typical_distance(Family family, const Rows& rows) {
   constexpr std::size_t kPairs = 500;
   Random random(0);
   std::vector<double> distances;
-  for (std::size_t pair = 0; pair < kPairs; ++pair) {
-    const std::size_t a = random.below(rows.size());
-    const std::size_t b = random.below(rows.size());
+  const std::size_t n = rows.size();
+  const bool takes_all = n * n <= kPairs;
+  for (std::size_t pair = 0; pair < std::min(n * n, kPairs); ++pair) {
+    const std::size_t a = takes_all ? pair / n : random.below(n);
+    const std::size_t b = takes_all ? pair % n : random.below(n);
     double sum = 0;
     for_each_difference(rows, a, b, [&](std::size_t /*column*/, double gap) {
       sum += family == Family::laplacian ? std::abs(gap) : gap * gap;

@@ -4,7 +4,7 @@
 //     const Model model = train(Registry().open("circle"), data, {.kernel = Family::laplacian});
 //
 // What the options leave open is tuned on held-out examples. The model then learns from all the examples, and
-// records the loss to expect on new ones. docs/training.md has the methods.
+// records the loss to expect on new ones. docs/tuning.md has the methods.
 #pragma once
 
 #include <bary/learners/learner.hpp>

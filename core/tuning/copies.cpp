@@ -14,7 +14,7 @@ namespace {
 using Firsts = std::vector<std::size_t>;  // for each example, the first of its group
 
 constexpr std::size_t kMostCopies = 32;
-constexpr std::size_t kFewestOriginals = 20;
+constexpr std::size_t kFewestOriginals = 8;
 
 sdk::Hash with_number(sdk::Hash hash, double x) {
   return sdk::extend(hash, std::bit_cast<sdk::Hash>(x + 0.0));
@@ -216,11 +216,15 @@ Firsts copies_in_table(const Problem& problem) {
       firsts = equal_examples(problem.data, true);
     }
   }
-  join_near_copies(problem.data.features, distinct, firsts);
+  if (distinct.size() > kMostCopies) join_near_copies(problem.data.features, distinct, firsts);
   return firsts;
 }
 
 }  // namespace
+
+Rows without_repeats(const Rows& rows) {
+  return rows.select(originals_of(equal_examples({.features = rows}, false)));
+}
 
 std::vector<std::size_t> find_copies(const Problem& problem) {
   const Dataset& data = problem.data;

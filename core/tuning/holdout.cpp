@@ -278,7 +278,9 @@ Holdout::Outcome Holdout::run_fits(const Candidate& candidate, const Anchor& anc
 Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
   RidgeOptions options = trial_resources().with(settings);
   // A small fit would take double precision, which costs nothing once, and much in a hundred trials.
-  const bool is_open = options.precision == Precision::automatic && options.most_centers >= parts.size();
+  constexpr std::size_t kFewRows = 200;
+  const bool is_open = options.precision == Precision::automatic && options.most_centers >= parts.size() &&
+                       parts.size() > kFewRows;
   if (is_open && settings.kernel.family != Family::linear &&
       single_suffices({settings.kernel, parts.rows}, options.lambda))
     options.precision = Precision::single;

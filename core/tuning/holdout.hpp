@@ -46,6 +46,7 @@ class Holdout {
   // Whether a greater effort would learn from no more.
   bool is_exhausted() const;
   bool is_closed_form() const { return !closed_forms_.empty(); }
+  bool has_copies() const { return folds_.copies > 0; }
   // That a trial scores.
   std::size_t examples() const;
   // Frees what trials have kept for the next.

@@ -1,4 +1,5 @@
 #include <bary/algebra/machine.hpp>
+#include <bary/tuning/copies.hpp>
 #include <bary/tuning/search.hpp>
 
 namespace bary {
@@ -107,14 +108,18 @@ Holdout& Search::holdout() {
   return *holdout_;
 }
 
-// A given λ is that of the final fit. In closed form, nλ carries from it to the sample.
+// Repeats count as the weight of one row. A given λ is that of the final fit. In closed form, nλ carries from
+// it to the sample.
 Holdout::Anchor Search::anchor() const {
   const bool streams = request_.stream_size > 0;
   const double size = streams ? request_.stream_size : problem_.size();
   const double mean_weight = (streams ? request_.stream_mass : problem_.mass()) / size;
   return [this, size, mean_weight](const Rows& rows, double count, Settings& settings) {
+    const Rows distinct =
+        holdout_ && holdout_->has_copies() && !sdk::has_parts(problem_.space) ? without_repeats(rows) : rows;
+    const double share = static_cast<double>(distinct.size()) / static_cast<double>(rows.size());
     for (const Axis& axis : tuning_.axes) {
-      if (axis.anchor) axis.anchor(rows, count, settings);
+      if (axis.anchor) axis.anchor(distinct, share * count, settings);
     }
     if (!request_.given.contains("lambda")) return;
     const double whole = tuning_.closed_form ? size : count;
@@ -200,7 +205,11 @@ void Search::run_stage(const Stage& stage, std::vector<Contender>& contenders) {
   }
   for (Contender& contender : contenders)
     std::ranges::move(std::exchange(contender.trials, {}), std::back_inserter(trials_));
-  std::ranges::stable_sort(contenders, {}, &Contender::score);
+  // On a plateau the earlier one stays ahead, so that rounding does not decide.
+  constexpr double kTie = 1e-4;
+  for (std::size_t c = 0; c < contenders.size(); ++c)
+    contenders[c].standing = contenders[c].score * (1 + kTie * static_cast<double>(c));
+  std::ranges::stable_sort(contenders, {}, &Contender::standing);
 }
 
 Candidate Search::run() {

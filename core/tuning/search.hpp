@@ -7,7 +7,7 @@
 //     const Fit fit = learner.fit({space, parts, search.settle(best, parts.rows)});
 //
 // A candidate's γ and λ are relative to the rows, so that they carry from a small trial to the final fit.
-// docs/training.md describes the stages.
+// docs/tuning.md describes the stages.
 #pragma once
 
 #include <atomic>
@@ -49,6 +49,7 @@ class Search {
   struct Contender {
     Point point;
     double score = kInfinity;
+    double standing = 0;  // by which contenders are ranked
     std::optional<HeldOut> held_out{};
     std::vector<Candidate> tried{};  // at the present effort
     std::vector<Trial> trials{};
