@@ -35,6 +35,13 @@ def mixed(count, seed):
     return lines(["id,colour,size,price", *rows])
 
 
+def series(count, seed):
+    """A sorted column, a wild cell, and weights."""
+    gusts = np.random.default_rng(seed).normal(size=4 * count).round(3)
+    rows = (f"{k / 2},{-9999 if k == 9 else gust},{1 + k % 3},{k / 9 + gust**2:.3f}" for k, gust in enumerate(gusts))
+    return lines(["hour,gust,w,level", *rows])
+
+
 def untidy(count, seed):
     """Decimal commas, and categories and labels that are spelled in several ways."""
     random = np.random.default_rng(seed)
@@ -78,6 +85,7 @@ def cases():
     yield "classes-options", DATA["classes"], {name: f"--space classes {words}" for name, words in further.items()}
     yield "classes-sparse", text(".libsvm", sparse), {"ridge": "--space classes"}
     yield "vector-columns", text(".csv", mixed), {"ridge": "--space vector"}
+    yield "vector-trend", text(".csv", series), {"ridge": "--space vector --weight w"}
     given = "--kernel gaussian --gamma 0.3 --lambda 1e-3 --scale standard"
     yield "classes-untidy", text(".csv", untidy), {"ridge": f"--space classes --categorical code --missing , {given}"}
 
@@ -97,6 +105,8 @@ def freeze(bary, folder, write, models):
     for name, own in models.items():
         model = folder / f"{name}.bary"
         bary("train", train, words, own, "--threads 1 -m", model)
+        if bary.json("info -m", model)["rows_held"] == 0:  # which its reasons need
+            bary("train", train, words, own, "--keep-rows --threads 1 -m", model)
         model.with_suffix(".txt").write_text(answers(bary, model))
 
 
