@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import ROOT, shell
+from test_scale import peak_megabytes
 
 
 def compile_plugin(prefix, source, library, *flags):
@@ -116,7 +117,7 @@ def test_a_graph_learns_from_its_edges(installed, examples, nodes):
         Path(name).write_text("\n".join("".join(graph()) for _ in range(80)))
     installed("plugin check", examples / "spaces/graph.so")
     installed("plugin install", examples / "spaces/graph.so")
-    installed("train train.txt --space graph -m model")
+    assert peak_megabytes(installed, "train train.txt --space graph -m model") < 100  # with 2^26 hashed features
     assert installed.json("eval test.txt -m model")["loss"] / nodes < 0.15
     assert ",heuristic," in installed("predict test.txt -m model --risk --top 2")
 

@@ -17,6 +17,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -58,6 +59,37 @@ def test_weights_give_the_predictions(settings):
     y = X[:, 0] + X[:, 1] ** 2
     model = bary.Estimator(**GIVEN | settings).fit(X, y)
     np.testing.assert_allclose(model.weights(NEW) @ y, model.predict(NEW), atol=1e-6)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("weights", [None, np.arange(200) % 4 / 2])
+def test_the_intercept_and_the_weights_are_those_of_scikit_learn(convert, weights):
+    far, y = X + 50, X @ [1, 2, 3] + np.sin(5 * X[:, 0])
+    model = bary.Estimator(kernel="linear", lam=0.1, scale="none").fit(convert(far), y, sample_weight=weights)
+    peer = Ridge(alpha=0.1 * (200 if weights is None else weights.sum())).fit(far, y, sample_weight=weights)
+    np.testing.assert_allclose(model.predict(convert(NEW + 50)), peer.predict(NEW + 50), atol=1e-4)
+    np.testing.assert_allclose(model.weights(convert(NEW + 50)) @ y, peer.predict(NEW + 50), atol=1e-4)
+    loss = np.average((peer.predict(far) - y) ** 2, weights=weights)
+    assert model.score(convert(far), y, sample_weight=weights) == pytest.approx(-loss, rel=1e-4)
+
+
+def test_weights_are_not_taken_for_groups():
+    for weights in [np.linspace(0.5, 2, 200), np.ones(200)]:
+        with pytest.raises(bary.InputError, match="sample_weight="):
+            bary.Estimator().fit(X, X[:, 0], weights)
+    with pytest.raises(bary.InputError, match="row 8"):
+        bary.Estimator().fit(X, X[:, 0], sample_weight=np.where(np.arange(200) == 7, -1, 1))
+
+
+def test_a_saved_model_holds_only_the_rows_that_it_needs(tmp_path):
+    path = tmp_path / "model.bary"
+    for keep_rows in [None, True]:
+        model = bary.Estimator(kernel="linear", scale="none", keep_rows=keep_rows).fit(X, X[:, 0] + X[:, 1] ** 2)
+        alpha = model.weights(NEW)
+        model.save(path)
+        assert (X[5].tobytes() in path.read_bytes()) == bool(keep_rows)
+        np.testing.assert_array_equal(bary.load(path).predict(NEW), model.predict(NEW))
+    np.testing.assert_allclose(bary.load(path).weights(NEW), alpha)
 
 
 def test_a_model_keeps_none_of_the_callers_memory():

@@ -12,9 +12,7 @@ using namespace bary;
 class Graph {
  public:
   static constexpr sdk::About about{.name = "graph", .summary = "a label for each node of a graph"};
-  static Traits traits() {
-    return {.scale = "none", .ragged = true, .form = Form::sequences, .learner = "ssvm"};
-  }
+  static Traits traits() { return {.ragged = true, .form = Form::sequences, .learner = "ssvm"}; }
 
   void observe(CellsView target) {
     for (std::size_t v = 0; v < target.size(); ++v) seen_.insert(sdk::canonical_label(target.text(v)));
