@@ -96,9 +96,14 @@ void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit,
   if (folds && !sdk::has_parts(model.space()))
     record.outputs = typical_outputs(model.space(), problem.outputs);
   if (search == nullptr) return;
-  monitor.progress("judging", 0, 1);
-  const auto held_out = search->assess(model, parts, std::move(fit.solver));
-  if (held_out) record.estimate = estimate_from(*held_out, search->trials(), monitor);
+  try {
+    monitor.progress("judging", 0, 1);
+    const auto held_out = search->assess(model, parts, std::move(fit.solver));
+    if (held_out) record.estimate = estimate_from(*held_out, search->trials(), monitor);
+  } catch (const MemoryError&) {  // which is no reason to lose the model
+  }
+  if (!record.estimate && search->holds_out())
+    monitor.note("the loss to expect could not be measured; more --memory may allow it");
   monitor.progress("judging", 1, 1);
 }
 

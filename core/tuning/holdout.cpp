@@ -68,7 +68,7 @@ bool Holdout::prepare(Effort effort) {
   effort_ = effort;
   trial_folds_.clear();
   closed_forms_.clear();
-  if (options_.validation == nullptr && folds_.count < 2) return false;
+  if (!can_hold_out()) return false;
   const bool gaps = problem_.space.folds() && problem_.space.layout().value_or(Layout()).gaps;
   if (tuning_.closed_form && effort.parts != 0 && !gaps) return prepare_closed_form();
   prepare_fits();

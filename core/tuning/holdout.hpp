@@ -38,6 +38,7 @@ class Holdout {
   Holdout(const Problem& problem, const Learner& learner, const Tuning& tuning, HoldoutOptions options,
           const Monitor& monitor);
 
+  bool can_hold_out() const { return options_.validation != nullptr || folds_.count >= 2; }
   // For trials of that effort; with 0 parts, of the final fit's. False if nothing can be held out.
   bool prepare(Effort effort);
   // Likewise, but each fold is a tenth of a series, and learns from the rows before it. False unless the

@@ -5,18 +5,25 @@
 namespace bary {
 namespace {
 
+// The optional that `work` gives; nothing if the space or the learner refuses it, or the memory does.
+template <class Work>
+auto unless_refused(Work work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const InputError&) {
+  } catch (const UsageError&) {
+  } catch (const MemoryError&) {
+  }
+  return std::nullopt;
+}
+
 // An option may not apply with the other settings; the space then refuses all but its default.
 bool offers_choice(const Space& space, const Axis& axis) {
   for (int step = axis.least; step <= axis.most; ++step) {
     Candidate candidate;
     axis.set(step, candidate);
-    try {
-      if (step == 0) continue;
-      space.with(candidate.space_options);
+    if (step != 0 && unless_refused([&] { return std::optional(space.with(candidate.space_options)); }))
       return true;
-    } catch (const InputError&) {
-    } catch (const UsageError&) {
-    }
   }
   return false;
 }
@@ -54,6 +61,9 @@ Axis scale_axis(const Space& space, const Rows& rows, Family family) {
           .most = static_cast<int>(scales.size()) - 1,
           .set = [scales](int step, Candidate& candidate) { candidate.settings.scale = scales[step]; }};
 }
+
+// A loss may be negative, and a factor above 1 must still make it worse.
+double times(double score, double factor) { return score < 0 ? score / factor : score * factor; }
 
 // By more than a fold, in its rows or its centres.
 bool is_larger(const ModelRecord& model, const ModelRecord& trial) {
@@ -168,21 +178,16 @@ bool Search::attempt(Contender& contender, const Point& point) {
   monitor_.progress("tuning", done,
                     done + std::max(kTypicalTrials * (holdout_->is_closed_form() ? 3 : 1) - done, 10.0));
   contender.tried.push_back(candidate);
-  try {
-    auto [trial, held_out] = holdout_->run(candidate, anchor());
-    if (tuning_.closed_form)
-      trial.lambda *= 1.0 * trial.rows / std::max(problem_.size(), request_.stream_size);
-    contender.trials.push_back(trial);
-    const double score = trial.score * handicap(tuning_.axes, point, holdout_->examples());
-    if (!(score < kGain * contender.score)) return false;
-    contender.point = point;
-    contender.score = score;
-    contender.held_out = std::move(held_out);
-    return true;
-  } catch (const InputError&) {
-  } catch (const UsageError&) {
-  }
-  return false;
+  auto outcome = unless_refused([&] { return std::optional(holdout_->run(candidate, anchor())); });
+  if (!outcome) return false;
+  Trial& trial = contender.trials.emplace_back(outcome->trial);
+  if (tuning_.closed_form) trial.lambda *= 1.0 * trial.rows / std::max(problem_.size(), request_.stream_size);
+  const double score = times(trial.score, handicap(tuning_.axes, point, holdout_->examples()));
+  if (!(score < times(contender.score, kGain))) return false;
+  contender.point = point;
+  contender.score = score;
+  contender.held_out = std::move(outcome->held_out);
+  return true;
 }
 
 // Trials in closed form are quicker one on each thread than all threads on one.
@@ -208,7 +213,7 @@ void Search::run_stage(const Stage& stage, std::vector<Contender>& contenders) {
   // On a plateau the earlier one stays ahead, so that rounding does not decide.
   constexpr double kTie = 1e-4;
   for (std::size_t c = 0; c < contenders.size(); ++c)
-    contenders[c].standing = contenders[c].score * (1 + kTie * static_cast<double>(c));
+    contenders[c].standing = times(contenders[c].score, 1 + kTie * static_cast<double>(c));
   std::ranges::stable_sort(contenders, {}, &Contender::standing);
 }
 
@@ -230,7 +235,7 @@ Candidate Search::run() {
     }
     run_stage(stage, contenders);
     if (std::isinf(contenders.front().score)) break;
-    while (contenders.back().score > kHopeless * contenders.front().score) contenders.pop_back();
+    while (contenders.back().score > times(contenders.front().score, kHopeless)) contenders.pop_back();
     best_ = candidate_at(tuning_.axes, contenders.front().point, {request_.start});
     held_out_ = contenders.front().held_out;
   }
@@ -242,7 +247,7 @@ Candidate Search::run() {
   return best_;
 }
 
-// From the largest down, so that each fit can start from the one before.
+// On all the rows but a fold. From the largest down, so that each fit can start from the one before.
 void Search::choose_lambda() {
   if (!holdout().prepare(within_bounds({0}))) throw InputError("a path of lambda needs examples to hold out");
   std::ranges::sort(request_.lambdas, std::greater());
@@ -266,34 +271,35 @@ void Search::choose_lambda() {
 std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, std::shared_ptr<Ridge> solver) {
   const bool thorough = is_open() && std::isinf(request_.seconds);
   const bool has_time = !request_.holdout.resources.deadline.has_passed();
+  const bool validates = request_.holdout.validation != nullptr;
   holdout().set_deadline(request_.holdout.resources.deadline);
-  try {
-    if (has_time && holdout().prepare_forecasts(
-                        within_bounds(is_open() ? tuning_.stages.back().effort : audit_effort()))) {
-      HeldOut forecasts = holdout().predict(best_, anchor());
-      forecasts.method = concat("forecasts of ", forecasts.size(), " late rows, up to ", problem_.size() / 10,
-                                " steps ahead");
-      return forecasts;
-    }
-    if (has_time) {
-      auto audited =
-          holdout().audit(model, parts, solver.get(), thorough ? budget::kAuditRows : budget::kFewAuditRows);
-      if (audited) return audited;
-    }
-    solver.reset();
-    // A table's model may be far larger than its trials. One more fit, to all but a fold, then stands for it.
-    const bool outgrown = held_out_ && request_.lambdas.empty() && !sdk::has_parts(problem_.space) &&
-                          is_larger(model.record(), held_out_->folds.front().model.value().record());
-    if (held_out_ && !(thorough && outgrown)) return held_out_;
-    if (!holdout().is_closed_form() &&
-        !holdout().prepare(within_bounds(outgrown ? Effort{0} : audit_effort())))
-      return std::nullopt;
-    return holdout().predict(best_, anchor());
-  } catch (const InputError&) {
-  } catch (const UsageError&) {
-  } catch (const MemoryError&) {  // which is no reason to lose the model
+  std::optional<HeldOut> found;
+  if (has_time) found = unless_refused([&] { return forecast(); });
+  if (!found && (has_time || validates)) {
+    const std::size_t rows = thorough ? budget::kAuditRows : budget::kFewAuditRows;
+    found = unless_refused([&] { return holdout().audit(model, parts, solver.get(), rows); });
   }
-  return held_out_;
+  if (found || validates) return found;
+  solver.reset();
+  // A table's model may be far larger than its trials. One more fit, to all but a fold, then stands for it.
+  const bool outgrown = held_out_ && request_.lambdas.empty() && !sdk::has_parts(problem_.space) &&
+                        is_larger(model.record(), held_out_->folds.front().model.value().record());
+  if (held_out_ && !(thorough && outgrown)) return held_out_;
+  found = unless_refused([&]() -> std::optional<HeldOut> {
+    const Effort effort = within_bounds(outgrown ? Effort{0} : audit_effort());
+    if (!holdout().is_closed_form() && !holdout().prepare(effort)) return std::nullopt;
+    return holdout().predict(best_, anchor());
+  });
+  return found ? found : held_out_;
+}
+
+std::optional<HeldOut> Search::forecast() {
+  const Effort effort = is_open() ? tuning_.stages.back().effort : audit_effort();
+  if (!holdout().prepare_forecasts(within_bounds(effort))) return std::nullopt;
+  HeldOut forecasts = holdout().predict(best_, anchor());
+  forecasts.method =
+      concat("forecasts of ", forecasts.size(), " late rows, up to ", problem_.size() / 10, " steps ahead");
+  return forecasts;
 }
 
 // Of settings that are all given: one trial, on a tenth of a large table.

@@ -21,7 +21,7 @@ struct Request {
   Settings start{};               // with the given values, and the defaults of the learner's options
   std::set<std::string> given{};  // their names: kernel, gamma, lambda, scale, and those options
   bool lambda_from_theory = false;
-  std::vector<double> lambdas{};  // from which fits of the full size choose
+  std::vector<double> lambdas{};  // a path, from which held-out rows choose
   std::size_t parts = 0;          // at most, unless 0
   double seconds = kInfinity;     // after which the best so far is taken
   HoldoutOptions holdout{};
@@ -41,6 +41,8 @@ class Search {
   // The settings of the final fit, to these rows or to the stream that they stand for.
   Settings settle(const Candidate& best, const Rows& rows) const;
 
+  // Whether there are examples to judge by.
+  bool holds_out() { return holdout().can_hold_out(); }
   const std::vector<Trial>& trials() const { return trials_; }
   // The held-out predictions that best describe the fitted model; nothing if no example can be held out.
   std::optional<HeldOut> assess(const Model& model, const Parts& parts, std::shared_ptr<Ridge> solver);
@@ -66,6 +68,7 @@ class Search {
   bool attempt(Contender& contender, const Point& point);
   void run_stage(const Stage& stage, std::vector<Contender>& contenders);
   void choose_lambda();
+  std::optional<HeldOut> forecast();
 
   const Problem& problem_;
   const Learner& learner_;
