@@ -84,6 +84,13 @@ Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor
   return task.done;
 }
 
+Resources final_resources(const Request& request) {
+  Resources resources = request.holdout.resources;
+  const double share = budget::kFittingShare * resources.deadline.seconds_left();
+  resources.deadline = Deadline(std::max(share, budget::kLeastFittingSeconds));
+  return resources;
+}
+
 double time_left(double limit, Deadline deadline) {
   return limit > 0 ? std::max(deadline.seconds_left(), 1e-3) : limit;
 }

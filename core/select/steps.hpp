@@ -13,6 +13,9 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
 Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor,
                  const TransformTask::Measure& measure = {});
 
+// Those of the final fit, which leave some time for judging it.
+Resources final_resources(const Request& request);
+
 // What is left of a time limit that began with that deadline. It stays above 0, which would lift it.
 double time_left(double limit, Deadline deadline);
 

@@ -209,9 +209,9 @@ class StreamTrainer {
                       .weights = sample.data.weights,
                       .transforms = task.done};
 
-    Resources resources = request.holdout.resources;
-    resources.memory =
-        shared(memory_bound(resources.memory) / 4 * 3);  // the sample and the batches keep the rest
+    Resources resources = final_resources(request);
+    // The sample and the batches keep the rest.
+    resources.memory = shared(memory_bound(resources.memory) / 4 * 3);
     const RowSource source = source_for(parts, drawn);
     const Settings settings = shared(search.settle(best, parts.rows));
     Fit fit = learner.fit({.space = space_,

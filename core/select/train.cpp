@@ -16,9 +16,7 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
   const Candidate best = search.run();
   if (!best.space_options.empty()) problem.space = problem.space.with(best.space_options);
 
-  Resources resources = request.holdout.resources;
-  resources.deadline = Deadline(
-      std::max(budget::kFittingShare * resources.deadline.seconds_left(), budget::kLeastFittingSeconds));
+  const Resources resources = final_resources(request);
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
   parts.transforms = cleaning;
   parts.transform(best.settings.scale);

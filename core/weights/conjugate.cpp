@@ -21,7 +21,7 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
 
   Matrix<double> direction(b.rows(), b.columns());
   Iterated result;
-  for (; !result.converged && result.steps < iteration.limit; ++result.steps) {
+  for (; !result.converged && !result.late && result.steps < iteration.limit; ++result.steps) {
     Matrix<double> next = iteration.precondition(residual);
     const Column products = dots(residual, next);
     add(next, (last_products > 0).select(products / last_products, 0), direction);
@@ -38,6 +38,9 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
     last_products = products;
     last_gains = gains;
     result.converged = iteration.team.agree(done);
+    // The first steps gain nearly all.
+    constexpr std::size_t kFewestSteps = 4;
+    result.late = iteration.team.agree(result.steps >= kFewestSteps && iteration.deadline.has_passed());
   }
   return result;
 }

@@ -4,6 +4,7 @@
 // error's squared H-norm. So a row is done when its last two gains are a small share of |J|.
 #pragma once
 
+#include <bary/data/deadline.hpp>
 #include <bary/data/matrix.hpp>
 #include <bary/data/team.hpp>
 
@@ -19,11 +20,13 @@ struct Iteration {
   double floor;  // the least |J| that counts, as a share of the offset
   std::size_t limit;
   Team team{};  // whose leader says when to stop
+  Deadline deadline{};
 };
 
 struct Iterated {
   std::size_t steps = 0;
   bool converged = false;
+  bool late = false;
 };
 
 // Starts from x.

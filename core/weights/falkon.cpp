@@ -6,6 +6,7 @@
 // the plan takes a larger sample.
 #include <utility>
 
+#include <bary/sdk/text.hpp>
 #include <bary/weights/conjugate.hpp>
 #include <bary/weights/strips.hpp>
 
@@ -52,12 +53,15 @@ class Falkon final : public RidgeSystem {
                               .tolerance = task_.options.tolerance * static_cast<double>(size()) / n,
                               .floor = std::is_same_v<T, float> ? 1e-5 : 1e-10,
                               .limit = varying_.empty() ? 0 : limit,
-                              .team = task_.source.team};
+                              .team = task_.source.team,
+                              .deadline = task_.options.deadline};
     const Matrix<double> right = through_upper(pick_rows(moments_.centred(task_).view(), varying_), Op::plain)
                                      .template download<double>();
     const Iterated state = conjugate_gradients(iteration, right, solution_);
     task_.monitor.progress("iterating", 1, 1);
-    if (!state.converged && !varying_.empty()) {
+    if (!state.converged && state.late) {
+      task_.monitor.warn(concat("stopped, within the time limit, after ", state.steps, " iterations"));
+    } else if (!state.converged && !varying_.empty()) {
       if (!task_.last_resort) return std::nullopt;
       task_.monitor.warn("conjugate gradients did not converge; try --solver direct, or a larger --lambda");
     }
