@@ -9,11 +9,11 @@ void require_classes(const Space& space) {
       concat("--balance needs classes, which the space '", space.name(), "' has not; use --weight"));
 }
 
-ClassWeights ClassWeights::of(const Problem& problem) {
+void balance(Problem& problem) {
   require_classes(problem.space);
   ClassWeights classes;
   classes.add(problem.outputs, problem.data.weights);
-  return classes;
+  problem.data.weights = classes.balanced(problem.outputs, problem.data.weights);
 }
 
 void ClassWeights::add(std::span<const Array> outputs, RowWeights weights) {

@@ -10,7 +10,6 @@ void require_classes(const Space& space);
 
 // The sum of the weights of each class. It adds up over batches.
 struct ClassWeights {
-  static ClassWeights of(const Problem& problem);
   void add(std::span<const Array> outputs, RowWeights weights);
 
   // The weights of these examples, each times the factor of its class.
@@ -18,5 +17,7 @@ struct ClassWeights {
 
   std::map<std::vector<double>, double> masses;  // by the numbers of the output
 };
+
+void balance(Problem& problem);
 
 }  // namespace bary

@@ -44,7 +44,7 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
                   .parts = options.parts,
                   .seconds = budget::kTuningShare * options.time_limit,
                   .holdout = {options.split, options.validation ? &*options.validation : nullptr,
-                              Resources::of(options.fixed)}};
+                              Resources::of(options.fixed), options.balance}};
   Settings& start = request.start;
   start.kernel.family = options.kernel.value_or(Family::gaussian);
   start.kernel.gamma = options.gamma.value_or(1);
@@ -61,6 +61,14 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
   if (has_lambda) request.given.insert("lambda");
   for (const auto& [name, value] : options.learner_options) request.given.insert(name);
   return request;
+}
+
+void require_tame(const Problem& sample, std::size_t examples, const TrainOptions& options) {
+  if (options.keep_outliers) return;
+  WildTargets(sample, examples).check(sample.data, sample.outputs);
+  if (!options.validation) return;
+  const Dataset& data = *options.validation;
+  WildTargets(sample, data.size()).check(data, read_outputs(sample.space, data));
 }
 
 Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor,

@@ -9,6 +9,9 @@ namespace bary {
 // Its time starts now. Throws UsageError for a setting that the learner would not read.
 Request request_for(const TrainOptions& options, const Learner& learner, const Space& space);
 
+// Throws at a wild target, in a sample that stands for that many examples or in the validation data.
+void require_tame(const Problem& sample, std::size_t examples, const TrainOptions& options);
+
 // Fits the transforms that clean a table, and applies them to it and to any validation data.
 Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor,
                  const TransformTask::Measure& measure = {});

@@ -184,9 +184,8 @@ class StreamTrainer {
     Request request = request_for(options_, learner, space_);
     request.stream_size = census_.rows;
     request.stream_mass = census_.mass;
-    if (!options_.keep_outliers) {
-      WildTargets(wild_targets_.emplace(sample, census_.rows)).check(sample.data, sample.outputs);
-    }
+    require_tame(sample, census_.rows, options_);
+    if (!options_.keep_outliers) wild_targets_.emplace(sample, census_.rows);
     if (options_.balance) {
       count_classes();
       sample.data.weights = classes_.balanced(sample.outputs, sample.data.weights);

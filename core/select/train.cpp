@@ -2,7 +2,6 @@
 #include <bary/model/balance.hpp>
 #include <bary/sdk/units.hpp>
 #include <bary/select/steps.hpp>
-#include <bary/tuning/wild_targets.hpp>
 
 namespace bary {
 namespace {
@@ -33,13 +32,8 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
 }
 
 Problem weighed(Problem problem, const TrainOptions& options) {
-  if (options.balance)
-    problem.data.weights = ClassWeights::of(problem).balanced(problem.outputs, problem.data.weights);
+  if (options.balance) balance(problem);
   return problem;
-}
-
-void require_tame(const Problem& problem, const TrainOptions& options) {
-  if (!options.keep_outliers) WildTargets(problem, problem.size()).check(problem.data, problem.outputs);
 }
 
 // The predictions as the problem's space would have made them, so that the counts of all folds add up.
@@ -62,7 +56,7 @@ Model train(const Space& space, Dataset data, const TrainOptions& options, const
 }
 
 Model train(Problem problem, const TrainOptions& options, const Monitor& monitor) {
-  require_tame(problem, options);
+  require_tame(problem, problem.size(), options);
   if (!options.calibrate) return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
   const Sides sides = set_aside(problem, *options.calibrate, options.split, options.fixed.seed);
   Model model = tune_and_fit(weighed(sides.training, options), options, true, monitor);
@@ -75,7 +69,7 @@ CrossValidation cross_validate(const Problem& problem, std::size_t count, const 
                                const Monitor& monitor) {
   if (count < 2) throw UsageError("cross-validation needs at least 2 folds");
   const Deadline deadline(options.time_limit);
-  require_tame(problem, options);
+  require_tame(problem, problem.size(), options);
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
   if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));

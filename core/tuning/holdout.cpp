@@ -1,5 +1,6 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/data/series.hpp>
+#include <bary/model/balance.hpp>
 #include <bary/tuning/holdout.hpp>
 
 namespace bary {
@@ -61,7 +62,9 @@ Problem Holdout::validation() const {
   Dataset data = *options_.validation;
   data.drop_weightless();
   data = data.select(Random(options_.resources.seed).permutation(data.size()));
-  return {problem_.space, data, read_outputs(problem_.space, data)};
+  Problem examples{problem_.space, data, read_outputs(problem_.space, data)};
+  if (options_.balance) balance(examples);
+  return examples;
 }
 
 bool Holdout::prepare(Effort effort) {
@@ -282,7 +285,7 @@ Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
   const bool is_open = options.precision == Precision::automatic && options.most_centers >= parts.size() &&
                        parts.size() > kFewRows;
   if (is_open && settings.kernel.family != Family::linear &&
-      single_suffices({settings.kernel, parts.rows}, options.lambda))
+      single_suffices({settings.kernel, parts.rows}, options.lambda, parts.weights))
     options.precision = Precision::single;
   return {RowSource::of(parts.rows, {}, options.seed, parts.weights), options, monitor_};
 }

@@ -23,6 +23,7 @@ struct HoldoutOptions {
   Split split = Split::automatic;
   const Dataset* validation = nullptr;  // takes the place of the folds
   Resources resources{};
+  bool balance = false;  // the classes of the validation data
 };
 
 class Holdout {

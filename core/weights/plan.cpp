@@ -107,7 +107,7 @@ class Planner {
     const Probe kernel = probe(basis);
     const double noise = std::max(30 * kernel.rounding, kCentreJitter<float> * kernel.diagonal);
     const bool single = plan.solver == Solver::exact
-                            ? single_suffices(basis, options_.lambda)
+                            ? single_suffices(basis, options_.lambda, source_.weights)
                             : centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
     return source_.team.agree(single) ? Precision::single : Precision::twice;
   }
@@ -180,8 +180,11 @@ std::string Plan::text() const {
   return concat(name_of(solver), " solver, ", size, unit, name_of(precision), " precision");
 }
 
-// The relative error is about the rounding of K over its least eigenvalue, which is at least nλ.
-bool single_suffices(const Basis& basis, double lambda) { return probe(basis).rounding < 5e-3 * lambda; }
+// The relative error is about the rounding of K over its least eigenvalue, which is at least nλ / max w.
+bool single_suffices(const Basis& basis, double lambda, RowWeights weights) {
+  const double evenness = weights.empty() ? 1 : as_row(weights).mean() / as_row(weights).maxCoeff();
+  return probe(basis).rounding < 5e-3 * lambda * evenness;
+}
 
 double solver_memory(const RidgeOptions& options) {
   if (!options.device.is_host())

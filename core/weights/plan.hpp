@@ -93,7 +93,7 @@ double strip_memory(const Plan& plan, const RowSource& source, const RidgeOption
 bool fits_in_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options);
 
 // Whether single precision solves (K + nλI) a = y to about three digits.
-bool single_suffices(const Basis& basis, double lambda);
+bool single_suffices(const Basis& basis, double lambda, RowWeights weights = {});
 
 // Added to the diagonal of the centres' kernel matrix before it is factorised, relative to that diagonal.
 template <class T>

@@ -106,7 +106,7 @@ void Ridge::refit(double lambda) {
                          spell(outcome_.jitter, 3), " to its diagonal"));
   }
   if (options_.precision == Precision::single && plan_.solver == Solver::exact &&
-      !single_suffices(expansion_.basis, lambda)) {
+      !single_suffices(expansion_.basis, lambda, source_.weights)) {
     monitor_.warn("single precision may lose most digits at this lambda; --precision auto is safe");
   }
 }
