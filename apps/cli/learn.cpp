@@ -107,8 +107,8 @@ void run_train(const Context& context) {
 void run_cv(const Context& context) {
   const std::size_t folds = context.arguments.count("folds", 2).value_or(10);
   TrainingInput input(context);
-  const Problem problem = input.pose(context.arguments.operands().front());
-  print(report(cross_validate(problem, folds, input.options_from_now(), context.monitor),
+  Problem problem = input.pose(context.arguments.operands().front());
+  print(report(cross_validate(std::move(problem), folds, input.options_from_now(), context.monitor),
                context.arguments.has("json")));
 }
 

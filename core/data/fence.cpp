@@ -21,7 +21,8 @@ double reach_of(std::span<const double> distances, std::size_t wild, double gap)
 Fence Fence::of(std::vector<double> values, Rule rule) {
   constexpr std::size_t kFewValues = 20;  // which show no tail, and so need a wider gap
   constexpr double kWideGap = 100;
-  constexpr std::size_t kRarity = 20;  // one cell in so many may be wild
+  constexpr double kRare = 0.05;  // shares of the cells
+  constexpr double kCommon = 1.0 / 3;
   std::erase_if(values, [](double x) { return std::isnan(x); });
   std::ranges::sort(values);
   std::vector<double> distances;
@@ -37,8 +38,12 @@ Fence Fence::of(std::vector<double> values, Rule rule) {
     if (wild > 0 && distances[wild - 1] <= reach) continue;
     const auto first = std::ranges::lower_bound(values, middle - reach);
     const auto last = std::ranges::upper_bound(values, middle + reach);
-    if (wild == 0 || kRarity * (values.size() - (last - first)) <= values.size())
-      return {middle - reach, middle + reach, *first, *std::prev(last)};
+    const Fence fence{middle - reach, middle + reach, *first, *std::prev(last)};
+    const double share = 1 - static_cast<double>(last - first) / static_cast<double>(values.size());
+    if (wild == 0 || share <= kRare) return fence;
+    // A code may be common, but is then very far. A common zero is a true one.
+    const bool has_zeros = fence.is_wild(0) && std::ranges::binary_search(values, 0);
+    if (share <= kCommon && distances[wild - 1] > kWideGap * distances[wild] && !has_zeros) return fence;
   }
 }
 

@@ -65,11 +65,13 @@ Model train(Problem problem, const TrainOptions& options, const Monitor& monitor
   return model;
 }
 
-CrossValidation cross_validate(const Problem& problem, std::size_t count, const TrainOptions& options,
+CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOptions& options,
                                const Monitor& monitor) {
   if (count < 2) throw UsageError("cross-validation needs at least 2 folds");
   const Deadline deadline(options.time_limit);
   require_tame(problem, problem.size(), options);
+  TrainOptions own = options;
+  clean(problem, own, monitor);  // or the fold that holds a wild input out would not know it
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
   if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
@@ -79,7 +81,6 @@ CrossValidation cross_validate(const Problem& problem, std::size_t count, const 
   CrossValidation result{{}, {}, folds.kind};
   const auto scored = weighed(problem, options).data.weights;
   Tally pooled;
-  TrainOptions own = options;
   for (std::size_t fold = 0; fold < folds.count; ++fold) {
     monitor.progress("cross-validating", fold, folds.count);
     own.time_limit = time_left(options.time_limit, deadline) / static_cast<double>(folds.count - fold);

@@ -52,7 +52,7 @@ struct CrossValidation {
 };
 
 // Each fold is tuned on its own training rows, which are all that its space observes.
-CrossValidation cross_validate(const Problem& problem, std::size_t folds, const TrainOptions& options = {},
+CrossValidation cross_validate(Problem problem, std::size_t folds, const TrainOptions& options = {},
                                const Monitor& monitor = {});
 
 }  // namespace bary

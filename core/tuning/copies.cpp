@@ -229,7 +229,8 @@ Rows without_repeats(const Rows& rows) {
 std::vector<std::size_t> find_copies(const Problem& problem) {
   const Dataset& data = problem.data;
   Firsts firsts = data.inputs.empty() ? copies_in_table(problem) : equal_examples(data, true);
-  if (originals_of(firsts).size() < kFewestOriginals) return indices(problem.size());
+  const std::size_t originals = originals_of(firsts).size();
+  if (originals < kFewestOriginals || originals == problem.size()) return indices(problem.size());
   std::vector<std::size_t> sizes(firsts.size());
   for (const std::size_t first : firsts) ++sizes[first];
   std::map<std::vector<double>, std::set<std::size_t>> groups_of_class;
@@ -241,10 +242,13 @@ std::vector<std::size_t> find_copies(const Problem& problem) {
     auto& groups = groups_of_class[class_of(i)];
     if (groups.size() < 2) groups.insert(firsts[i]);
   }
+  const Firsts repeats = equal_examples(data, true);
   Firsts kept = firsts;
   for (std::size_t i = 0; i < firsts.size(); ++i) {
     const bool is_class = has_classes && groups_of_class[class_of(firsts[i])].size() == 1;
-    if (sizes[firsts[i]] > kMostCopies || is_class) kept[i] = i;
+    const std::size_t most =
+        repeats[i] == firsts[i] ? std::max(kMostCopies, firsts.size() / kFewestOriginals) : kMostCopies;
+    if (sizes[firsts[i]] > most || is_class) kept[i] = i;
   }
   return kept;
 }

@@ -30,13 +30,14 @@ std::optional<std::size_t> wild_cell(std::span<const Fence> fences, const Cells&
 }
 
 WildTargets::WildTargets(const Problem& sample, std::size_t examples) : sample_(sample), examples_(examples) {
-  if (sample.space.folds()) fences_ = target_fences(sample, {.gap = 20, .most_wild = 3});
+  fences_ = target_fences(sample, {.gap = 20, .most_wild = 3});
 }
 
-// The loss has the last word, since a space may take only the direction or the order of its numbers.
+// The loss has the last word, since a space may take only the direction or the order of its numbers, or be
+// robust.
 void WildTargets::check(const Dataset& data, std::span<const Array> outputs) {
   constexpr std::size_t kTame = 200;
-  constexpr double kFarther = 100;  // in loss, than the others are from each other
+  constexpr double kSteeper = 10;  // than a loss that grows with the distance, and so resists outliers
   const Space& space = sample_.space;
   for (std::size_t i = 0; i < outputs.size() && !fences_.empty(); ++i) {
     const auto cell = wild_cell(fences_, data.targets[i]);
@@ -51,12 +52,15 @@ void WildTargets::check(const Dataset& data, std::span<const Array> outputs) {
           as_row(space.losses(std::span(tame_).subspan(1), std::span(tame_).first(tame_.size() - 1))).mean();
     }
     const double loss = space.losses(std::span(tame_).first(1), outputs.subspan(i, 1))[0];
-    if (loss > kFarther * typical_loss_) wild_loss_ += loss;
+    const Fence& fence = fences_[*cell];
+    const double ranges =
+        std::abs(data.targets[i].numbers()[*cell] - fence.least) / (fence.most - fence.least);
+    if (loss > kSteeper * ranges * typical_loss_) wild_loss_ += loss;
     if (wild_loss_ <= 0.05 * typical_loss_ * static_cast<double>(examples_)) continue;
     const std::string text = data.targets[i].text(*cell);
     throw InputError(concat(data.where(i), ": the target ", text,
-                            " lies far beyond the others, which are from ", fences_[*cell].least, " to ",
-                            fences_[*cell].most, "; correct it, give --missing ", text,
+                            " lies far beyond the others, which are from ", fence.least, " to ", fence.most,
+                            "; correct it, give --missing ", text,
                             " if it means unknown, or --keep-outliers if it is real"));
   }
 }

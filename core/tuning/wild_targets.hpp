@@ -1,4 +1,4 @@
-// Refuses a target that is far beyond all the others, as a code for "unknown" is. Under a loss that folds,
+// Refuses a target that is far beyond all the others, as a code for "unknown" is. Under a squared loss,
 // every prediction would follow it, and tuning on a sample might never see it. A heavy tail is not wild; see
 // fence.hpp.
 #pragma once

@@ -89,12 +89,12 @@ bool counts_rows(const Candidate& column, bool sorted) {
   // An index begins again where frames or files were joined.
   const bool begins_again = names_index(name_of(column)) && 4 * profile.steps >= 3 * profile.pairs;
   if (is_named_key(column)) return never_repeats(profile) || begins_again;
-  const double span = profile.by_point.most - profile.by_point.least;
+  const double span = profile.by_point.most() - profile.by_point.least();
   if (is_named_counter(column))
     return profile.rises == profile.pairs || (never_repeats(profile) && span < 2.0 * profile.numbers);
   const bool counts = profile.rises == profile.pairs && 10 * profile.steps >= 9 * profile.pairs &&
                       profile.numbers >= kNoCoincidence;
-  const bool from_start = profile.by_point.least == 0 || profile.by_point.least == 1;
+  const bool from_start = profile.by_point.least() == 0 || profile.by_point.least() == 1;
   const std::string_view name = name_of(column);
   if (!counts || !(from_start || sorted)) return false;
   if (name == "X" || name.starts_with("X."))
@@ -123,13 +123,26 @@ Tally commonest(const Tally& counts) {
   return {values.begin(), values.end()};
 }
 
+// Without an extreme such as −9999, which would make every filled gap a wild cell too.
+double tame_mean(const Profile::Extent& extent, double mass) {
+  constexpr double kWildGap = 100;  // in ranges of the others
+  const double range = extent.top.next + extent.bottom.next;
+  double sum = extent.sum;
+  for (const auto& [peak, sign] : {std::pair(extent.top, 1), {extent.bottom, -1}}) {
+    if (!(range > 0) || peak.value - peak.next <= kWildGap * range || 3 * peak.mass > mass) continue;
+    sum -= sign * peak.value * peak.mass;
+    mass -= peak.mass;
+  }
+  return mass > 0 ? sum / mass : 0;
+}
+
 Column with_numbers(const Candidate& column, Decimal mark) {
   const Profile::Extent& extent = column.profile.under(mark);
   return {.position = column.position,
-          .fill = column.profile.mass > 0 ? extent.sum / column.profile.mass : 0,
+          .fill = tame_mean(extent, column.profile.mass),
           .decimal = mark,
           .whole = extent.fractions == 0,
-          .largest = std::max({-extent.least, extent.most, 0.0})};
+          .largest = std::max({-extent.least(), extent.most(), 0.0})};
 }
 
 }  // namespace

@@ -10,10 +10,7 @@ namespace {
 using sdk::Decimal;
 
 void extend(Profile::Extent& extent, double x, double weight) {
-  extent.sum += weight * x;
-  extent.least = std::min(extent.least, x);
-  extent.most = std::max(extent.most, x);
-  extent.fractions += x == std::floor(x) ? 0 : 1;
+  extent.add({weight * x, {x, weight}, {-x, weight}, x == std::floor(x) ? 0U : 1U});
 }
 
 void count_value(Tally& values, const std::string& text, std::size_t count) {
@@ -103,6 +100,20 @@ class Profiler {
 
 }  // namespace
 
+void Profile::Peak::add(const Peak& other) {
+  next = std::max({next, other.next, value == other.value ? next : std::min(value, other.value)});
+  if (other.value < value) return;
+  mass = other.mass + (other.value == value ? mass : 0);
+  value = other.value;
+}
+
+void Profile::Extent::add(const Extent& other) {
+  sum += other.sum;
+  top.add(other.top);
+  bottom.add(other.bottom);
+  fractions += other.fractions;
+}
+
 void Profile::add(const Profile& later) {
   if (words == 0) first_word = later.first_word;
   if (first_ambiguous.text.empty()) first_ambiguous = later.first_ambiguous;
@@ -111,11 +122,8 @@ void Profile::add(const Profile& later) {
         &Profile::hundreds, &Profile::pairs, &Profile::changes, &Profile::rises, &Profile::steps})
     this->*count += later.*count;
   mass += later.mass;
-  for (const auto& [own, their] :
-       {std::pair(&by_point, &later.by_point), std::pair(&by_comma, &later.by_comma)}) {
-    *own = {own->sum + their->sum, std::min(own->least, their->least), std::max(own->most, their->most),
-            own->fractions + their->fractions};
-  }
+  by_point.add(later.by_point);
+  by_comma.add(later.by_comma);
   for (const auto& [text, count] : later.values) count_value(values, text, count);
 }
 

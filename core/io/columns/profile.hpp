@@ -12,12 +12,24 @@ struct Profile {
     std::string text;
     std::string place;
   };
+  // The greatest of some numbers, with the weight of its rows, and the next below it.
+  struct Peak {
+    double value = -kInfinity;
+    double mass = 0;
+    double next = -kInfinity;
+
+    void add(const Peak& other);
+  };
   // Of the numbers, as one decimal mark reads them.
   struct Extent {
     double sum = 0;  // under the rows' weights
-    double least = kInfinity;
-    double most = -kInfinity;
+    Peak top;
+    Peak bottom;  // of their negatives
     std::size_t fractions = 0;
+
+    double least() const { return -bottom.value; }
+    double most() const { return top.value; }
+    void add(const Extent& other);
   };
 
   std::size_t numbers = 0;
@@ -46,8 +58,10 @@ struct Profile {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    for (Extent* extent : {&by_point, &by_comma})
-      archive(extent->sum, extent->least, extent->most, extent->fractions);
+    for (Extent* extent : {&by_point, &by_comma}) {
+      archive(extent->sum, extent->fractions);
+      for (Peak* peak : {&extent->top, &extent->bottom}) archive(peak->value, peak->mass, peak->next);
+    }
     for (Sighting* first : {&first_word, &first_ambiguous}) archive(first->text, first->place);
     archive(numbers, mass, words, missing, points, commas, hundreds, pairs, changes, rises, steps, values);
   }

@@ -17,7 +17,7 @@ namespace {
 
 // Many distinct far values among few rows are a part of the data.
 Fence::Rule rule_for(std::size_t rows) {
-  return {.gap = 4, .most_wild = std::clamp<std::size_t>(rows / 500, 3, 16)};
+  return {.gap = 4, .most_wild = std::clamp<std::size_t>(rows / 500, 5, 16)};
 }
 
 struct Clipping final : Transform {
