@@ -10,6 +10,7 @@
 #include "destination.hpp"
 #include "forms.hpp"
 #include "job.hpp"
+#include "memory.hpp"
 #include "report.hpp"
 
 namespace bary::cli {
@@ -23,10 +24,8 @@ struct TrainingInput {
         options(context.train_options()) {
     reading = io::options_for(space, reading);
     reading.other_forms = open_forms(context);
-    // Beside the program itself, and the buffers that each thread fills.
-    constexpr std::size_t kBuffers = std::size_t{10} << 20;
     if (options.fixed.memory != 0 && options.fixed.device.is_host())
-      limit_memory(options.fixed.memory + resident_memory() + kBuffers * (1 + threads_in_use()));
+      watch = keep_within(options.fixed.memory);
   }
 
   // The time limit counts the reading too.
@@ -72,6 +71,7 @@ struct TrainingInput {
   Space space;
   TrainOptions options;
   Deadline deadline{options.time_limit};
+  std::jthread watch;
   io::ReadOptions reading = context.read_options();
   io::Schema schema;
 };

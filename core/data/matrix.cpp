@@ -16,18 +16,18 @@ namespace {
 
 std::atomic<std::size_t> memory_limit = 0;
 
-}  // namespace
-
-void limit_memory(std::size_t bytes) { memory_limit = bytes; }
-
 void require_memory(double bytes) {
   const auto limit = static_cast<double>(memory_limit);
   const auto needed = [&] { return static_cast<double>(resident_memory()) + bytes; };
-  if (limit == 0 || needed() <= limit) return;
+  if (needed() <= limit) return;
   release_freed_memory();
   if (needed() <= limit) return;
   throw MemoryError(concat("this work needs at least ", spell_bytes(needed()), " of memory; raise --memory"));
 }
+
+}  // namespace
+
+void limit_memory(std::size_t bytes) { memory_limit = bytes; }
 
 void* allocate_zeroed(std::size_t rows, std::size_t columns, std::size_t item_size) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;

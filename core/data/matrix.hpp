@@ -34,11 +34,9 @@ struct View {
 template <class T>
 using In = std::type_identity_t<View<const T>>;
 
-// For a program that must stay within so many bytes, or 0 for none. From then on `require_memory` throws
-// unless the process has room for that many more, and every large matrix and every report of progress asks
-// it.
+// For a program that must stay within so many bytes, or 0 for none. From then on a large matrix throws
+// MemoryError unless the process has room for it.
 void limit_memory(std::size_t bytes);
-void require_memory(double bytes);
 struct MemoryError : Error {
   using Error::Error;
 };

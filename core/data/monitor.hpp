@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include <bary/data/matrix.hpp>
 #include <bary/sdk/error.hpp>
 
 namespace bary {
@@ -30,7 +29,6 @@ struct Monitor {
   }
   void progress(std::string_view task, double done, double total) const {
     stop_if_cancelled();
-    require_memory(0);
     if (on_progress) on_progress(task, total > 0 ? done / total : 1);
   }
 

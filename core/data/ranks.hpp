@@ -14,10 +14,11 @@ class Ranks {
  public:
   // In any order, with repeats.
   explicit Ranks(std::span<const std::uint32_t> indices) {
-    constexpr std::size_t kFewWords = 1 << 20;
+    constexpr std::size_t kFewWords = 1 << 12;
+    constexpr std::size_t kWordsEach = 16;
     const std::size_t words =
         indices.empty() ? 0 : *std::max_element(indices.begin(), indices.end()) / 64 + 1;
-    if (words > kFewWords + indices.size()) {
+    if (words > kFewWords + kWordsEach * indices.size()) {
       members_.assign(indices.begin(), indices.end());
       std::sort(members_.begin(), members_.end());
       members_.erase(std::unique(members_.begin(), members_.end()), members_.end());
