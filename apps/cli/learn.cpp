@@ -99,6 +99,9 @@ void run_train(const Context& context) {
   }
   if (!model) return;
   if (stream) input.schema.target_names = model->record().target_names;
+  const Settings& settings = model->record().settings;
+  if (context.arguments.has("gamma") && (!settings.kernel.has_gamma() || settings.distance_only))
+    context.monitor.warn("--gamma has no effect with this kernel and learner");
   io::attach_schema(*model, input.schema);
   save_model(*model, path);
   context.monitor.note(report(model->record(), false) + "saved " + path);

@@ -235,6 +235,8 @@ TrainOptions Context::train_options() const {
   options.calibrate = arguments.number("calibrate");
   if (options.calibrate && !(*options.calibrate > 0 && *options.calibrate < 1))
     throw arguments.bad_value("calibrate", "a share between 0 and 1, such as 0.2");
+  if (arguments.has("validation-outputs") && !arguments.has("validation"))
+    throw UsageError("--validation-outputs has no effect without --validation");
   options.keep_rows = arguments.has("keep-rows");
   options.keep_outliers = arguments.has("keep-outliers");
   options.balance = arguments.has("balance");

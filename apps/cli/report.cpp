@@ -84,7 +84,7 @@ Json to_json(const ModelRecord& record) {
 std::string describe_held_rows(const ModelRecord& record) {
   const std::size_t held = record.held_rows().size();
   if (held == 0) return "no training rows";
-  return concat(held, " of the ", record.parts, " training rows",
+  return concat(held, " of the ", std::max(record.parts, record.examples), " training rows",
                 record.link == Link::weights ? ", and their outputs" : "");
 }
 

@@ -88,6 +88,8 @@ Fit fit_contests(const FitTask& task, Link link) {
 }
 
 Tuning tune_contests(const TuningTask& task) {
+  if (!has_c(task.start) && (task.given.contains("lambda") || task.given.contains("C")))
+    throw UsageError("loss=perceptron has no C, so it takes neither that nor --lambda");
   return classifier_fits(task, std::span(kOneVsAllOptions).first(has_c(task.start) ? 2 : 1), false);
 }
 
