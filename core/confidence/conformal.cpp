@@ -1,5 +1,4 @@
 #include <bary/confidence/conformal.hpp>
-#include <bary/select/assess.hpp>
 
 namespace bary {
 
@@ -12,33 +11,6 @@ Sides set_aside(const Problem& problem, double share, Split split, std::uint64_t
       std::clamp<std::size_t>(std::lround(share * static_cast<double>(folds.count)), 1, folds.count - 1);
   for (std::size_t& fold : folds.of) fold = fold + aside >= folds.count ? 1 : 0;
   return folds.sides(problem, 1);
-}
-
-Calibration calibrate(const Model& model, const Problem& unseen, const Monitor& monitor) {
-  constexpr std::size_t kMostListed = 1 << 20;  // outputs at a time
-  const ModelRecord& record = model.record();
-  const std::size_t listed = model.space().listed_outputs();
-  const Assessor assessor(
-      model, {.risk = listed == 0 && record.estimate && record.estimate->risk, .top = listed}, monitor);
-  const std::size_t step = kMostListed / (listed + 1) + 1;
-  std::vector<double> misfits;
-  for (std::size_t first = 0; first < unseen.size(); first += step) {
-    const Problem some = unseen.select(indices(std::min(step, unseen.size() - first), first));
-    const auto assessed = assessor.assess(some.data);
-    for (std::size_t i = 0; i < assessed.size(); ++i) {
-      const Assessment& one = assessed[i];
-      if (listed == 0) {
-        misfits.push_back(model.space().losses({&one.prediction.output, 1}, {&some.outputs[i], 1})[0] /
-                          loss_scale(record, one.expected_loss));
-        continue;
-      }
-      const auto truth = std::ranges::find(one.top, some.outputs[i], &Decoded::output);
-      misfits.push_back(truth == one.top.end() ? kInfinity
-                                               : listed_misfits(record, one.top)[truth - one.top.begin()]);
-    }
-  }
-  std::ranges::sort(misfits);
-  return {std::move(misfits)};
 }
 
 double misfit_bound(const ModelRecord& record, double coverage) {

@@ -13,8 +13,6 @@ namespace bary {
 // The held-out side has about that share of the examples. Of contiguous blocks it is the last.
 Sides set_aside(const Problem& problem, double share, Split split, std::uint64_t seed);
 
-Calibration calibrate(const Model& model, const Problem& unseen, const Monitor& monitor);
-
 // Throws UsageError unless the model was calibrated on enough examples.
 double misfit_bound(const ModelRecord& record, double coverage);
 

@@ -29,7 +29,7 @@ class Explorer {
         far.output = own[k].output;
       found.push_back(std::move(far));
     }
-    if (!space().layout().value_or(Layout()).exact) return found;
+    if (!layout_of(space()).exact) return found;
     const Matrix<double> away = embed(space(), {&best_.output, 1});
     for (const double t : {0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6, 0.9}) {
       Decoded pushed = moved(away.row(0), -t * values(0)[batch_.width - 2]);
@@ -228,7 +228,7 @@ std::vector<Array> typical_outputs(const Space& space, std::span<const Array> ou
   for (std::size_t k = 0; k < std::min(common.size(), most); ++k) kept.push_back(outputs[common[k]]);
   const std::size_t crowds =
       space.has_runners_up() ? 0 : std::min(most - kept.size(), sample.size() / kCrowd);
-  Matrix<double> means(crowds, space.layout().value_or(Layout()).folded_width());
+  Matrix<double> means(crowds, layout_of(space).folded_width());
   for (std::size_t k = 0; k < crowds; ++k) {
     const Matrix<double> rows = embed(space, pick(outputs, std::span(sample).subspan(k * kCrowd, kCrowd)));
     as_row(means.row(k)) = as_matrix(rows).colwise().mean();

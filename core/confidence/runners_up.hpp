@@ -3,9 +3,8 @@
 // A space with the capability runners-up finds them itself. For any other they are heuristic: the best of
 //
 //     weights     the training outputs with the largest weights
-//     a fold      the decodes that are pushed away from the prediction, and the typical outputs that the
-//     model keeps scores      the searches that are pushed away from the prediction, or denied one of its
-//     joint features
+//     a fold      the decodes that are pushed away from the prediction, and the model's typical outputs
+//     scores      the searches that are pushed away from the prediction, or denied a joint feature
 //
 // each under the model's own objective.
 #pragma once

@@ -25,6 +25,9 @@ inline constexpr double kLittleWork = 1e11;  // below which a direct solver's ex
 inline constexpr std::size_t kBatchValues = 1 << 22;  // in a batch of embeddings or of predicted values
 inline constexpr std::size_t kBatchCells = 200'000;   // of input in a batch; a large example gets all threads
 inline constexpr double kBytesPerCoefficient = 40;    // with its copies in the solver, the model and the file
+// Of a row in memory, with its target and its output; and of each entry, as given and as transformed.
+inline constexpr double kBytesPerRow = 200;
+inline constexpr double kBytesPerEntry = 16;
 inline constexpr std::size_t kWidestMoments = 1 << 20;  // of sparse rows whose columns are measured unasked
 
 // ---- The parts that are learned from ----
@@ -39,8 +42,8 @@ inline constexpr std::size_t kStreamSample = 65'536;  // rows, for tuning, the c
 
 inline constexpr double kTuningShare = 0.5;   // of a time limit
 inline constexpr double kFittingShare = 0.9;  // of what that leaves; the rest is for judging the model
-inline constexpr double kLeastFittingSeconds =
-    1;  // even past the limit, since a fit cut shorter is of no use
+// Even past the limit, since a fit that is cut shorter is of no use.
+inline constexpr double kLeastFittingSeconds = 1;
 // Rows of a trial in closed form: to screen the kernels, and then the fewest and the most for finer steps.
 inline constexpr std::size_t kScreeningRows = 700;
 inline constexpr std::size_t kFewestTuningRows = 1500;
@@ -63,6 +66,8 @@ inline constexpr std::size_t kFolds = 5;
 inline constexpr std::size_t kEnoughHeldOut = 800;  // beyond which no further fold is fitted
 inline constexpr std::size_t kFewestDecodes = 300;  // fewer give a loss too noisy to steer by
 inline constexpr double kDecodingWork = 2e8;        // of one trial, in the operations that spaces hint
+inline constexpr double kLeastDecodingWork = 3e7;   // of a trial in closed form, however small
+inline constexpr double kAuditTrials = 20;          // whose decoding is spent on judging the model
 // Numbers in their outputs, if these are decoded from folded vectors, from few weights, by a search among
 // scores, or from dense weights.
 inline constexpr double kFoldedHeldNumbers = 6e5;
@@ -74,7 +79,7 @@ inline constexpr double kNeighbourHeldParts = 2000;
 // all its weights.
 inline constexpr std::size_t kAuditRows = 4000;
 inline constexpr std::size_t kFewAuditRows = 1500;
-inline constexpr double kAuditError =
-    0.06;  // relative to the loss; above it, a large fit is judged on more rows
+// The standard error of the loss, as a share of it, above which a large fit is judged on more rows.
+inline constexpr double kAuditError = 0.06;
 
 }  // namespace bary::budget

@@ -42,8 +42,6 @@ struct Axis {
 struct Effort {
   std::size_t parts;
   std::size_t centers = kAllCenters;
-
-  bool operator==(const Effort&) const = default;
 };
 
 // Successive halving: many contenders and long strides on few rows, then few and short on many.

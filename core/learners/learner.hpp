@@ -1,6 +1,6 @@
 // A learner turns rows and their outputs into a predictor. It is a value: its options, what it needs of a
 // space, the axes along which it is tuned, and `fit`. It sees a space only through its capabilities, and
-// knows nothing of transforms, folds, files or other learners.
+// knows nothing of transforms, files or other learners.
 //
 // The whole of a learner that predicts the mean, with the predictor that predictor.hpp shows:
 //
@@ -71,8 +71,8 @@ struct Learner {
   std::string_view name;
   std::string_view summary;
   std::span<const bary_option> options{};
-  // Of lambda, intercept, centers and solver, those that it reads; and "rows" if it can learn from a sample
-  // of a table's rows, "stream" if from a stream.
+  // Which of the common settings it reads, among "lambda intercept centers solver". "rows" says that it can
+  // learn from a sample of a table, and "stream" from a stream.
   std::string_view takes{};
   std::string_view needs;  // of a space
   bool (*suits)(const Space&);
@@ -107,8 +107,6 @@ inline constexpr bary_option kStepsOption = sdk::integer("passes", "1000", "the 
 
 inline bool has_outputs(const Space& space) { return !sdk::has_parts(space) || sdk::has_part_outputs(space); }
 inline bool has_scores(const Space& space) { return sdk::score_widths(space).has_value(); }
-inline bool has_indicators(const Space& space) {
-  return has_outputs(space) && space.layout().value_or(Layout()).group > 0;
-}
+inline bool has_indicators(const Space& space) { return has_outputs(space) && layout_of(space).group > 0; }
 
 }  // namespace bary

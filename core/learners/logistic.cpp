@@ -43,7 +43,7 @@ Convergence minimise(Lbfgs& descent, const LogisticObjective& objective, double 
 Fit fit_probabilities(const FitTask& task) {
   constexpr double kBytesPerWeight = 64;  // with the steps that L-BFGS remembers
   const bool field = sdk::has_marginals(task.space);
-  const Layout layout = task.space.layout().value_or(Layout());
+  const Layout layout = layout_of(task.space);
   const auto likelihood =
       field ? Likelihood::of_field(task.space, task.parts)
             : Likelihood::of_indicators(layout, task.targets(layout.gaps), task.parts.weights);

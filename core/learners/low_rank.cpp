@@ -28,7 +28,7 @@ Fit fit_low_rank(const FitTask& task) {
   const double lambda = task.settings.lambda.value();
   if (!(lambda > 0) || std::isinf(lambda))
     throw UsageError(concat("low-rank: lambda must be above 0, not ", lambda));
-  const Layout layout = task.space.layout().value_or(Layout());
+  const Layout layout = layout_of(task.space);
   const auto most_rank = static_cast<std::size_t>(task.number("max_rank"));
   Settings plain = task.settings;
   plain.intercept = false;  // the residuals fit it, with no penalty

@@ -29,7 +29,7 @@ Fit keep_neighbours(const FitTask& task, Neighbours model) {
   if (task.has("k")) model.k = task.number("k");
   const bool folds =
       space.folds() || (task.rough && space.layout() && space.traits().decode_cost > kDearDecode);
-  const Layout layout = space.layout().value_or(Layout());
+  const Layout layout = layout_of(space);
   if (folds) model.targets = task.targets(layout.gaps);
   if (folds && layout.gaps) model.priors = priors_of(layout);
   Settings settings = task.settings;

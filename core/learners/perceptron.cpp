@@ -33,7 +33,7 @@ Fit fit_perceptron(const FitTask& task) {
   Random random(task.resources.seed);
   const double passes = task.number("passes");
   double time = 0;
-  Convergence state{.objective = 1};
+  Convergence state{.objective = 1, .measure = kMistakes};
   const auto learn = [&](std::size_t example, const Plane& plane) {
     state.objective += plane.offset > 0;
     if (plane.offset > 0 && weights.at(plane.terms, kIterate) <= 1e-6) {

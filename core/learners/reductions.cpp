@@ -58,7 +58,7 @@ Fit fit_contests(const FitTask& task, Link link) {
   const auto fit = loss == "hinge" ? fit_hinge : loss == "logistic" ? fit_logistic : fit_binary_perceptron;
   const auto c = has_c(task.settings) ? std::optional(task.c()) : std::nullopt;
   const double tolerance = task.rough ? 0.05 : task.number("tolerance");
-  const Layout layout = task.space.layout().value_or(Layout());
+  const Layout layout = layout_of(task.space);
   const Design design(task, {count_contests(link, layout), 4});
   require_room(count_contests(link, layout), design, task.resources.memory);
   const SparseMatrix members = transposed(task.targets(false));
@@ -81,6 +81,7 @@ Fit fit_contests(const FitTask& task, Link link) {
   for (const auto& [weights, own] : fits) {
     total.objective += own.objective;
     if (own.gap) total.gap = total.gap.value_or(0) + *own.gap;
+    total.measure = own.measure;
     total.passes = std::max(total.passes, own.passes);
     total.converged = total.converged && own.converged;
   }

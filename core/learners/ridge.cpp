@@ -23,7 +23,7 @@ Fit fit_ridge_task(const FitTask& task) {
 
 // How many fits to all the rows one trial is worth. With gaps, each pattern has a system of its own.
 double systems_per_trial(const Problem& problem) {
-  if (!problem.space.folds() || !problem.space.layout().value_or(Layout()).gaps) return 1;
+  if (!folds_with_gaps(problem.space)) return 1;
   const auto outputs = pick(problem.outputs, Random(0).subset(problem.size(), 500));
   double systems = 0;
   for (const Pattern& pattern : patterns_of(embed_observed(problem.space, outputs, true)))
@@ -77,7 +77,7 @@ Tuning tune_ridge(const TuningTask& task) {
   // With one part to an example, the rows that are predicted may be the training rows, as users are. Fewer
   // centres than rows then smooth as λ does, and a trial would choose a λ too small for the final fit.
   constexpr std::size_t kAsInTheFinalFit = 1500;
-  if (space.traits().one_part && !space.layout().value_or(Layout()).gaps) {
+  if (space.traits().one_part && !layout_of(space).gaps) {
     for (Stage& stage : tuning.stages)
       stage.effort.centers = std::max(stage.effort.centers, kAsInTheFinalFit);
   }

@@ -17,8 +17,8 @@ Diagnostics diagnose(const Plan& plan, const Convergence& state) {
   auto [summary, facts] = diagnose(plan);
   summary = concat(state.passes, " passes over ", plan.size,
                    plan.solver == Solver::primal ? " features" : " centres");
-  summary += state.gap ? concat("; objective ", state.objective, ", duality gap ", spell(*state.gap, 3))
-                       : concat(", with ", state.objective, " mistakes in the last");
+  summary += concat("; ", state.measure, " ", state.objective);
+  if (state.gap) summary += concat(", duality gap ", spell(*state.gap, 3));
   facts.insert({{"objective", spell(state.objective)},
                 {"duality_gap", state.gap ? spell(*state.gap) : ""},
                 {"passes", concat(state.passes)},

@@ -8,11 +8,12 @@ namespace bary {
 
 // Where an iterative learner stopped.
 struct Convergence {
-  double objective = 0;         // without a dual, the mistakes of the last pass
+  double objective = 0;
   std::optional<double> gap{};  // between the objective and its dual; it bounds the distance to the optimum
   std::size_t passes = 0;
   bool converged = true;
-  std::optional<std::size_t> rank{};  // if the learner seeks a low one
+  std::optional<std::size_t> rank{};       // if the learner seeks a low one
+  std::string_view measure = "objective";  // what that is called
 };
 
 struct Diagnostics {

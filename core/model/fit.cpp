@@ -79,7 +79,7 @@ RowSource source_of(const Space& space, const Parts& parts, std::uint64_t seed) 
 
 Fit fit_ridge(const Space& space, const Parts& parts, RidgeOptions options, const Monitor& monitor,
               const RowSource* stream) {
-  const Layout layout = space.layout().value_or(Layout());
+  const Layout layout = layout_of(space);
   const bool gaps = space.folds() && layout.gaps;
   const RowSource source = stream != nullptr ? *stream
                            : gaps            ? RowSource::of(parts.rows, {}, options.seed, parts.weights)

@@ -59,7 +59,7 @@ Model Model::fit(const Problem& problem, const FitOptions& options, const Monito
 
 Model::Model(Space space, ModelRecord record)
     : space_(std::move(space)), record_(std::move(record)), derived_(std::make_shared<Derived>()) {
-  const Layout layout = space_.layout().value_or(Layout());
+  const Layout layout = layout_of(space_);
   const std::size_t expected = has_contests(record_.link) ? count_contests(record_.link, layout) : width();
   const std::size_t shared =
       takes_scores(record_.link) ? sdk::score_widths(space_).value_or(Widths()).shared : 0;
@@ -76,7 +76,7 @@ void Model::use(const Device& device) {
 std::size_t Model::width() const {
   if (record_.link == Link::weights) return record_.parts;
   if (takes_scores(record_.link)) return sdk::score_widths(space_).value_or(Widths()).block;
-  return space_.layout().value_or(Layout()).folded_width();
+  return layout_of(space_).folded_width();
 }
 
 void Model::evaluate_rows(const Rows& rows, double sharpness, View<double> values) const {
@@ -84,7 +84,7 @@ void Model::evaluate_rows(const Rows& rows, double sharpness, View<double> value
   if (!has_contests(record_.link)) return record_.predictor->evaluate(images, values);
   Matrix<double> contests(values.rows, record_.predictor->width());
   record_.predictor->evaluate(images, contests.view());
-  const Layout layout = space_.layout().value_or(Layout());
+  const Layout layout = layout_of(space_);
   for (std::size_t i = 0; i < contests.rows(); ++i) {
     sharpness > 0 && is_margin(record_.link)
         ? soften(record_.link, layout, sharpness, contests.row(i), values.row(i))

@@ -71,7 +71,7 @@ class Model {
  private:
   struct Derived;
 
-  // Of the values.
+  // The number of values for each row.
   std::size_t width() const;
   void evaluate_rows(const Rows& rows, double sharpness, View<double> values) const;
   // work(first, count)

@@ -50,7 +50,7 @@ std::size_t affordable(const Problem& problem, const Ticket& any, std::size_t me
   const Features row = sdk::part_features(problem.space, problem.data.inputs[any.example], {&any.part, 1});
   const double numbers =
       std::min(budget::kPartNumbers, static_cast<double>(memory_bound(memory)) / kBytesPerNumber);
-  const std::size_t each = problem.space.layout().value_or(Layout()).folded_width() + row.values.size() / 2;
+  const std::size_t each = layout_of(problem.space).folded_width() + row.values.size() / 2;
   return static_cast<std::size_t>(numbers) / each + 1;
 }
 
@@ -74,7 +74,7 @@ Parts Parts::of(const Problem& problem, const Sampling& sampling) {
   const std::size_t usual = space.folds() ? budget::kFoldedParts : budget::kWeightedParts;
   auto tickets = draw(problem, most != 0 ? most : usual, seed);
   // An embedding with gaps is stored by what is observed, which is in memory already.
-  if (most == 0 && !space.layout().value_or(Layout()).gaps)
+  if (most == 0 && !layout_of(space).gaps)
     keep_best(tickets, affordable(problem, *std::min_element(tickets.begin(), tickets.end()), memory));
 
   std::vector<std::vector<std::size_t>> chosen(problem.size());

@@ -71,13 +71,13 @@ std::vector<Array> read_outputs(const Space& space, const Dataset& data) {
 }
 
 Matrix<double> embed(const Space& space, std::span<const Array> outputs) {
-  Matrix<double> rows(outputs.size(), space.layout().value_or(Layout()).folded_width());
+  Matrix<double> rows(outputs.size(), layout_of(space).folded_width());
   space.embed(outputs, rows.span());
   return rows;
 }
 
 std::size_t embedding_batch(const Space& space) {
-  return budget::kBatchValues / 2 / space.layout().value_or(Layout()).folded_width() + 1;
+  return budget::kBatchValues / 2 / layout_of(space).folded_width() + 1;
 }
 
 void embed_in_batches(const Space& space, std::span<const Array> outputs,
@@ -95,7 +95,7 @@ void embed_in_batches(const Space& space, std::span<const Array> outputs,
 }
 
 Observed embed_observed(const Space& space, std::span<const Array> outputs, bool zeros) {
-  Observed observed(space.layout().value_or(Layout()).folded_width());
+  Observed observed(layout_of(space).folded_width());
   embed_in_batches(space, outputs, [&](std::size_t /*first*/, In<double> rows) {
     for (std::size_t i = 0; i < rows.rows; ++i) {
       for (std::size_t j = 0; j < rows.columns; ++j) {

@@ -29,6 +29,11 @@ void observe(Space& space, const Dataset& data);
 // The outputs that the targets of `data` spell. An error names its row, if the data can locate rows.
 std::vector<Array> read_outputs(const Space& space, const Dataset& data);
 
+// Of the space's embedding; of width 0 if it has none.
+inline Layout layout_of(const Space& space) { return space.layout().value_or(Layout()); }
+// Whether it folds with a regression for each pattern of gaps.
+inline bool folds_with_gaps(const Space& space) { return space.folds() && layout_of(space).gaps; }
+
 // One row [φ(y), 1, c′(y)] for each output.
 Matrix<double> embed(const Space& space, std::span<const Array> outputs);
 // The outputs in a batch of embeddings, and visit(first, their rows) for each such batch.

@@ -37,7 +37,7 @@ std::string obstacle(const Space& space, const TrainOptions& options, bool froze
   if (options.calibrate) return "--calibrate";
   if (frozen ? !space.folds() : space.find<bary_embedding>(BARY_EMBEDDING) == nullptr)
     return concat("the space '", space.name(), "', which does not fold with these options,");
-  return frozen && space.layout().value_or(Layout()).gaps ? "a target with gaps" : "";
+  return frozen && layout_of(space).gaps ? "a target with gaps" : "";
 }
 
 class StreamTrainer {

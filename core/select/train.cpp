@@ -1,6 +1,7 @@
 #include <bary/confidence/conformal.hpp>
 #include <bary/model/balance.hpp>
 #include <bary/sdk/units.hpp>
+#include <bary/select/assess.hpp>
 #include <bary/select/steps.hpp>
 
 namespace bary {
@@ -34,6 +35,33 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
 Problem weighed(Problem problem, const TrainOptions& options) {
   if (options.balance) balance(problem);
   return problem;
+}
+
+Calibration calibrate(const Model& model, const Problem& unseen, const Monitor& monitor) {
+  constexpr std::size_t kMostListed = 1 << 20;  // outputs at a time
+  const ModelRecord& record = model.record();
+  const std::size_t listed = model.space().listed_outputs();
+  const Assessor assessor(
+      model, {.risk = listed == 0 && record.estimate && record.estimate->risk, .top = listed}, monitor);
+  const std::size_t step = kMostListed / (listed + 1) + 1;
+  std::vector<double> misfits;
+  for (std::size_t first = 0; first < unseen.size(); first += step) {
+    const Problem some = unseen.select(indices(std::min(step, unseen.size() - first), first));
+    const auto assessed = assessor.assess(some.data);
+    for (std::size_t i = 0; i < assessed.size(); ++i) {
+      const Assessment& one = assessed[i];
+      if (listed == 0) {
+        misfits.push_back(model.space().losses({&one.prediction.output, 1}, {&some.outputs[i], 1})[0] /
+                          loss_scale(record, one.expected_loss));
+        continue;
+      }
+      const auto truth = std::ranges::find(one.top, some.outputs[i], &Decoded::output);
+      misfits.push_back(truth == one.top.end() ? kInfinity
+                                               : listed_misfits(record, one.top)[truth - one.top.begin()]);
+    }
+  }
+  std::ranges::sort(misfits);
+  return {std::move(misfits)};
 }
 
 // The predictions as the problem's space would have made them, so that the counts of all folds add up.

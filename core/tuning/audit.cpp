@@ -32,8 +32,7 @@ std::vector<std::size_t> Holdout::take_blocks(std::vector<std::size_t>& left, st
   std::vector<std::size_t> chosen;
   std::ranges::copy_if(left, std::back_inserter(chosen), is_taken);
   std::erase_if(left, is_taken);
-  std::ranges::stable_sort(chosen, {},
-                           [&](std::size_t i) { return std::pair(folds_.of[i], folds_.block[i]); });
+  folds_.sort_by_block(chosen);
   return chosen;
 }
 
@@ -57,7 +56,7 @@ std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ri
     return audit_by_removal(parts, *solver, std::min({decodes, 2 * most, n / budget::kFolds}), decodes);
 
   // A wide embedding may be dear, as when it solves a transport problem, and each fold would need its own.
-  const std::size_t width = space.folds() ? space.layout().value_or(Layout()).width : 0;
+  const std::size_t width = space.folds() ? layout_of(space).width : 0;
   if (!is_small && width > 32 && !embeds_alike(space, space_without(0), problem_.outputs[0]))
     return std::nullopt;
   if (!space.folds() || width > 2 * budget::kSketchColumns) {  // each row then needs all its weights, twice

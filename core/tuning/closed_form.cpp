@@ -12,7 +12,7 @@ Matrix<double> product_of(In<double> a, In<double> b) {
 
 // A count sketch of φ, which keeps squared distances on average.
 Matrix<double> sketch_of(const Space& space, std::span<const Array> outputs) {
-  const std::size_t width = space.layout().value_or(Layout()).width;
+  const std::size_t width = layout_of(space).width;
   const bool whole = width <= budget::kSketchColumns;
   Matrix<double> sketch(outputs.size(), whole ? width : budget::kSketchColumns);
   embed_in_batches(space, outputs, [&](std::size_t first, In<double> rows) {
@@ -37,14 +37,15 @@ double affordable_decodes(const Space& space, std::size_t rows) {
   } else if (space.find<bary_weighted>(BARY_WEIGHTED) != nullptr) {
     cost = n * std::max(hinted, 1.0);
   }
-  return (3e7 + std::pow(std::min<double>(n, budget::kMostTuningRows), 3) / 50) / cost;
+  return (budget::kLeastDecodingWork + std::pow(std::min<double>(n, budget::kMostTuningRows), 3) / 50) / cost;
 }
 
 std::size_t audited_decodes(const Space& space, std::size_t rows) {
   const double affordable = affordable_decodes(space, rows);
-  const double width = space.folds() ? space.layout().value_or(Layout()).folded_width() : 1;
+  const double width = space.folds() ? layout_of(space).folded_width() : 1;
   const double fewest = std::clamp(1000 * affordable, 25.0, 100.0);
-  return static_cast<std::size_t>(std::max(std::min(20 * affordable, budget::kBatchValues / width), fewest));
+  return static_cast<std::size_t>(
+      std::max(std::min(budget::kAuditTrials * affordable, budget::kBatchValues / width), fewest));
 }
 
 double Errors::score(const Errors& constant) const {
@@ -69,7 +70,7 @@ ClosedForm::ClosedForm(std::vector<Array> outputs, RowWeights weights, Partition
 }
 
 bool ClosedForm::is_folded() const {
-  return space().folds() && space().layout().value_or(Layout()).width <= 2 * budget::kSketchColumns;
+  return space().folds() && layout_of(space()).width <= 2 * budget::kSketchColumns;
 }
 
 Matrix<double> ClosedForm::embedded(std::span<const Array> outputs) const {
@@ -157,8 +158,7 @@ HeldOut::Fold ClosedForm::predict(const Ridge& ridge, std::size_t most, const Mo
   if (!space().folds()) return {queries_.select(chosen), decode(values, chosen, model), nullptr};
   values = pick_rows(values.view(), chosen);
   if (!is_folded()) {
-    const Matrix<double> alpha =
-        std::exchange(values, {chosen.size(), space().layout().value_or(Layout()).folded_width()});
+    const Matrix<double> alpha = std::exchange(values, {chosen.size(), layout_of(space()).folded_width()});
     embed_in_batches(space(), outputs_, [&](std::size_t first, In<double> rows) {
       multiply(alpha.view().slice_columns(first, rows.rows), Op::plain, rows, Op::plain, values.view(), 1, 1);
     });

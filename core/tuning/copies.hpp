@@ -13,7 +13,7 @@ namespace bary {
 // For each example, the first of its copies, which may be itself.
 std::vector<std::size_t> find_copies(const Problem& problem);
 
-// Each of them once.
+// The first of each set of equal rows.
 Rows without_repeats(const Rows& rows);
 
 }  // namespace bary

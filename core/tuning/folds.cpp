@@ -85,14 +85,17 @@ std::vector<std::size_t> by_group(const std::vector<std::size_t>& groups, std::s
 
 }  // namespace
 
+Sides pose_sides(const Space& settings, Dataset training, Dataset held_out) {
+  Problem learned = Problem::pose(settings.muted(), std::move(training));
+  auto truths = read_outputs(learned.space, held_out);
+  Problem judged{learned.space, std::move(held_out), std::move(truths)};
+  return {std::move(learned), std::move(judged)};
+}
+
 Sides divide(const Problem& problem, std::span<const std::size_t> training,
              std::span<const std::size_t> held_out) {
   try {
-    Problem learned = Problem::pose(problem.space.muted(), problem.data.select(training));
-    Dataset unseen = problem.data.select(held_out);
-    auto truths = read_outputs(learned.space, unseen);
-    Problem judged{learned.space, std::move(unseen), std::move(truths)};
-    return {std::move(learned), std::move(judged)};
+    return pose_sides(problem.space, problem.data.select(training), problem.data.select(held_out));
   } catch (const InputError&) {
     return {problem.select(training), problem.select(held_out)};
   }
@@ -116,6 +119,10 @@ Sides Folds::sides(const Problem& problem, std::size_t fold) const {
   return divide(problem, outside(fold), inside(fold));
 }
 
+void Folds::sort_by_block(std::vector<std::size_t>& examples) const {
+  std::ranges::stable_sort(examples, {}, [&](std::size_t i) { return std::pair(of[i], block[i]); });
+}
+
 void Folds::note_copies(const Monitor& monitor) const {
   if (50 * copies <= of.size()) return;
   monitor.note(concat(
@@ -125,8 +132,7 @@ void Folds::note_copies(const Monitor& monitor) const {
 bool neighbours_alike(const Rows& rows) {
   constexpr std::size_t kPairs = 500;
   constexpr std::size_t kFar = 12;  // to twice as far, so that no period of the data hides in it
-  constexpr std::size_t kWidest = 1 << 20;
-  if (rows.size() < 8 * kFar || rows.width() > kWidest) return false;
+  if (rows.size() < 8 * kFar || rows.width() > budget::kWidestMoments) return false;
   const auto factors = column_factors(rows);
   const auto distance = [&](std::size_t a, std::size_t b) {
     double sum = 0;

@@ -15,6 +15,8 @@ struct Sides {
   Problem held_out;
 };
 
+// With a space of those settings. Throws InputError if it cannot read the held-out side.
+Sides pose_sides(const Space& settings, Dataset training, Dataset held_out);
 // If a space of the training side cannot read the other, as when that names a new item, they keep the
 // problem's.
 Sides divide(const Problem& problem, std::span<const std::size_t> training,
@@ -34,11 +36,13 @@ struct Folds {
   bool is_random = false;  // so that this order takes one fold after the other
   std::size_t copies = 0;  // examples that stay with an earlier one; see copies.hpp
 
-  // In that order.
+  // The examples of a fold come in the order above, and the others in their own.
   std::vector<std::size_t> inside(std::size_t fold) const;
   std::vector<std::size_t> outside(std::size_t fold) const;
   Sides sides(const Problem& problem, std::size_t fold) const;
-  // If they are enough to matter.
+  // Fold after fold, and block after block.
+  void sort_by_block(std::vector<std::size_t>& examples) const;
+  // Tells the user of the copies, if they are enough to matter.
   void note_copies(const Monitor& monitor) const;
 };
 

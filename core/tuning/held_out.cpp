@@ -1,3 +1,4 @@
+#include <bary/algebra/eigen.hpp>
 #include <bary/model/fit.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/tuning/held_out.hpp>
@@ -5,16 +6,21 @@
 namespace bary {
 namespace {
 
+Eigen::ArrayXd shares_of(RowWeights weights, std::size_t count) {
+  if (weights.empty()) return Eigen::ArrayXd::Constant(count, 1.0 / static_cast<double>(count));
+  return as_row(weights).transpose().array() / mass_of(weights, count);
+}
+
 double weighted_mean(std::span<const double> values, RowWeights weights) {
-  double sum = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) sum += weight_of(weights, i) * values[i];
-  return sum / mass_of(weights, values.size());
+  return as_row(values).dot(shares_of(weights, values.size()).matrix());
 }
 
 // A ridge regression that is all intercept, on a few of the parts.
 Model constant_model(const Space& space, const Problem& problem) {
-  const std::size_t width = space.layout().value_or(Layout()).folded_width();
-  const std::size_t most = space.folds() ? std::clamp<std::size_t>(10'000'000 / width, 100, 4000) : 300;
+  const std::size_t width = layout_of(space).folded_width();
+  const std::size_t most =
+      space.folds() ? std::clamp<std::size_t>(2 * budget::kBatchValues / width, 100, budget::kAuditRows)
+                    : budget::kWeightedTrialParts;
   Problem training = problem.select(Random(0).subset(problem.size(), most));
   training.space = space;
   const Parts parts = Parts::of(training, {.most = most});
@@ -25,11 +31,8 @@ Model constant_model(const Space& space, const Problem& problem) {
 }  // namespace
 
 double standard_error(std::span<const double> values, RowWeights weights) {
-  const double mean = weighted_mean(values, weights);
-  double squares = 0;
-  for (std::size_t i = 0; i < values.size(); ++i)
-    squares += std::pow(weight_of(weights, i) * (values[i] - mean), 2);
-  return std::sqrt(squares) / mass_of(weights, values.size());
+  const Eigen::ArrayXd deviations = as_row(values).transpose().array() - weighted_mean(values, weights);
+  return (shares_of(weights, values.size()) * deviations).matrix().norm();
 }
 
 std::size_t HeldOut::size() const {

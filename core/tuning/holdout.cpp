@@ -27,7 +27,7 @@ bool has_same_state(const Space& a, const Space& b) { return a.save().bytes == b
 // A space that has missed a rare label lists its outputs otherwise.
 bool has_same_outputs(const Space& a, const Space& b) {
   const auto sizes = [](const Space& space) {
-    return std::tuple(space.layout().value_or(Layout()).width, space.counters(), space.listed_outputs());
+    return std::tuple(layout_of(space).width, space.counters(), space.listed_outputs());
   };
   return sizes(a) == sizes(b);
 }
@@ -67,13 +67,17 @@ Problem Holdout::validation() const {
   return examples;
 }
 
-bool Holdout::prepare(Effort effort) {
+void Holdout::begin(Effort effort) {
   effort_ = effort;
   trial_folds_.clear();
   closed_forms_.clear();
+}
+
+bool Holdout::prepare(Effort effort) {
+  begin(effort);
   if (!can_hold_out()) return false;
-  const bool gaps = problem_.space.folds() && problem_.space.layout().value_or(Layout()).gaps;
-  if (tuning_.closed_form && effort.parts != 0 && !gaps) return prepare_closed_form();
+  if (tuning_.closed_form && effort.parts != 0 && !folds_with_gaps(problem_.space))
+    return prepare_closed_form();
   prepare_fits();
   return examples() > 0;
 }
@@ -107,9 +111,7 @@ bool Holdout::prepare_forecasts(Effort effort) {
       options_.split == Split::automatic && options_.validation == nullptr && problem_.data.groups.empty();
   const auto sorted = is_open ? sorted_column(problem_.data.features) : std::nullopt;
   if (!sorted || !sorted->is_clock) return false;
-  effort_ = effort;
-  trial_folds_.clear();
-  closed_forms_.clear();
+  begin(effort);
   const std::size_t n = problem_.size();
   const std::size_t horizon = n / 10;
   const auto most =
@@ -138,8 +140,7 @@ bool Holdout::prepare_closed_form() {
     return true;
   }
   std::vector chosen(folds_.order.begin(), folds_.order.begin() + static_cast<std::ptrdiff_t>(size));
-  std::ranges::stable_sort(chosen, {},
-                           [&](std::size_t i) { return std::pair(folds_.of[i], folds_.block[i]); });
+  folds_.sort_by_block(chosen);
   if (folds_.block[chosen.front()] == folds_.block[chosen.back()]) return false;
   const auto sample = std::make_shared<const Problem>(problem_.select(chosen));
   closed_forms_ = closed_forms(*sample, chosen, indices(size));

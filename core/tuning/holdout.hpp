@@ -9,8 +9,9 @@
 // Where the learner is ridge regression on a table, the closed form takes the place of the fits, and holds
 // out each block of rows by itself.
 //
-// Laws: nothing that is fitted sees a held-out target, the state of the space included. Rows that are alike
-// are never parted. The examples are held out in one order, whatever the learner.
+// Laws: nothing that is fitted sees a held-out target, the state of the space included; docs/tuning.md has
+// three narrow exceptions. Rows that are alike are never parted. The examples are held out in one order,
+// whatever the learner.
 #pragma once
 
 #include <bary/learners/learner.hpp>
@@ -49,7 +50,7 @@ class Holdout {
   bool is_exhausted() const;
   bool is_closed_form() const { return !closed_forms_.empty(); }
   bool has_copies() const { return folds_.copies > 0; }
-  // That a trial scores.
+  // The number that a trial scores.
   std::size_t examples() const;
   // Frees what trials have kept for the next.
   void forget_samples();
@@ -80,6 +81,7 @@ class Holdout {
   using ClosedForms = std::vector<std::unique_ptr<const ClosedForm>>;
 
   Problem validation() const;
+  void begin(Effort effort);
   void prepare_fits();
   bool prepare_closed_form();
   const Space& space_without(std::size_t fold) const;

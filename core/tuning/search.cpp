@@ -103,7 +103,7 @@ void Search::require_feasible() const {
   if (!request_.start.lambda) lightest.lambda = 1;
   if (lightest.precision == Precision::automatic) lightest.precision = Precision::single;
   RowSource source = RowSource::of(problem_.data.features, {}, 0);
-  const Layout layout = problem_.space.layout().value_or(Layout());
+  const Layout layout = layout_of(problem_.space);
   if (problem_.space.folds() && !layout.gaps) source.origin.resize(layout.folded_width());
   plan_ridge(source, lightest);
 }

@@ -48,12 +48,9 @@ Sides hold_out_units(const Problem& problem, const sdk::Units& units, std::span<
     folds = folds.subspan(held.size());
     std::tie(outside[i], inside[i]) = units.divide(all.inputs[i], all.targets[i], held);
   }
-  Problem learned = Problem::pose(problem.space.muted(), side_of(all, std::move(outside)));
-  Dataset held_out = side_of(all, std::move(inside));
-  held_out = held_out.select(Random(0).permutation(held_out.size()));  // a budget takes the first
-  auto truths = read_outputs(learned.space, held_out);
-  Problem judged{learned.space, std::move(held_out), std::move(truths)};
-  return {std::move(learned), std::move(judged)};
+  const Dataset held_out = side_of(all, std::move(inside));
+  const auto order = Random(0).permutation(held_out.size());  // a budget takes the first
+  return pose_sides(problem.space, side_of(all, std::move(outside)), held_out.select(order));
 }
 
 }  // namespace bary

@@ -56,7 +56,8 @@ double held_bytes(const RowSource& source, const RidgeOptions& options) {
   if (!options.device.is_host()) return 0;
   const auto rows = static_cast<double>(source.all.size());
   const double embedded = std::min<double>(rows * source.origin.size(), budget::kBatchValues);
-  return std::min(rows * (200 + 16 * source.entries) + 16 * embedded, solver_memory(options) / 2);
+  return std::min(rows * (budget::kBytesPerRow + budget::kBytesPerEntry * source.entries) + 16 * embedded,
+                  solver_memory(options) / 2);
 }
 
 // The same in every process of a team, and in every run.

@@ -171,7 +171,7 @@ BinaryFit fit_binary_perceptron(const BinaryTask& task) {
   const auto [examples, steps] = Presentations(task.weights, task.rows.size());
   Random random(task.seed);
   double time = 0;
-  Convergence state{.objective = 1};
+  Convergence state{.objective = 1, .measure = kMistakes};
   for (; state.passes < kPasses && state.objective > 0 && state.converged; ++state.passes) {
     task.monitor.progress("", 0, 1);
     state.objective = 0;

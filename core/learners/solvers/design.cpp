@@ -16,7 +16,9 @@ std::size_t centres_for(const Rows& rows, const Resources& resources, Design::We
   constexpr std::size_t kFewest = 100;  // that a time limit leaves
   const auto n = static_cast<double>(rows.size());
   const auto memory = static_cast<double>(memory_bound(resources.memory));
-  const double held = std::min(n * (200 + 16 * rows.entries() + 8.0 * weights.functions), memory / 2);
+  const double held =
+      std::min(n * (budget::kBytesPerRow + budget::kBytesPerEntry * rows.entries() + 8.0 * weights.functions),
+               memory / 2);
   const double per_centre = 4 * n + weights.functions * (weights.bytes_each + budget::kBytesPerCoefficient);
   const auto bytes = [&](double m) { return held + per_centre * m + 20 * m * m; };
   const double seconds = resources.deadline.seconds_left();

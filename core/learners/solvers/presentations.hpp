@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cmath>
+#include <string_view>
 
 #include <bary/data/rows.hpp>
 
 namespace bary {
+
+// Its objective.
+inline constexpr std::string_view kMistakes = "mistakes in the last pass";
 
 struct Presentations {
   // A fraction of a weight is a shorter step. Large weights count in the unit of their mean.
