@@ -151,7 +151,7 @@ def test_a_plugin_of_interface_1_works(installed, integers, learner):
     installed("plugin check integers.so")
     installed("train rows.csv --space integers --set cost=2 --calibrate 0.2 -m model --learner", learner)
     result = installed.json("eval rows.csv -m model --report page.html --draw drawn")
-    assert (result["loss"], result["metrics"]) == (0, {"training_rows": 100, "zeros": 25})
+    assert (result["loss"], result["metrics"]) == (0, {"training_rows": 80, "zeros": 25})
     assert "an integer" in Path("page.html").read_text()
     assert "set,top1" in installed("predict rows.csv -m model --coverage 0.9 --top 2")
 

@@ -60,7 +60,7 @@ def test_the_indicators_of_many_categories_stay_sparse(bary):
 )
 def test_wide_outputs_keep_within_the_memory_or_stop(bary, make, options):
     make(np.random.default_rng(0))
-    words = f"train data.csv --space {options} --memory 200M --time-limit 3 -m model".split()
+    words = f"train data.csv --space {options} --memory 200M --threads 2 --time-limit 3 -m model".split()
     done = subprocess.run(
         ["/usr/bin/time", "--format=%M", bary.path, *words], capture_output=True, text=True, check=False
     )
@@ -69,6 +69,18 @@ def test_wide_outputs_keep_within_the_memory_or_stop(bary, make, options):
         assert re.search(r"bary: .*--memory", done.stderr)
     elif 0 < bary.json("info -m model")["rows_held"] < min(bary.json("info -m model")["examples"], 8000):
         assert re.search(r"warning: the (memory|time limit) allows \d+ centres in place of", done.stderr)
+
+
+def test_pictures_keep_within_the_memory_or_stop(bary):
+    random = np.random.default_rng(0)
+    for folder in ["in", "out"]:
+        Path(folder).mkdir()
+        for k in range(6):
+            np.save(f"{folder}/{k}.npy", random.integers(256, size=(600, 600), dtype=np.uint8))
+    words = "train in --outputs out --space patches --memory 70M --threads 2 -m model"
+    said = bary.run(words, status=1, before=["/usr/bin/time", "--format=%M"]).stderr
+    assert "raise --memory" in said
+    assert int(said.split()[-1]) / 1024 < 70 + PROGRAM_MEGABYTES
 
 
 def test_a_time_limit_ends_a_fit_of_minutes_and_a_log_shows_progress(bary):

@@ -68,6 +68,13 @@ def test_near_copies_of_a_subject_are_held_out_together(bary, jitter):
     assert promise_and_loss(bary, "--split random")[0] < 0.3 * loss
 
 
+def test_a_few_rows_many_times_promise_nothing_wonderful(bary):
+    x, y = waves(np.random.default_rng(0), 30)
+    save("train.csv", np.tile(x, (40, 1)), np.tile(y, 40))
+    save("test.csv", x, y)
+    assert promise_and_loss(bary)[0] > 0.25
+
+
 def test_rows_that_agree_by_chance_are_no_copies(bary):
     random = np.random.default_rng(2)
     means = 3 * random.normal(size=(8, 8))
@@ -122,6 +129,30 @@ def test_a_wild_input_spoils_neither_the_fit_nor_its_promise(bary, options):
     assert options or bary.json("info -m model")["expected_loss"] == pytest.approx(loss, rel=0.25)
 
 
+@pytest.mark.parametrize("codes", [[-999999], 80 * [-9999], [99, 999, 9999, 99999]], ids=["one", "many", "several"])
+def test_wild_inputs_beside_gaps(bary, codes):
+    random = np.random.default_rng(4)
+    x, y = plane(random, 800)
+    x[: len(codes), 3] = codes
+    x[100:140, 3] = np.nan if len(set(codes)) == 1 else x[100:140, 3]
+    save("train.csv", x, y)
+    save("test.csv", *plane(random, 3000))
+    assert promise_and_loss(bary, "--kernel linear")[1] < 0.4
+    assert bary.json("cv train.csv --space vector --kernel linear --folds 3")["loss"] < 0.45
+
+
+def test_a_wild_target_is_judged_by_the_loss(bary):
+    x, y = plane(np.random.default_rng(3), 400)
+    save("clean.csv", x, y)
+    y[7] = 1e9
+    save("wild.csv", x, y)
+    assert "wild.csv:9:" in bary.error("train clean.csv --validation wild.csv --space vector -m model")
+    product = "--space product --set spaces=a=circle,b=vector --set a.unit=degrees --target last:2"
+    save("both.csv", x, np.arange(400) % 360, y)
+    assert "both.csv:9:" in bary.error("train both.csv -m model", product)
+    bary("train wild.csv --space vector --set loss=absolute --time-limit 0 -m model")
+
+
 def test_a_far_input_with_a_far_target_is_real(bary):
     random = np.random.default_rng(4)
     x = np.r_[random.uniform(0, 10, 300), 60]
@@ -161,17 +192,20 @@ def test_a_trend_goes_on_beyond_the_training_rows(bary, season_given):
 
 def test_a_model_keeps_only_the_rows_that_it_needs(bary):
     random = np.random.default_rng(6)
-    salaries = random.integers(20_000_000, 90_000_000, 30_000) / 8  # exact in single precision
-    save("train.csv", random.normal(size=30_000), salaries, salaries / 3 + random.normal(size=30_000))
+    salaries = random.integers(10**7, 10**8, 30_000)
+    bonuses = salaries // 3 + random.integers(1000, size=30_000)
+    save("train.csv", random.normal(size=30_000), salaries, bonuses)
     train = "train train.csv --space vector --kernel linear --scale none"
     assert "no training rows" in bary.run(train, "-m model").stderr
     assert "no training rows" in bary("info -m model")
     contents = Path("model").read_bytes()
     assert len(contents) < 20_000
-    assert not any(struct.pack("<d", salary) in contents for salary in salaries)
+    for column in [salaries, bonuses]:  # of which only the range is known
+        assert {x for x in column if struct.pack("<d", x) in contents} <= {column.min(), column.max()}
     assert "--keep-rows" in bary.error("predict train.csv -m model --explain 1", status=2)
 
     assert "30000 of the 30000 training rows" in bary.run(train, "-m whole --keep-rows").stderr
+    assert struct.pack("<d", salaries[0]) in Path("whole").read_bytes()
     bary("train train.csv --space vector -m few --gamma 1 --lambda 1e-3 --scale standard --centers 50")
     assert [bary.json("info -m", model)["rows_held"] for model in ["model", "whole", "few"]] == [0, 30_000, 50]
 
@@ -196,11 +230,28 @@ def test_a_model_no_better_than_a_constant_says_so(bary, learner):
         ("--learner perceptron --lambda 0.1", "--lambda"),
         ("--learner ssvm --lambda 0.1 --learner-set C=1", "--lambda"),
         ("--learner logistic --solver cg", "--solver"),
+        ("--validation-outputs train.csv", "--validation-outputs"),
+        ("--learner one-vs-all --learner-set loss=perceptron --lambda 0.1", "loss=perceptron"),
     ],
 )
 def test_an_option_without_effect_is_an_error(bary, options, option):
     save("train.csv", np.arange(20) % 7, np.arange(20) % 2)
     assert f"bary: {option} " in bary.error("train train.csv --space classes -m model", options, status=2)
+
+
+@pytest.mark.parametrize("learner", ["ridge", "knn", "logistic"])
+def test_tuning_under_costs_that_are_gains(bary, learner):
+    x = np.random.default_rng(8).normal(size=(200, 2))
+    save("train.csv", x, x[:, 0] > 0)
+    Path("costs.csv").write_text(",0,1\n0,-2,1\n1,1,-2\n")
+    bary("train train.csv --space classes --set costs=costs.csv -m model --learner", learner)
+    assert -2 <= bary.json("info -m model")["expected_loss"] < -1.7
+
+
+@pytest.mark.parametrize("loss", ["arc", "chordal"])
+def test_validation_data_judges_a_model_whose_time_is_up(bary, bearings, loss):
+    bary("train train.csv --validation test.csv --space circle --time-limit 1e-4 -m model --set", f"loss={loss}")
+    assert bary.json("info -m model")["expected_loss"] == pytest.approx(bary.json("eval test.csv -m model")["loss"])
 
 
 def test_info_invents_no_setting(bary, bearings):

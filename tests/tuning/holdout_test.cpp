@@ -31,6 +31,11 @@ Predictions held_out_by(const Problem& problem, std::string_view name, bool clos
   settings.options = learner.complete({});
   Predictions predictions;
   for (const HeldOut::Fold& fold : holdout.predict({settings}).folds) {
+    if (problem.space.folds()) {  // a blend would add these up
+      const Matrix<double> values = fold.values();
+      CHECK(outputs_of(fold.examples.space.decode_folded(
+                sdk::Queries::from_rows(values.span(), values.columns()))) == outputs_of(fold.predictions));
+    }
     for (std::size_t k = 0; k < fold.examples.size(); ++k)
       predictions[fold.examples.data.origin(k)] = fold.predictions[k].output[0];
   }
