@@ -44,8 +44,9 @@ struct ScaledNeighbours : ScaledBasis {
 struct Descent : Convergence {
   void serialize(Reader& archive, unsigned /*version*/) {
     archive(objective, gap.emplace(), passes, converged, rank);
-    if (std::isnan(gap.value_or(0))) measure = "mistakes in the last pass";
-    if (std::isnan(gap.value_or(0))) gap.reset();
+    if (!std::isnan(gap.value_or(0))) return;
+    gap.reset();
+    measure = "mistakes in the last pass";
   }
 };
 
