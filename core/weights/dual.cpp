@@ -112,7 +112,7 @@ class Dual final : public RidgeSystem {
   Buffer<T> inverse_rows(std::span<const std::size_t> rows) const {
     Matrix<T> units(rows.size(), size());
     for (std::size_t k = 0; k < rows.size(); ++k) units(k, rows[k]) = 1;
-    const Buffer<T> solved(backend(), units.view());
+    Buffer<T> solved(backend(), units.view());
     const std::size_t first = std::ranges::min(rows);
     backend().solve_triangle(solved.view().slice_columns(first, size()),
                              factor_.view().slice(first, size()).slice_columns(first, size()), Op::plain);

@@ -41,8 +41,10 @@ def main():
         one, many = (model.run(rows, "--threads", 1) for rows in [queries[:1], queries])
 
     gram = rbf_kernel(inputs, gamma=info["gamma"]) + len(inputs) * info["lambda"] * np.eye(len(inputs))
-    weights = solve(gram, rbf_kernel(inputs, queries[:CHECKED], gamma=info["gamma"]), assume_a="pos").T
-    weights += (1 - weights.sum(axis=1, keepdims=True)) / len(inputs)
+    sides = np.c_[rbf_kernel(inputs, queries[:CHECKED], gamma=info["gamma"]), np.ones(len(inputs))]
+    solved = solve(gram, sides, assume_a="pos").T
+    weights, shares = solved[:-1], solved[-1] / solved[-1].sum()
+    weights += (1 - weights.sum(axis=1, keepdims=True)) * shares
     before, after = (
         np.array([alpha @ sharp_losses(z, truths) for alpha, z in zip(weights, found[:CHECKED], strict=True)])
         for found in [starts, rows_of(many)]

@@ -202,10 +202,12 @@ Targets model_targets() {
   Fixtures all;
   std::map<std::string, Fixtures> by_space;
   std::set<std::pair<fs::path, std::string>> distinct;
-  for (const fs::path& path : files_below(tests_folder() / "frozen/v1/models", ".bary")) {
+  auto paths = files_below(tests_folder() / "frozen/v1/models", ".bary");
+  std::ranges::copy(files_below(tests_folder() / "frozen/v2/models", ".bary"), std::back_inserter(paths));
+  for (const fs::path& path : paths) {
     const auto fixture = all.emplace_back(std::make_shared<const Fixture>(path));
     const SpaceRecord& space = fixture->model.record().space;
-    if (distinct.emplace(fixture->data, spell_settings(space.settings)).second)
+    if (distinct.emplace(path.parent_path().filename(), spell_settings(space.settings)).second)
       by_space[space.name].push_back(fixture);
   }
   Targets targets{{"model", {choosing_among(all, load_and_predict), {}}}};

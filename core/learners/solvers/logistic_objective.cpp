@@ -15,8 +15,7 @@ void add_to(View<float> blocks, double factor, const SparseMatrix& terms) {
 }  // namespace
 
 LogisticObjective::LogisticObjective(const Design& design, const Likelihood& likelihood, double c)
-    : design_(design),
-      likelihood_(likelihood),
+    : likelihood_(likelihood),
       c_(c),
       map_(design, likelihood.true_blocks),
       means_(design.size(), likelihood.true_blocks.columns),

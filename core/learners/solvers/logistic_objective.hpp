@@ -24,7 +24,6 @@ class LogisticObjective {
   }
 
  private:
-  const Design& design_;
   const Likelihood& likelihood_;
   double c_;
   LinearMap map_;
