@@ -70,6 +70,21 @@ std::pair<double, double> chances_of_equality(const Problem& problem,
   return {of_rows, chance(other_targets)};
 }
 
+// Whether the source itself repeats some examples, and so will go on to. Independent draws leave at least 2
+// N₂² / 3 N₁ triples, where Nₖ examples come k times (Cauchy–Schwarz on a mixture of Poisson counts). Files
+// that overlap leave none.
+bool repeats_recur(const Firsts& firsts) {
+  constexpr double kFewestTriples = 10;
+  constexpr double kLeastAlone = 2.0 / 3;  // of the examples; with fewer, the file was rather resampled
+  std::vector<std::size_t> sizes(firsts.size());
+  for (const std::size_t first : firsts) ++sizes[first];
+  std::array<double, 4> counts{};
+  for (const std::size_t size : sizes) ++counts[std::min<std::size_t>(size, 3)];
+  if (counts[1] < kLeastAlone * static_cast<double>(firsts.size())) return false;
+  const double least_triples = 2 * counts[2] * counts[2] / (3 * counts[1]);
+  return counts[3] >= std::max(least_triples / 2, kFewestTriples) && counts[2] > counts[3];
+}
+
 // The rows in a few dimensions, with each column in units of its deviation; of two values, in units of their
 // gap.
 Matrix<float> standard_sketch(const Rows& rows, std::span<const std::size_t> chosen) {
@@ -207,7 +222,7 @@ Firsts copies_in_table(const Problem& problem) {
   const auto distinct = originals_of(equal);
   Firsts firsts = indices(problem.size());
   if (distinct.size() < kFewestOriginals) return firsts;
-  if (distinct.size() < problem.size()) {
+  if (distinct.size() < problem.size() && !repeats_recur(equal)) {
     const auto [of_rows, of_targets] = chances_of_equality(problem, distinct);
     const auto n = static_cast<double>(problem.size());
     if (n * of_rows < kRare) {

@@ -1,9 +1,10 @@
 // Finds the examples that are copies of others, or nearly. Held out alone, each would be predicted by its
 // twin.
 //
-// Equal rows are copies unless chance explains them, as it does where the columns have few values. Near rows
-// are copies if a gap parts them from all the others, wider than points of that dimension leave by chance.
-// Many alike rows are how the data is, and so is a tight cluster that makes up a whole class.
+// Equal rows are copies unless chance explains them, as it does where the columns have few values, or where a
+// minority repeats as independent draws from one source would. Near rows are copies if a gap parts them from
+// all the others, wider than points of that dimension leave by chance. Many alike rows are how the data is,
+// and so is a tight cluster that makes up a whole class.
 #pragma once
 
 #include <bary/model/problem.hpp>

@@ -92,6 +92,19 @@ TEST_CASE("independent rows have no copies, even where their values are few") {
   }
 }
 
+TEST_CASE("repeats are copies if files overlap, and not if the source itself draws some rows again") {
+  const Problem pool = posed(random_matrix(10'000, 6, 1), its_number);
+  auto overlapping = indices(2700);
+  std::ranges::copy(indices(300), std::back_inserter(overlapping));
+  CHECK(count_copies(pool.select(overlapping)) == 300);
+  std::vector<std::size_t> drawn(3000);
+  Random random(1);
+  for (std::size_t& row : drawn) row = random.below(pool.size());
+  CHECK(count_copies(pool.select(drawn)) == 0);
+  for (std::size_t& row : drawn) row = random.below(drawn.size());
+  CHECK(count_copies(pool.select(drawn)) > 1000);
+}
+
 TEST_CASE("a tight cluster that is a whole class is not held out whole") {
   const auto label = [](std::size_t i) { return its_number(i % 100); };
   CHECK(count_copies(posed(copied_rows(100, 4, 10, 1e-3), label, "classes")) == 0);
