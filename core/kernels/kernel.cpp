@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include <bary/kernels/kernel.hpp>
 #include <bary/sdk/error.hpp>
 #include <bary/sdk/text.hpp>

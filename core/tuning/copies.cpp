@@ -1,3 +1,4 @@
+#include <set>
 #include <unordered_map>
 
 #include <bary/algebra/eigen.hpp>
