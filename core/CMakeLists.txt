@@ -33,7 +33,7 @@ function(bary_add_library name)
 endfunction()
 
 bary_add_library(core data algebra kernels weights loader model)
-target_compile_definitions(bary_core PRIVATE BOOST_DLL_USE_STD_FS
+target_compile_definitions(bary_core PRIVATE
                            "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(bary_core PRIVATE PkgConfig::OpenBLAS hwy::hwy OpenMP::OpenMP_CXX ZLIB::ZLIB ${CMAKE_DL_LIBS})
 

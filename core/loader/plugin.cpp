@@ -1,90 +1,96 @@
-#include <algorithm>
-#include <cstring>
-#include <fstream>
-
-#include <boost/dll/shared_library.hpp>
-#include <dlfcn.h>
-#include <elf.h>
-
 #include <bary/loader/plugin.hpp>
-#include <bary/sdk/error.hpp>
 #include <bary/sdk/text.hpp>
 
 namespace bary {
 namespace {
 
-// The dynamic linker maps a truncated library without complaint, and the process then dies of SIGBUS.
-void require_whole_library(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error("it cannot be read");
-  Elf64_Ehdr header{};
-  file.read(reinterpret_cast<char*>(&header), sizeof header);
-  if (!file || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) throw Error("it is not a shared library");
-  const auto size = std::filesystem::file_size(path);
-  file.seekg(static_cast<std::streamoff>(header.e_phoff));
-  for (int i = 0; i < header.e_phnum; ++i) {
-    Elf64_Phdr segment{};
-    file.read(reinterpret_cast<char*>(&segment), sizeof segment);
-    if (!file || segment.p_offset + segment.p_filesz > size) throw Error("it is truncated");
-  }
+struct Interface {
+  std::string_view name;
+  std::string_view kind;
+  const char* entry;
+  std::uint32_t major;
+  std::uint32_t minor;
+  std::size_t first_size;  // of the descriptor, in the first minor version
+};
+
+Interface interface_of(const bary_plugin* /*descriptor*/) {
+  return {.name = "plugin",
+          .kind = "space",
+          .entry = BARY_ENTRY_NAME,
+          .major = BARY_INTERFACE_MAJOR,
+          .minor = BARY_INTERFACE_MINOR,
+          .first_size = offsetof(bary_plugin, capability) + sizeof(bary_plugin::capability)};
 }
 
-void require_sound(const bary_plugin* plugin) {
-  if (plugin == nullptr) throw Error("its entry point returned no descriptor");
-  if (plugin->major != BARY_INTERFACE_MAJOR || plugin->minor > BARY_INTERFACE_MINOR) {
-    throw Error(concat("it was built for the plugin interface ", plugin->major, ".", plugin->minor,
-                       ", and this bary has ", BARY_INTERFACE_MAJOR, ".", BARY_INTERFACE_MINOR));
-  }
-  constexpr std::size_t kFirstSize = offsetof(bary_plugin, capability) + sizeof plugin->capability;  // of 1.0
-  if (plugin->size < kFirstSize) throw Error("its descriptor is too short");
-  if (!plugin->name || !plugin->version || !plugin->summary) {
-    throw Error("its descriptor lacks a name, a version or a summary");
-  }
-  if (!plugin->create || !plugin->destroy || !plugin->read || !plugin->write || !plugin->loss) {
+Interface interface_of(const bary_encoder_plugin* /*descriptor*/) {
+  return {.name = "encoder",
+          .kind = "encoder",
+          .entry = BARY_ENCODER_ENTRY_NAME,
+          .major = BARY_ENCODER_MAJOR,
+          .minor = BARY_ENCODER_MINOR,
+          .first_size = offsetof(bary_encoder_plugin, sample) + sizeof(bary_encoder_plugin::sample)};
+}
+
+void require_routines(const bary_plugin& plugin) {
+  if (!plugin.create || !plugin.destroy || !plugin.read || !plugin.write || !plugin.loss)
     throw Error("its descriptor lacks one of create, destroy, read, write and loss");
+}
+
+void require_routines(const bary_encoder_plugin& plugin) {
+  if (!plugin.create || !plugin.destroy || !plugin.blocks || !plugin.encode)
+    throw Error("its descriptor lacks one of create, destroy, blocks and encode");
+  if ((plugin.observe && !plugin.save) || (plugin.save && !plugin.merge))
+    throw Error("it has a state, and lacks save or merge");
+  if (plugin.contents == 0) throw Error("its descriptor names no contents that it takes");
+}
+
+template <class Descriptor>
+void require_sound(const Descriptor& plugin) {
+  const Interface known = interface_of(&plugin);
+  if (plugin.major != known.major || plugin.minor > known.minor) {
+    throw Error(concat("it was built for the ", known.name, " interface ", plugin.major, ".", plugin.minor,
+                       ", and this bary has ", known.major, ".", known.minor));
   }
-  for (const bary_option& option : std::span(plugin->options, plugin->option_count)) {
-    if (!option.name || !option.fallback || !option.values || !option.help || !option.candidates) {
+  if (plugin.size < known.first_size) throw Error("its descriptor is too short");
+  if (!plugin.name || !plugin.version || !plugin.summary)
+    throw Error("its descriptor lacks a name, a version or a summary");
+  require_routines(plugin);
+  for (const bary_option& option : std::span(plugin.options, plugin.option_count)) {
+    if (!option.name || !option.fallback || !option.values || !option.help || !option.candidates)
       throw Error("one of its options has a null field");
-    }
   }
 }
 
 }  // namespace
 
-Plugin::Plugin(const bary_plugin& compiled_in) : descriptor_(&compiled_in) {
+template <class Descriptor>
+BasicPlugin<Descriptor>::BasicPlugin(const Descriptor& compiled_in) : descriptor_(&compiled_in) {
   try {
-    require_sound(descriptor_);
+    require_sound(compiled_in);
   } catch (const Error& reason) {
-    throw Error(concat("cannot use a compiled-in space: ", reason.what()));
+    throw Error(concat("cannot use a compiled-in ", interface_of(descriptor_).kind, ": ", reason.what()));
   }
 }
 
-Plugin::Plugin(const std::filesystem::path& library) : path_(std::filesystem::absolute(library)) {
-  namespace dll = boost::dll;
+template <class Descriptor>
+BasicPlugin<Descriptor>::BasicPlugin(const std::filesystem::path& library) {
   try {
-    require_whole_library(path_);
-    const auto handle = std::make_shared<dll::shared_library>();
-    std::error_code failure;
-    handle->load(path_, failure, dll::load_mode::rtld_now | dll::load_mode::rtld_local);
-    if (failure) {
-      const char* reason = dlerror();
-      throw Error(reason != nullptr ? reason : failure.message());
-    }
-    if (!handle->has(BARY_ENTRY_NAME)) throw Error("it does not export " BARY_ENTRY_NAME);
-    library_ = handle;
-    descriptor_ = handle->get<const bary_plugin*()>(BARY_ENTRY_NAME)();
-    require_sound(descriptor_);
+    library_ = Library(library);
+    descriptor_ = library_.descriptor<Descriptor>(interface_of(descriptor_).entry);
+    require_sound(*descriptor_);
   } catch (const Error& reason) {
-    throw Error(concat(path_.string(), " is refused as a plugin: ", reason.what()));
+    throw Error(concat(absolute(library).string(), " is refused as a plugin: ", reason.what()));
   }
 }
 
-std::vector<std::string> Plugin::capabilities() const {
+template class BasicPlugin<bary_plugin>;
+template class BasicPlugin<bary_encoder_plugin>;
+
+std::vector<std::string> capabilities_of(const Plugin& plugin) {
+  const bary_plugin& descriptor = plugin.descriptor();
   std::vector<std::string> names;
-  for (const char* name : {BARY_CAPABILITIES}) {
-    if (descriptor_->capability && descriptor_->capability(descriptor_, nullptr, name))
-      names.emplace_back(name);
+  for (const char* name : {BARY_CAPABILITIES, BARY_PART_ROWS}) {
+    if (descriptor.capability && descriptor.capability(&descriptor, nullptr, name)) names.emplace_back(name);
   }
   return names;
 }

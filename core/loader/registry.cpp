@@ -17,60 +17,79 @@ std::string environment(const char* name) {
 
 }  // namespace
 
-bool is_space_name(std::string_view name) {
+bool is_plugin_name(std::string_view name) {
   return !name.empty() &&
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") ==
              std::string_view::npos;
 }
 
-fs::path user_plugin_folder() {
-  if (const fs::path data = environment("XDG_DATA_HOME"); data.is_absolute()) return data / "bary/plugins";
+std::string file_name_of(const std::string& name, PluginKind kind) {
+  return name + (kind == PluginKind::space ? ".so" : ".encoder.so");
+}
+
+fs::path user_folder(std::string_view name) {
+  if (const fs::path data = environment("XDG_DATA_HOME"); data.is_absolute()) return data / "bary" / name;
   const fs::path home = environment("HOME");
-  return home.is_absolute() ? home / ".local/share/bary/plugins" : fs::path();
+  return home.is_absolute() ? home / ".local/share/bary" / name : fs::path();
 }
 
 Registry::Registry(const std::vector<fs::path>& first_folders) : folders_(first_folders) {
   const std::string listed = environment("BARY_PLUGIN_PATH");
   for (const auto folder : split(listed, ":")) folders_.emplace_back(folder);
-  if (const fs::path own = user_plugin_folder(); !own.empty()) folders_.push_back(own);
+  if (const fs::path own = user_folder("plugins"); !own.empty()) folders_.push_back(own);
   folders_.push_back((library_folder() / "bary").lexically_normal());
 }
 
-std::vector<std::string> Registry::names() const {
+std::vector<std::string> Registry::names(PluginKind kind) const {
   std::set<std::string> found;
-  for (const auto& entry : added_) found.insert(entry.first);
+  if (kind == PluginKind::space) {
+    for (const auto& entry : spaces_) found.insert(entry.first);
+  } else {
+    for (const auto& entry : encoders_) found.insert(entry.first);
+  }
   for (const fs::path& folder : folders_) {
     std::error_code absent;
     for (const auto& entry : fs::directory_iterator(folder, absent)) {
-      const fs::path& file = entry.path();
-      if (file.extension() == ".so" && is_space_name(file.stem().string())) found.insert(file.stem());
+      const std::string file = entry.path().filename();
+      const std::string name = file.substr(0, file.find('.'));
+      if (is_plugin_name(name) && file == file_name_of(name, kind)) found.insert(name);
     }
   }
   return {found.begin(), found.end()};
 }
 
-std::vector<fs::path> Registry::files(const std::string& name) const {
+std::vector<fs::path> Registry::files(const std::string& name, PluginKind kind) const {
   std::vector<fs::path> found;
   for (const fs::path& folder : folders_) {
-    const fs::path file = folder / (name + ".so");
+    const fs::path file = folder / file_name_of(name, kind);
     std::error_code absent;
     const auto same = [&](const fs::path& earlier) { return fs::equivalent(earlier, file, absent); };
-    if (is_space_name(name) && fs::exists(file, absent) && std::ranges::none_of(found, same))
+    if (is_plugin_name(name) && fs::exists(file, absent) && std::ranges::none_of(found, same))
       found.push_back(file);
   }
   return found;
 }
 
-Plugin Registry::find(const std::string& name) const {
-  if (const auto found = added_.find(name); found != added_.end()) return found->second;
-  if (const auto found = files(name); !found.empty()) {
-    const fs::path& file = found.front();
-    Plugin plugin(file);
-    if (plugin.name() == name) return plugin;
-    throw Error(concat(file.string(), " is refused as a plugin: it calls itself '", plugin.name(), "'"));
+template <class Loaded>
+Loaded Registry::load(const std::string& name, PluginKind kind) const {
+  const auto found = files(name, kind);
+  if (found.empty()) {
+    throw UsageError(concat("there is no ", kind == PluginKind::space ? "space" : "encoder", " '", name,
+                            "'; there are ", join(names(kind), ", "),
+                            ". Add the folder of another with --plugin-path or BARY_PLUGIN_PATH"));
   }
-  throw UsageError(concat("there is no space '", name, "'; there are ", join(names(), ", "),
-                          ". Add the folder of another with --plugin-path or BARY_PLUGIN_PATH"));
+  Loaded plugin(found.front());
+  if (plugin.name() == name) return plugin;
+  throw Error(
+      concat(found.front().string(), " is refused as a plugin: it calls itself '", plugin.name(), "'"));
+}
+
+Plugin Registry::find(const std::string& name) const {
+  return spaces_.contains(name) ? spaces_.at(name) : load<Plugin>(name, PluginKind::space);
+}
+
+EncoderPlugin Registry::find_encoder(const std::string& name) const {
+  return encoders_.contains(name) ? encoders_.at(name) : load<EncoderPlugin>(name, PluginKind::encoder);
 }
 
 Space Registry::open(const std::string& name, const Options& options, const SpaceContext& context) const {

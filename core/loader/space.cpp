@@ -2,8 +2,7 @@
 #include <mutex>
 #include <set>
 
-#include <omp.h>
-
+#include <bary/loader/lent_threads.hpp>
 #include <bary/loader/space.hpp>
 #include <bary/sdk/barrier.hpp>
 
@@ -56,7 +55,7 @@ class Space::Hosts {
       if (setting != settings.end() && !setting->second.version)
         setting->second.version = member.plugin.descriptor().state_version;
     }
-    member.host = {&member, context.seed, parallel_for, cancelled, log, open, option_version};
+    member.host = {&member, context.seed, lend_threads, cancelled, log, open, option_version};
     return member;
   }
 
@@ -103,16 +102,6 @@ class Space::Hosts {
     const std::uint32_t present = self.plugin.descriptor().state_version;
     const auto setting = self.hosts->settings.find(self.prefix + option);
     return setting == self.hosts->settings.end() ? present : setting->second.version.value_or(present);
-  }
-
-  static void parallel_for(void* /*member*/, std::size_t count, void (*body)(void*, std::size_t),
-                           void* argument) {
-    if (count <= 1 || omp_in_parallel() != 0) {
-      for (std::size_t i = 0; i < count; ++i) body(argument, i);
-      return;
-    }
-#pragma omp parallel for schedule(dynamic)
-    for (std::size_t i = 0; i < count; ++i) body(argument, i);
   }
 
   static int cancelled(void* member) {

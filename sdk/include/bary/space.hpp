@@ -23,6 +23,8 @@
 //   Parts        PartList parts(CellsView input, ArrayView output) const;
 //                Features features(CellsView input, std::span<const std::size_t> parts) const;
 //                std::vector<Array> part_outputs(CellsView input, ArrayView output, parts) const;
+//   Encoders     std::array<std::size_t, N> part_rows(CellsView input, std::size_t part) const;
+//                                                      // the tokens that a part is about, or BARY_NO_ITEM
 //   Scores       std::optional<Widths> widths() const;
 //                std::vector<Term> joint(ArrayView output) const;
 //                Decoded search(const sdk::Query&, const Goal&) const;

@@ -118,6 +118,9 @@ const void* capability(const bary_plugin* /*plugin*/, [[maybe_unused]] const bar
   if constexpr (Divides<S>) {
     if (name == BARY_PARTS) return offer<S, PartsTable>(space);
   }
+  if constexpr (NamesRows<S>) {
+    if (name == BARY_PART_ROWS) return offer<S, PartRowsTable>(space);
+  }
   if constexpr (Searches<S>) {
     if (name == BARY_SCORES) return offer<S, ScoresTable>(space);
   }

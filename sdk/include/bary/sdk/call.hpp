@@ -7,11 +7,20 @@
 #include <vector>
 
 #include <bary/sdk/host.hpp>
+#include <bary/sdk/parts.hpp>
 
 namespace bary::sdk {
 
-inline Error plugin_fault(const bary_plugin& plugin, std::string_view what) {
-  return Error(concat("the plugin '", plugin.name, "' ", what));
+// Of a space or an encoder.
+struct PluginName {
+  template <class Descriptor>
+  PluginName(const Descriptor& plugin) : text(plugin.name) {}
+
+  const char* text;
+};
+
+inline Error plugin_fault(PluginName plugin, std::string_view what) {
+  return Error(concat("the plugin '", plugin.text, "' ", what));
 }
 
 inline void require_finite(const bary_plugin& plugin, std::span<const double> values, std::string_view what) {
@@ -25,6 +34,22 @@ inline Decoded checked(const bary_plugin& plugin, const bary_decoded& result) {
   require_finite(plugin, output.span(), "a prediction");
   require_finite(plugin, {&result.objective, 1}, "an objective");
   return {Array(output), result.objective, static_cast<Verdict>(std::min(result.verdict, BARY_FALLBACK))};
+}
+
+// Of `count` rows that a plugin has given.
+inline Features copy_features(PluginName plugin, const bary_features& raw, std::size_t count) {
+  Features rows{raw.width};
+  if (raw.starts != nullptr) {
+    rows.starts.assign(raw.starts, raw.starts + count + 1);
+    rows.indices.assign(raw.indices, raw.indices + rows.starts.back());
+  }
+  rows.values.assign(raw.values, raw.values + (rows.sparse() ? rows.indices.size() : count * rows.width));
+  const auto within = [&](std::uint32_t index) { return index < rows.width; };
+  if (!std::ranges::is_sorted(rows.starts) || !std::ranges::all_of(rows.indices, within))
+    throw plugin_fault(plugin, "returned features of a wrong shape");
+  if (!std::ranges::all_of(rows.values, [](float x) { return std::isfinite(x); }))
+    throw plugin_fault(plugin, "returned NaN or infinity in a feature");
+  return rows;
 }
 
 // The items of a batch that one call handles.
@@ -48,7 +73,7 @@ struct Slice {
 class Call {
  public:
   // `first` is the position of the call's first item in the whole batch.
-  explicit Call(const bary_plugin& plugin, std::size_t first = 0) : plugin_(plugin), first_(first) {}
+  explicit Call(PluginName plugin, std::size_t first = 0) : plugin_(plugin), first_(first) {}
 
   bary_error* error() { return &error_; }
 
@@ -94,7 +119,7 @@ class Call {
   }
 
  private:
-  const bary_plugin& plugin_;
+  PluginName plugin_;
   std::size_t first_;
   bary_error error_{BARY_NO_ITEM, ""};
   FirstFailure failure_;

@@ -76,7 +76,9 @@ class Host {
 class Settings {
  public:
   Settings(const bary_plugin& plugin, const bary_host* host, const bary_setting* values)
-      : options_(plugin.options, plugin.option_count), values_(values), host_(host) {}
+      : Settings({plugin.options, plugin.option_count}, host, values) {}
+  Settings(std::span<const bary_option> options, const bary_host* host, const bary_setting* values)
+      : options_(options), values_(values), host_(host) {}
 
   bool has(std::string_view name) const { return !text(name).empty(); }
   // Of a file option, the contents.

@@ -1,6 +1,7 @@
 // The calling side of the parts and scores capabilities.
 #pragma once
 
+#include <bary/encoder.h>
 #include <bary/sdk/instance.hpp>
 #include <bary/sdk/parts.hpp>
 
@@ -35,25 +36,31 @@ inline Features part_features(const Instance& space, CellsView input, std::span<
   const auto& table = space.require<bary_parts>(BARY_PARTS);
   Features rows;
   space.once([&](Call& call) {
-    const auto sink = call.sink<bary_features_sink>([&](const bary_features* raw) {
-      rows.width = raw->width;
-      if (raw->starts != nullptr) {
-        rows.starts.assign(raw->starts, raw->starts + parts.size() + 1);
-        rows.indices.assign(raw->indices, raw->indices + rows.starts.back());
-      }
-      rows.values.assign(raw->values,
-                         raw->values + (rows.sparse() ? rows.indices.size() : parts.size() * rows.width));
-    });
+    const auto sink = call.sink<bary_features_sink>(
+        [&](const bary_features* raw) { rows = copy_features(space.plugin(), *raw, parts.size()); });
     return table.features(space.handle(), &input.raw(), parts.data(), parts.size(), &sink, call.error());
   });
-  const auto within = [&](std::uint32_t index) { return index < rows.width; };
-  if (rows.size() != parts.size() || !std::is_sorted(rows.starts.begin(), rows.starts.end()) ||
-      !std::all_of(rows.indices.begin(), rows.indices.end(), within)) {
-    throw plugin_fault(space.plugin(), "returned features of a wrong shape");
-  }
-  if (!std::all_of(rows.values.begin(), rows.values.end(), [](float x) { return std::isfinite(x); })) {
-    throw plugin_fault(space.plugin(), "returned NaN or infinity in a feature");
-  }
+  if (rows.size() != parts.size()) throw plugin_fault(space.plugin(), "returned features of a wrong shape");
+  return rows;
+}
+
+// The places that a part has for rows of the input; 0 if encoders cannot serve the space's parts.
+inline std::size_t row_slots(const Instance& space) {
+  const auto* table = space.find<bary_part_rows>(BARY_PART_ROWS);
+  return table != nullptr ? table->slots(space.handle()) : 0;
+}
+
+// For each of the parts, the row in each of its slots, or BARY_NO_ITEM.
+inline std::vector<std::size_t> part_rows(const Instance& space, CellsView input,
+                                          std::span<const std::size_t> parts) {
+  const auto& table = space.require<bary_part_rows>(BARY_PART_ROWS);
+  std::vector<std::size_t> rows(parts.size() * row_slots(space), BARY_NO_ITEM);
+  space.once([&](Call& call) {
+    return table.rows(space.handle(), &input.raw(), parts.data(), parts.size(), rows.data(), call.error());
+  });
+  const auto is_sound = [&](std::size_t row) { return row == BARY_NO_ITEM || row < input.shape().rows; };
+  if (!std::ranges::all_of(rows, is_sound))
+    throw plugin_fault(space.plugin(), "named a row that the input does not have");
   return rows;
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <bary/encoder.h>
 #include <bary/sdk/barrier.hpp>
 #include <bary/sdk/drawing.hpp>
 #include <bary/sdk/parts.hpp>
@@ -21,6 +22,8 @@ template <class S>
 concept Samples = requires(const S space, Random random) { space.sample(random); };
 template <class S>
 concept Divides = requires(const S space, CellsView input) { space.parts(input, ArrayView()); };
+template <class S>
+concept NamesRows = requires { &S::part_rows; };
 template <class S>
 concept Searches = requires(const S space) { space.widths(); };
 template <class S>
@@ -171,6 +174,21 @@ struct PartsTable {
     return routine;
   }
   static constexpr bary_parts kTable{list, features, outputs()};
+};
+
+template <class S>
+struct PartRowsTable {
+  using Slots = decltype(std::declval<const S>().part_rows(CellsView(), 0));
+
+  static std::size_t slots(const bary_space* /*space*/) { return std::tuple_size_v<Slots>; }
+  static bary_status rows(const bary_space* space, const bary_cells* input, const std::size_t* parts,
+                          std::size_t count, std::size_t* rows, bary_error* error) {
+    return guard(error, [&] {
+      for (std::size_t p = 0; p < count; ++p)
+        std::ranges::copy(self<S>(space).part_rows(*input, parts[p]), rows + p * slots(space));
+    });
+  }
+  static constexpr bary_part_rows kTable{slots, rows};
 };
 
 template <class S>
