@@ -103,7 +103,7 @@ std::vector<Explanation> Explainer::explain(const Dataset& data, std::span<const
     if (sdk::has_parts(space)) {
       const auto parts = sdk::list_parts(space, data.inputs[first], predictions[first].output).parts;
       const Features features =
-          sdk::part_features(space, data.inputs[first], pick(parts, Random(0).subset(parts.size(), kBatch)));
+          features_of_parts(space, data, first, pick(parts, Random(0).subset(parts.size(), kBatch)));
       found.emplace_back();
       if (parts.empty()) continue;
       const Rows rows = transformed(model_.record().transforms, stack_features(space, {&features, 1}));

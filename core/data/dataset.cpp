@@ -13,7 +13,9 @@ Dataset Dataset::select(std::span<const std::size_t> chosen) const {
                .locate = [whole = Dataset{.locate = locate},
                           positions](std::size_t i) { return whole.where(positions[i]); },
                .origins = origins.empty() ? positions : pick(origins, chosen),
-               .weights = pick(weights, chosen)};
+               .weights = pick(weights, chosen),
+               .encoded = pick(encoded, chosen),
+               .blocks = blocks};
   if (locate_row) {
     part.locate_row = [whole = locate_row, positions](std::size_t i, std::size_t row) {
       return whole(positions[i], row);
@@ -38,6 +40,13 @@ void Dataset::validate() const {
   agree(targets.size(), "targets");
   agree(groups.size(), "groups");
   agree(weights.size(), "weights");
+  agree(encoded.size(), "encoded inputs");
+  const std::size_t blocked = encoded.empty() ? features.width() : encoded.front().width();
+  for (std::size_t b = 0; b < blocks.size(); ++b) {
+    const bool follows = blocks[b].first == (b == 0 ? 0 : blocks[b - 1].end());
+    if (follows && blocks.back().end() == blocked) continue;
+    throw InputError("the blocks must follow each other, from the first feature to the last");
+  }
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] >= 0 && weights[i] < kInfinity) continue;
     throw InputError(concat(where(i), ": a weight must be a number of 0 or more, not ", weights[i]));

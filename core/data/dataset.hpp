@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include <bary/data/rows.hpp>
+#include <bary/data/feature_blocks.hpp>
 #include <bary/sdk/values.hpp>
 
 namespace bary {
@@ -31,6 +31,13 @@ struct Dataset {
   std::function<std::string(std::size_t example, std::size_t row)> locate_row{};
   // An example of weight 2 counts as two, and one of weight 0 as none.
   std::vector<double> weights{};
+
+  // For a space with parts: what encoders made of each row of an example's input.
+  std::vector<Rows> encoded{};
+  FeatureBlocks blocks{};  // of `encoded`, or else of `features`
+  // Set if encoders have learned from these examples, and lost by `select`. It gives `all`, which has the
+  // same examples, the features that they get from encoders that have observed only some of them.
+  std::function<void(std::span<const std::size_t> observed, Dataset& all)> encode_anew{};
 
   std::size_t size() const { return inputs.empty() ? features.size() : inputs.size(); }
   Dataset select(std::span<const std::size_t> chosen) const;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kTile = 512;
 constexpr std::size_t kNarrow = 24;      // features, up to which differences beat GEMM
-constexpr double kSparseDensity = 0.04;  // below which postings beat GEMM
+constexpr double kSparseDensity = 0.04;  // below which most features are better listed
 
 template <class T>
 Matrix<T> in_panels(const Matrix<T>& rows) {
@@ -22,6 +22,13 @@ Matrix<T> in_panels(const Matrix<T>& rows) {
   return panels;
 }
 
+template <class T>
+std::optional<Postings<T>> postings_of(const Basis& basis) {
+  if (basis.kernel.family == Family::precomputed || basis.centres.density() >= kSparseDensity)
+    return std::nullopt;
+  return Postings<T>(basis.centres);
+}
+
 }  // namespace
 
 void require_width(const Rows& rows, std::size_t width) {
@@ -30,19 +37,19 @@ void require_width(const Rows& rows, std::size_t width) {
 }
 
 template <class T>
-typename Blocks<T>::Method Blocks<T>::method_for(const Basis& basis) {
-  const Kernel& kernel = basis.kernel;
-  if (basis.centres.size() == 0) return Method::inputs;
+typename Blocks<T>::Method Blocks<T>::choose_method() const {
+  const Kernel& kernel = basis_.kernel;
+  if (basis_.centres.size() == 0) return Method::inputs;
   if (kernel.family == Family::precomputed) return Method::lookup;
-  if (basis.centres.density() < kSparseDensity) return Method::postings;
-  const bool narrow = kernel.is_distance() && basis.centres.width() <= kNarrow;
+  const bool narrow = kernel.is_distance() && dense_width() <= kNarrow;
   return narrow || kernel.family == Family::laplacian ? Method::differences : Method::products;
 }
 
 template <class T>
-Blocks<T>::Blocks(Basis basis) : basis_(std::move(basis)), method_(method_for(basis_)) {
+Blocks<T>::Blocks(Basis basis)
+    : basis_(std::move(basis)), postings_(postings_of<T>(basis_)), method_(choose_method()) {
   const Rows& centres = basis_.centres;
-  if (method_ != Method::postings) shift_.resize(centres.width());
+  shift_.resize(dense_width());
   if (method_ == Method::inputs) return;
   if (method_ == Method::lookup) {
     for (std::size_t c = 0; c < size(); ++c) {
@@ -52,23 +59,26 @@ Blocks<T>::Blocks(Basis basis) : basis_(std::move(basis)), method_(method_for(ba
     }
     return;
   }
-  if (is_dense_kernel() && basis_.kernel.is_distance()) {
-    const double share = 1 / static_cast<double>(size());
-    double* const means = shift_.data();
-    for (std::size_t c = 0; c < size(); ++c)
-      centres.for_each(c, [=](std::size_t j, double x) { means[j] += share * x; });
-  }
+  if (basis_.kernel.is_distance()) find_shift();
   Strip all = load(centres, 0, size());
   norms_ = std::move(all.norms);
   trends_ = std::move(all.trends);
   packed_ = method_ == Method::differences ? in_panels(all.dense) : std::move(all.dense);
-  for (std::size_t c = 0; c < size() && method_ == Method::postings; ++c) {
-    centres.for_each(c, [&](std::size_t j, double x) {
-      postings_.push_back({std::uint32_t(j), std::uint32_t(c), static_cast<T>(x)});
-    });
+}
+
+template <class T>
+void Blocks<T>::find_shift() {
+  const double share = 1 / static_cast<double>(size());
+  double* const means = shift_.data();
+  for (std::size_t c = 0; c < size(); ++c) {
+    if (postings_) {
+      std::vector<double> common(dense_width());
+      postings_->split(basis_.centres, c, common);
+      for (std::size_t j = 0; j < common.size(); ++j) means[j] += share * common[j];
+    } else {
+      basis_.centres.for_each(c, [=](std::size_t j, double x) { means[j] += share * x; });
+    }
   }
-  std::stable_sort(postings_.begin(), postings_.end(),
-                   [](const Posting& a, const Posting& b) { return a.feature < b.feature; });
 }
 
 template <class T>
@@ -86,20 +96,22 @@ void Blocks<T>::densify(const Rows& rows, std::size_t first, View<T> out) const 
 template <class T>
 typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, std::size_t count) const {
   require_width(rows, basis_.centres.width());
-  Strip strip{rows, first, {}, std::vector<T>(count)};
-  const bool absolute = basis_.kernel.family == Family::laplacian;
-  const bool normed = basis_.kernel.is_distance() && method_ != Method::differences;
-  if (method_ != Method::postings) {
-    strip.dense = Matrix<T>(count, rows.width());
-    densify(rows, first, strip.dense.view());
-  }
-  for (std::size_t i = 0; i < count && normed; ++i) {
+  Strip strip{Matrix<T>(count, dense_width()), std::vector<T>(count)};
+  const Kernel& kernel = basis_.kernel;
+  if (!postings_) densify(rows, first, strip.dense.view());
+  for (std::size_t i = 0; i < count; ++i) {
     double norm = 0;
-    const auto add = [&](double x) { norm += absolute ? std::abs(x) : x * x; };
-    if (method_ == Method::postings) {
-      rows.for_each(first + i, [&](std::size_t /*j*/, double x) { add(x); });
-    } else {
-      for (const T x : strip.dense.row(i)) add(x);
+    if (postings_) {
+      std::vector<double> common(dense_width());
+      auto rest = postings_->split(rows, first + i, common);
+      for (std::size_t j = 0; j < common.size(); ++j)
+        strip.dense(i, j) = static_cast<T>(common[j] - shift_[j]);
+      strip.rare.push_back(std::move(rest.listed));
+      norm = kernel.family == Family::laplacian ? rest.magnitudes : rest.squares;
+    }
+    if (!kernel.is_distance()) continue;
+    if (method_ == Method::products) {
+      for (const double x : strip.dense.row(i)) norm += x * x;
     }
     strip.norms[i] = static_cast<T>(norm);
   }
@@ -109,30 +121,23 @@ typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, s
   return strip;
 }
 
-// Each tile of sparse centres costs a search for every feature, so they come in one piece.
+// Postings run to the last centre, so sparse centres come in one piece.
 template <class T>
 std::size_t Blocks<T>::tile_width() const {
-  return method_ == Method::postings ? size() : kTile;
+  return postings_ ? size() : kTile;
 }
 
-// What the features that both rows have add to their norms: −2xc, or |x − c| − |x| − |c|; xc for a product.
 template <class T>
-void Blocks<T>::sparse_tile(const Strip& strip, std::size_t column, View<T> out) const {
-  const bool absolute = basis_.kernel.family == Family::laplacian;
-  const T factor = basis_.kernel.is_distance() ? -2 : 1;
-  for (std::size_t i = 0; i < out.rows; ++i) {
-    std::fill_n(out.row(i).data(), out.columns, 0);
-    strip.rows.for_each(strip.first + i, [&](std::size_t j, double value) {
-      if (value == 0) return;
-      const auto x = static_cast<T>(value);
-      auto p = std::partition_point(postings_.begin(), postings_.end(), [&](const Posting& posting) {
-        return posting.feature < j || (posting.feature == j && posting.centre < column);
-      });
-      for (; p != postings_.end() && p->feature == j && p->centre < column + out.columns; ++p) {
-        const T c = p->value;
-        out(i, p->centre - column) += absolute ? std::abs(x - c) - std::abs(x) - std::abs(c) : factor * x * c;
-      }
-    });
+void Blocks<T>::dense_tile(const Strip& strip, std::size_t column, View<T> out) const {
+  const Kernel& kernel = basis_.kernel;
+  if (dense_width() == 0) {
+    for (std::size_t i = 0; i < out.rows; ++i) std::ranges::fill(out.row(i), 0);
+  } else if (method_ == Method::products) {
+    multiply(strip.dense, Op::plain, packed_.view().slice(column, out.columns), Op::transposed, out,
+             kernel.is_distance() ? -2 : 1);
+  } else {
+    simd::distances(strip.dense, packed_.view().slice(column / simd::kPanel, size()),
+                    kernel.family != Family::laplacian, out);
   }
 }
 
@@ -147,16 +152,14 @@ void Blocks<T>::tile(const Strip& strip, std::size_t column, View<T> out) const 
     }
     return;
   }
-  if (method_ == Method::products) {
-    multiply(strip.dense, Op::plain, packed_.view().slice(column, out.columns), Op::transposed, out,
-             kernel.is_distance() ? -2 : 1);
-  } else if (method_ == Method::differences) {
-    simd::distances(strip.dense, packed_.view().slice(column / simd::kPanel, kTile),
-                    kernel.family != Family::laplacian, out);
-  } else {
-    sparse_tile(strip, column, out);
-  }
+  dense_tile(strip, column, out);
   for (std::size_t i = 0; i < out.rows; ++i) {
+    // The norms count each rare feature as if the other side lacked it.
+    if (postings_ && kernel.family == Family::laplacian) {
+      postings_->add_overlaps(strip.rare[i], column, out.row(i));
+    } else if (postings_) {
+      postings_->add_products(strip.rare[i], kernel.is_distance() ? -2 : 1, column, out.row(i));
+    }
     simd::finish(kernel, out.row(i), strip.norms[i], &norms_[column]);
     for (std::size_t c = 0; c < out.columns && !trends_.empty(); ++c)
       out(i, c) += strip.trends[i] * trends_[column + c];

@@ -1,8 +1,10 @@
 // The functions that a model combines: k(·, cⱼ) for each centre cⱼ or, with no centres, the inputs.
 #pragma once
 
-#include <bary/data/rows.hpp>
+#include <optional>
+
 #include <bary/kernels/kernel.hpp>
+#include <bary/kernels/postings.hpp>
 
 namespace bary {
 
@@ -25,7 +27,9 @@ class Blocks {
   const Basis& basis() const { return basis_; }
   std::size_t size() const { return basis_.size(); }
   // Whether it computes a kernel on dense copies of the rows.
-  bool is_dense_kernel() const { return method_ == Method::products || method_ == Method::differences; }
+  bool is_dense_kernel() const {
+    return !postings_ && (method_ == Method::products || method_ == Method::differences);
+  }
 
   // The rows from `first` on, as such a kernel takes them. A distance does not change when both sides move,
   // so they are centred, which keeps a large offset from costing digits.
@@ -39,38 +43,34 @@ class Blocks {
 
  private:
   enum class Method {
-    inputs,       // no centres
-    lookup,       // a precomputed kernel
-    products,     // GEMM, with ‖x − c‖² = ‖x‖² + ‖c‖² − 2⟨x, c⟩
-    differences,  // L1, and L2 of narrow rows, where it is both quicker and more exact
-    postings      // sparse centres, listed by feature
-  };
-  struct Posting {
-    std::uint32_t feature;
-    std::uint32_t centre;
-    T value;
+    inputs,      // no centres
+    lookup,      // a precomputed kernel
+    products,    // GEMM, with ‖x − c‖² = ‖x‖² + ‖c‖² − 2⟨x, c⟩
+    differences  // L1, and L2 of narrow rows, where it is both quicker and more exact
   };
   // A run of rows, made ready for its tiles.
   struct Strip {
-    const Rows& rows;
-    std::size_t first;
     Matrix<T> dense;
     std::vector<T> norms;
-    std::vector<T> trends{};  // none unless the kernel has one
+    std::vector<std::vector<typename Postings<T>::Entry>> rare{};  // none unless there are postings
+    std::vector<T> trends{};                                       // none unless the kernel has one
   };
 
-  static Method method_for(const Basis& basis);
+  std::size_t dense_width() const { return postings_ ? postings_->common() : basis_.centres.width(); }
+  Method choose_method() const;
+  void find_shift();
   Strip load(const Rows& rows, std::size_t first, std::size_t count) const;
   std::size_t tile_width() const;
   void tile(const Strip& strip, std::size_t column, View<T> out) const;
-  void sparse_tile(const Strip& strip, std::size_t column, View<T> out) const;
+  void dense_tile(const Strip& strip, std::size_t column, View<T> out) const;
   void tiles(const Strip& strip, std::size_t column, View<T> out) const;
 
   Basis basis_;
+  std::optional<Postings<T>>
+      postings_;  // of sparse centres; the method is then that of their common features
   Method method_;
   std::vector<double> shift_;
   Matrix<T> packed_;  // the centres, as rows or in panels
-  std::vector<Posting> postings_;
   std::vector<T> norms_;
   std::vector<T> trends_;
 };

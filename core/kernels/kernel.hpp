@@ -40,6 +40,8 @@ struct Kernel {
     return family == Family::gaussian || family == Family::laplacian || family == Family::matern;
   }
   bool has_trend() const { return is_distance() && trend.factor != 0; }
+  // Then γ only scales it.
+  bool is_homogeneous() const { return family == Family::polynomial && coef0 == 0; }
   bool has_gamma() const { return is_distance() || family == Family::polynomial; }
 
   bool operator==(const Kernel& other) const;

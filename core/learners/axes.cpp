@@ -23,15 +23,32 @@ std::vector<Axis> option_axes(std::span<const bary_option> options, Options& (*w
 }
 
 Axis kernel_axis(const std::vector<Family>& families) {
-  return {.name = "kernel",
-          .most = static_cast<int>(families.size()) - 1,
-          .set = [=](int step, Candidate& candidate) { candidate.settings.kernel.family = families[step]; }};
+  const auto set = [families](int step, Candidate& candidate) {
+    Kernel& kernel = candidate.settings.kernel;
+    kernel.family = families[step];
+    if (kernel.family != Family::polynomial) return;
+    kernel.degree = 2;
+    kernel.coef0 = 0;
+  };
+  return {.name = "kernel", .most = static_cast<int>(families.size()) - 1, .set = set};
+}
+
+Axis block_axis(const std::string& name) {
+  const auto set = [name](int step, Candidate& candidate) {
+    candidate.settings.block_weights[name] = std::exp2(step / 2.0);
+  };
+  return {.name = weight_name(name),
+          .least = -16,
+          .most = 16,
+          .set = set,
+          .kind = Axis::Kind::scale,
+          .finest = 2};
 }
 
 Axis gamma_axis(int first) {
   const auto set = [first](int step, Candidate& candidate) {
     Kernel& kernel = candidate.settings.kernel;
-    if (kernel.has_gamma()) kernel.gamma = std::exp2((step + first) / 2.0);
+    if (kernel.has_gamma() && !kernel.is_homogeneous()) kernel.gamma = std::exp2((step + first) / 2.0);
   };
   const auto anchor = [](const Rows& rows, double /*count*/, Settings& settings) {
     Kernel& kernel = settings.kernel;

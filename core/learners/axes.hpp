@@ -31,6 +31,7 @@ struct Axis {
     scale    // likewise, but in the strides of the stage
   };
   Kind kind = Kind::choice;
+  int finest = 1;           // stride: a stage of shorter ones passes it over
   int reach = 1;            // in strides, to get over noise
   bool last_waits = false;  // its last choice is tried only from the second pass on
   bool drags_next = false;  // a step up is also tried with a step down on the next axis
@@ -63,7 +64,8 @@ struct Tuning {
 
 struct TuningTask {
   const Problem& problem;
-  const Rows& rows;  // of the table, or of a few parts
+  const Rows& rows;             // of the table, or of a few parts
+  const FeatureBlocks& blocks;  // of those rows
   const Settings& start;
   const std::set<std::string>& given;  // the names of those settings that are not to change
   bool tunes_space = false;            // some options of the space are tuned too
@@ -73,8 +75,12 @@ struct TuningTask {
 std::vector<Axis> option_axes(std::span<const bary_option> options, Options& (*where)(Candidate&));
 inline Options& learner_options(Candidate& candidate) { return candidate.settings.options; }
 
-// Among those families; a given kernel stays.
+// Among those families, of which the polynomial stands for ⟨x, x′⟩². A given kernel stays.
 Axis kernel_axis(const std::vector<Family>& families = {Family::gaussian, Family::laplacian, Family::linear});
+// The weight of the blocks of that name, 2^(step / 2).
+Axis block_axis(const std::string& name);
+// As Axis::name spells that setting.
+inline std::string weight_name(const std::string& block) { return "weight of " + block; }
 // γ = γ₀ · 2^((step + first) / 2), where 1 / γ₀ is the typical distance between rows.
 Axis gamma_axis(int first = 0);
 // nλ = k / 8 · 2^−step in rows of the mean weight, where k is the typical k(x, x), about the mean if

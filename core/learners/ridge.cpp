@@ -60,11 +60,21 @@ Axis trend_axis(std::size_t column) {
   return {.name = "kernel", .anchor = anchor};
 }
 
+// With many classes, a linear function of n-grams lets some classes mask others, and a Gaussian kernel of
+// rows that are all far apart is nearly linear. The quadratic kernel has only their pairs.
+Axis kernels_for(const FeatureBlocks& blocks) {
+  const auto has_terms = [](const FeatureBlock& block) {
+    return block.sparse && block.kind == FeatureBlock::Kind::vector;
+  };
+  if (std::ranges::none_of(blocks, has_terms)) return kernel_axis();
+  return kernel_axis({Family::polynomial, Family::gaussian, Family::laplacian, Family::linear});
+}
+
 Tuning tune_ridge(const TuningTask& task) {
   const Space& space = task.problem.space;
   const bool table = !sdk::has_parts(space) && !task.tunes_space;
   Tuning tuning = small_fits(task, space.folds() ? budget::kFoldedTrialParts : budget::kWeightedTrialParts);
-  tuning.axes = {kernel_axis(), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
+  tuning.axes = {kernels_for(task.blocks), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
   // The linear kernel leaves γ where it is, so from there the others would never be seen at their best.
   tuning.axes[0].last_waits = true;
   if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;

@@ -18,11 +18,11 @@ void require_finite_rows(In<double> values, bool one_example) {
 }
 
 // The features of part 0 of each example.
-Rows first_parts(const Space& space, std::span<const Cells> inputs) {
+Rows first_parts(const Space& space, const Dataset& data, std::size_t first, std::size_t count) {
   constexpr std::size_t kPart = 0;
-  std::vector<Features> rows(inputs.size());
+  std::vector<Features> rows(count);
   space.host().parallel_for(rows.size(), [&](std::size_t i) {
-    rows[i] = sdk::part_features(space, inputs[i], {&kPart, 1});
+    rows[i] = features_of_parts(space, data, first + i, {&kPart, 1});
   });
   return stack_features(space, rows);
 }
@@ -130,15 +130,15 @@ void Model::for_each_batch(const Dataset& data, double sharpness, const Monitor&
     const auto inputs = inputs_of(data, first, count);
     if (localized && !space_.traits().one_part) {
       const auto pull = [&](std::size_t query, std::span<const std::size_t> parts, double* out) {
-        const Features features = sdk::part_features(space_, inputs[query], parts);
+        const Features features = features_of_parts(space_, data, first + query, parts);
         const View<double> block{out, parts.size(), width()};
         evaluate_rows(stack_features(space_, {&features, 1}), sharpness, block);
         require_finite_rows(block, true);
       };
       return visit(first, {count, width(), inputs, pull});
     }
-    const Matrix<double> rows =
-        values(localized ? first_parts(space_, inputs) : data.features.slice(first, count), sharpness);
+    const Matrix<double> rows = values(
+        localized ? first_parts(space_, data, first, count) : data.features.slice(first, count), sharpness);
     auto queries = sdk::Queries::from_rows(rows.span(), width());
     queries.inputs = inputs;
     visit(first, queries);

@@ -47,7 +47,7 @@ std::vector<Ticket> draw(const Problem& problem, std::size_t most, std::uint64_t
 
 std::size_t affordable(const Problem& problem, const Ticket& any, std::size_t memory) {
   constexpr double kBytesPerNumber = 48;  // with its copies, and a share for the solver
-  const Features row = sdk::part_features(problem.space, problem.data.inputs[any.example], {&any.part, 1});
+  const Features row = features_of_parts(problem.space, problem.data, any.example, {&any.part, 1});
   const double numbers =
       std::min(budget::kPartNumbers, static_cast<double>(memory_bound(memory)) / kBytesPerNumber);
   const std::size_t each = layout_of(problem.space).folded_width() + row.values.size() / 2;
@@ -61,12 +61,15 @@ Parts Parts::of(const Problem& problem, const Sampling& sampling) {
   const Space& space = problem.space;
   const Dataset& data = problem.data;
   if (!sdk::has_parts(space)) {
-    if (most == 0 || most >= problem.size()) return {data.features, problem.outputs, data.weights};
+    if (most == 0 || most >= problem.size())
+      return {
+          .rows = data.features, .outputs = problem.outputs, .weights = data.weights, .blocks = data.blocks};
     const auto chosen = Random(seed).subset(problem.size(), most);
     return {.rows = data.features.select(chosen),
             .outputs = pick(problem.outputs, chosen),
             .weights = pick(data.weights, chosen),
-            .examples = chosen};
+            .examples = chosen,
+            .blocks = data.blocks};
   }
   if (!sdk::has_part_outputs(space)) {
     throw UsageError(concat("the parts of the space '", space.name(), "' have no outputs to regress on"));
@@ -84,7 +87,7 @@ Parts Parts::of(const Problem& problem, const Sampling& sampling) {
   parallel_for(problem.size(), [&](std::size_t i) {
     if (chosen[i].empty()) return;
     std::sort(chosen[i].begin(), chosen[i].end());
-    features[i] = sdk::part_features(space, problem.data.inputs[i], chosen[i]);
+    features[i] = features_of_parts(space, data, i, chosen[i]);
     outputs[i] = sdk::part_outputs(space, problem.data.inputs[i], problem.outputs[i], chosen[i]);
   });
   Parts parts{stack_features(space, features), {}};
@@ -93,6 +96,7 @@ Parts Parts::of(const Problem& problem, const Sampling& sampling) {
     parts.examples.resize(parts.outputs.size(), i);
   }
   parts.weights = pick(data.weights, parts.examples);
+  parts.blocks = blocks_of_parts(space, data, tickets.front().example, tickets.front().part);
   return parts;
 }
 
@@ -116,10 +120,13 @@ Parts Parts::whole(const Problem& problem, const Sampling& sampling) {
   parts.inputs = pick(problem.data.inputs, chosen);
   std::vector<Features> features(divides ? chosen.size() : 0);
   parallel_for(features.size(), [&](std::size_t k) {
-    if (parts.count(k) > 0) features[k] = sdk::part_features(space, parts.inputs[k], indices(parts.count(k)));
+    if (parts.count(k) > 0)
+      features[k] = features_of_parts(space, problem.data, chosen[k], indices(parts.count(k)));
   });
   if (divides || most != 0)
     parts.rows = divides ? stack_features(space, features) : parts.rows.select(chosen);
+  parts.blocks =
+      divides ? blocks_of_parts(space, problem.data, parts.examples.front(), 0) : problem.data.blocks;
   return parts;
 }
 
@@ -130,43 +137,17 @@ std::vector<double> Parts::row_weights() const {
   return of_rows;
 }
 
-void Parts::transform(Scale scale) {
+void Parts::transform(Scale scale, const BlockWeights& block_weights) {
   const std::vector<double> of_rows = row_weights();
-  TransformTask task{
-      .rows = std::move(rows), .weights = of_rows, .done = std::move(transforms), .scale = scale};
+  TransformTask task{.rows = std::move(rows),
+                     .weights = of_rows,
+                     .done = std::move(transforms),
+                     .blocks = blocks,
+                     .scale = scale,
+                     .block_weights = block_weights};
   fit_transforms(Phase::tuned, task);
   rows = std::move(task.rows);
   transforms = std::move(task.done);
-}
-
-Rows stack_features(const Space& space, std::span<const Features> pieces) {
-  const Features* first = pieces.data();
-  std::size_t count = 0;
-  std::size_t entries = 0;
-  for (const Features& piece : pieces) {
-    if (count == 0) first = &piece;
-    if (piece.size() > 0 && (piece.width != first->width || piece.sparse() != first->sparse())) {
-      throw sdk::plugin_fault(space.plugin(), "returned features of different widths or kinds");
-    }
-    count += piece.size();
-    entries += piece.values.size();
-  }
-  if (!first->sparse()) {
-    Matrix<float> rows(count, first->width);
-    float* out = rows.span().data();
-    for (const Features& piece : pieces) out = std::copy(piece.values.begin(), piece.values.end(), out);
-    return rows;
-  }
-  SparseMatrix rows(first->width);
-  rows.indices.reserve(entries);
-  rows.values.reserve(entries);
-  for (const Features& piece : pieces) {
-    for (std::size_t i = 1; i < piece.starts.size(); ++i)
-      rows.starts.push_back(rows.indices.size() + piece.starts[i]);
-    rows.indices.insert(rows.indices.end(), piece.indices.begin(), piece.indices.end());
-    rows.values.insert(rows.values.end(), piece.values.begin(), piece.values.end());
-  }
-  return rows;
 }
 
 }  // namespace bary

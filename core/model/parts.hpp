@@ -2,9 +2,9 @@
 // that has parts.
 #pragma once
 
+#include <bary/model/part_features.hpp>
 #include <bary/model/problem.hpp>
 #include <bary/model/transform.hpp>
-#include <bary/sdk/structure.hpp>
 
 namespace bary {
 
@@ -23,6 +23,7 @@ struct Parts {
   std::vector<Cells> inputs{};
   std::vector<std::size_t> examples{};  // that each row belongs to; none if row i is example i
   Transforms transforms{};              // that the rows have been through
+  FeatureBlocks blocks{};
 
   // Samples parts by their priorities.
   static Parts of(const Problem& problem, const Sampling& sampling = {});
@@ -35,11 +36,8 @@ struct Parts {
   std::vector<double> row_weights() const;
   double mass() const { return mass_of(row_weights(), size()); }
 
-  // Fits the transforms of that scale, and applies them.
-  void transform(Scale scale);
+  // Fits the transforms of those settings, and applies them.
+  void transform(Scale scale, const BlockWeights& block_weights = {});
 };
-
-// The pieces, one below the other.
-Rows stack_features(const Space& space, std::span<const Features> pieces);
 
 }  // namespace bary

@@ -15,8 +15,9 @@ struct Settings {
   Scale scale = Scale::none;
   std::optional<double> lambda{};
   bool intercept = true;
-  Options options{};           // the learner's own
-  bool distance_only = false;  // of the kernel only its distance counts, on which γ has no bearing
+  Options options{};             // the learner's own
+  bool distance_only = false;    // of the kernel only its distance counts, on which γ has no bearing
+  BlockWeights block_weights{};  // for the transforms; no learner reads them
 
   bool operator==(const Settings&) const = default;
   // As "gaussian kernel, gamma 0.01, lambda 0.001, scale none".

@@ -7,6 +7,7 @@
 
 BOOST_CLASS_VERSION(bary::Kernel, 1)
 BOOST_CLASS_VERSION(bary::Setting, 1)
+BOOST_CLASS_VERSION(bary::Settings, 1)
 
 namespace bary {
 
@@ -101,9 +102,10 @@ void serialize(A& archive, Basis& basis, unsigned /*version*/) {
 }
 
 template <class A>
-void serialize(A& archive, Settings& settings, unsigned /*version*/) {
+void serialize(A& archive, Settings& settings, unsigned version) {
   archive(settings.kernel, settings.lambda, settings.intercept, settings.options, settings.distance_only);
   archive.choice(settings.scale, Scale::standard);
+  if (version >= 1) archive(settings.block_weights);
 }
 
 template <class A>

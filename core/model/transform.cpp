@@ -4,8 +4,8 @@
 namespace bary {
 
 // Each is defined by its file in transforms/.
-extern const TransformKind kClippingKind, kScalingKind;
-constexpr std::array kTransformKinds{&kClippingKind, &kScalingKind};
+extern const TransformKind kClippingKind, kScalingKind, kWeighingKind;
+constexpr std::array kTransformKinds{&kClippingKind, &kScalingKind, &kWeighingKind};
 
 Rows transformed(const Transforms& transforms, Rows rows) {
   for (const SharedTransform& transform : transforms) rows = transform->apply(rows);
@@ -19,6 +19,12 @@ void fit_transforms(Phase phase, TransformTask& task) {
     task.rows = transform->apply(task.rows);
     task.done.push_back(transform);
   }
+}
+
+Rows evenly_scaled(const Rows& rows, const FeatureBlocks& blocks) {
+  TransformTask task{.rows = rows, .blocks = blocks, .scale = Scale::standard};
+  fit_transforms(Phase::tuned, task);
+  return task.rows;
 }
 
 void transfer(Writer& archive, SharedTransform& transform) { archive.write_kind(*transform); }

@@ -8,6 +8,7 @@
 // Laws: saved equals loaded, a row's image does not depend on the other rows, and rows keep their origins.
 #pragma once
 
+#include <bary/data/feature_blocks.hpp>
 #include <bary/data/moments.hpp>
 #include <bary/data/monitor.hpp>
 #include <bary/model/predictor.hpp>
@@ -35,16 +36,20 @@ struct TransformTask {
   Rows rows;  // all the training rows, or a uniform sample of a stream
   RowWeights weights{};
   Transforms done{};  // that these rows have been through
-  Scale scale = Scale::none;
+  FeatureBlocks blocks{};
+  Scale scale = Scale::none;     // of the plain columns
+  BlockWeights block_weights{};  // 1 for a block that is not named
   Monitor monitor{};
   std::function<std::string(std::size_t row)> locate{};
   // Whether the target of a row lies far from the others, which vouches for an input that does.
   std::function<bool(std::size_t row)> stands_out{};
-  // For a stream: the moments of all its rows, after those transforms.
+  // For a stream: the moments of the plain columns of all its rows, after those transforms.
   using Measure = std::function<ColumnMoments(const Transforms&)>;
   Measure measure{};
 
-  ColumnMoments moments() const { return measure ? measure(done) : ColumnMoments::of(rows, weights); }
+  ColumnMoments moments() const {
+    return measure ? measure(done) : ColumnMoments::of(plain_columns(rows, blocks), weights);
+  }
 };
 
 enum class Phase {
@@ -63,6 +68,9 @@ struct TransformKind {
 
 // Fits those of that phase, adds them to task.done, and applies them to task.rows.
 void fit_transforms(Phase phase, TransformTask& task);
+
+// With standard columns, and each other block at the weight 1.
+Rows evenly_scaled(const Rows& rows, const FeatureBlocks& blocks);
 
 // With its kind in front.
 void transfer(Writer& archive, SharedTransform& transform);

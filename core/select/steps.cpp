@@ -38,7 +38,8 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
                             .scale = options.scale.value_or(Scale::none),
                             .lambda = options.lambda,
                             .intercept = options.fixed.intercept,
-                            .options = learner.complete(options.learner_options)},
+                            .options = learner.complete(options.learner_options),
+                            .block_weights = options.block_weights},
                   .lambda_from_theory = options.lambda_from_theory,
                   .lambdas = options.lambdas,
                   .parts = options.parts,
@@ -60,6 +61,11 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
   if (options.scale) request.given.insert("scale");
   if (has_lambda) request.given.insert("lambda");
   for (const auto& [name, value] : options.learner_options) request.given.insert(name);
+  for (const auto& [name, weight] : options.block_weights) {
+    if (!(weight >= 0 && weight < kInfinity))
+      throw UsageError(concat("the weight of '", name, "' must be 0 or more, not ", weight));
+    request.given.insert(weight_name(name));
+  }
   return request;
 }
 
@@ -74,6 +80,7 @@ void require_tame(const Problem& sample, std::size_t examples, const TrainOption
 Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor,
                  const TransformTask::Measure& measure) {
   Dataset& data = problem.data;
+  if (options.kernel == Family::precomputed) data.blocks.clear();  // its values are taken as they are
   if (options.keep_outliers || options.kernel == Family::precomputed || data.features.size() == 0) return {};
   std::optional<std::vector<Fence>> fences;
   const auto stands_out = [&](std::size_t i) {
@@ -82,6 +89,7 @@ Transforms clean(Problem& problem, TrainOptions& options, const Monitor& monitor
   };
   TransformTask task{.rows = data.features,
                      .weights = data.weights,
+                     .blocks = data.blocks,
                      .monitor = monitor,
                      .locate = [&](std::size_t i) { return data.where(i); },
                      .stands_out = stands_out,

@@ -17,11 +17,20 @@ struct Census {
   ColumnMoments moments;
   std::vector<std::string> target_names;
   sdk::State state;
+  FeatureBlocks blocks;
 
   template <class Archive>
   void transfer(Archive& archive) {
     archive(rows, mass, entries, target_names, state.version, state.bytes);
     moments.transfer(archive);
+    std::size_t count = blocks.size();
+    archive(count);
+    blocks.resize(count);
+    for (FeatureBlock& block : blocks) {
+      auto kind = static_cast<std::uint8_t>(block.kind);
+      archive(block.name, block.first, block.width, kind, block.sparse);
+      block.kind = static_cast<FeatureBlock::Kind>(kind);
+    }
   }
 };
 
@@ -109,8 +118,10 @@ class StreamTrainer {
       census_.rows += rows.size();
       census_.mass += mass_of(data.weights, rows.size());
       census_.entries += rows.entries() * static_cast<double>(rows.size());
-      if (!rows.sparse() || rows.width() <= budget::kWidestMoments || options_.scale == Scale::standard)
-        census_.moments.merge(ColumnMoments::of(rows, data.weights));
+      const Rows plain = plain_columns(rows, data.blocks);
+      if (!plain.sparse() || plain.width() <= budget::kWidestMoments || options_.scale == Scale::standard)
+        census_.moments.merge(ColumnMoments::of(plain, data.weights));
+      census_.blocks = data.blocks;
       census_.target_names = data.target_names;
       sample.add(batch);
     });
@@ -120,6 +131,7 @@ class StreamTrainer {
     Reservoir::Sample drawn = sample.finish(team(), census_.rows);
     release_freed_memory();
     drawn.data.target_names = census_.target_names;
+    drawn.data.blocks = census_.blocks;
     return drawn;
   }
 
@@ -133,6 +145,7 @@ class StreamTrainer {
       census_.entries += other.entries;
       census_.moments.merge(other.moments);
       census_.target_names = other.target_names;
+      census_.blocks = other.blocks;
       space_.merge(other.state);
     }
   }
@@ -164,8 +177,9 @@ class StreamTrainer {
   ColumnMoments measure(const Transforms& transforms) const {
     if (transforms.empty() && !options_.balance) return census_.moments;
     ColumnMoments own;
-    for_each_batch(false, transforms,
-                   [&](const Parts& batch) { own.merge(ColumnMoments::of(batch.rows, batch.weights)); });
+    for_each_batch(false, transforms, [&](const Parts& batch) {
+      own.merge(ColumnMoments::of(plain_columns(batch.rows, census_.blocks), batch.weights));
+    });
     ColumnMoments all;
     for (const ColumnMoments& other :
          gathered(own, [](auto&archive, ColumnMoments&one) { one.transfer(archive); }))
@@ -200,7 +214,9 @@ class StreamTrainer {
     TransformTask task{.rows = sample.data.features,
                        .weights = sample.data.weights,
                        .done = cleaning,
+                       .blocks = sample.data.blocks,
                        .scale = best.settings.scale,
+                       .block_weights = best.settings.block_weights,
                        .measure = measure_all};
     fit_transforms(Phase::tuned, task);
     const Parts parts{.rows = task.rows,
@@ -220,6 +236,7 @@ class StreamTrainer {
                            .monitor = monitor_,
                            .stream = &source});
     if (!team().leads()) return std::nullopt;
+    fit.settings.block_weights = settings.block_weights;
     ModelRecord record = record_of(fit, learner.name, space_, sample.data, parts);
     record.examples = record.parts = census_.rows;
     record.row_weights.clear();

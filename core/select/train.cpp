@@ -11,6 +11,7 @@ namespace {
 Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Monitor& monitor) {
   const Learner& learner = learner_for(problem.space, options.learner);
   const Request request = request_for(options, learner, problem.space);
+  problem.data.encode_anew = {};  // which frees the cells that it holds
   const Transforms cleaning = clean(problem, options, monitor);
   Search search(problem, learner, request, monitor);
   const Candidate best = search.run();
@@ -19,11 +20,12 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
   const Resources resources = final_resources(request);
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
   parts.transforms = cleaning;
-  parts.transform(best.settings.scale);
+  parts.transform(best.settings.scale, best.settings.block_weights);
   const auto fit_parts = [&] {
     return learner.fit({problem.space, parts, search.settle(best, parts.rows), resources, false, monitor});
   };
   Fit fit = parts.examples.empty() ? problem.data.blame(fit_parts) : fit_parts();
+  fit.settings.block_weights = best.settings.block_weights;
   Model model(problem.space, record_of(fit, learner.name, problem.space, problem.data, parts));
   if (options.keep_rows) keep_rows(model.annotations(), parts);
   const bool estimates = judged && (options.audit || search.is_open());
@@ -99,7 +101,10 @@ CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOp
   const Deadline deadline(options.time_limit);
   require_tame(problem, problem.size(), options);
   TrainOptions own = options;
-  clean(problem, own, monitor);  // or the fold that holds a wild input out would not know it
+  // The validation data has the features of the encoders that observed all.
+  const auto encode_anew = options.validation ? nullptr : problem.data.encode_anew;
+  const Transforms cleaning =
+      clean(problem, own, monitor);  // or the fold that holds a wild input out would not know it
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
   if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
@@ -112,6 +117,10 @@ CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOp
   for (std::size_t fold = 0; fold < folds.count; ++fold) {
     monitor.progress("cross-validating", fold, folds.count);
     own.time_limit = time_left(options.time_limit, deadline) / static_cast<double>(folds.count - fold);
+    if (encode_anew) {
+      encode_anew(folds.outside(fold), problem.data);
+      problem.data.features = transformed(cleaning, problem.data.features);
+    }
     auto [training, held_out] = folds.sides(problem, fold);
     if (options.balance) held_out.data.weights = pick(scored, folds.inside(fold));
     const Model model = tune_and_fit(weighed(std::move(training), options), own, false, monitor.muted());

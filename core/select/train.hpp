@@ -37,8 +37,9 @@ struct TrainOptions {
 
   std::string learner{};  // by default the one that the space hints, or else ridge
   Options learner_options{};
-  bool keep_outliers = false;  // wild inputs are not clipped, and wild targets not refused
-  bool balance = false;        // every class weighs the same
+  bool keep_outliers = false;    // wild inputs are not clipped, and wild targets not refused
+  bool balance = false;          // every class weighs the same
+  BlockWeights block_weights{};  // by the names of Dataset::blocks; the others are tuned
 };
 
 // `space` gives its settings and stays as it is, so it may serve again.
@@ -51,7 +52,7 @@ struct CrossValidation {
   std::string kind;  // of the folds
 };
 
-// Each fold is tuned on its own training rows, which are all that its space observes.
+// Each fold is tuned on its own training rows, which are all that its space and its encoders observe.
 CrossValidation cross_validate(Problem problem, std::size_t folds, const TrainOptions& options = {},
                                const Monitor& monitor = {});
 

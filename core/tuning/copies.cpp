@@ -5,6 +5,7 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/data/moments.hpp>
 #include <bary/kernels/distances.hpp>
+#include <bary/model/transform.hpp>
 #include <bary/sdk/hashing.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/tuning/copies.hpp>
@@ -33,9 +34,10 @@ Firsts equal_examples(const Dataset& data, bool with_targets) {
   parallel_pieces(data.size(), 1024, [&](std::size_t first, std::size_t count) {
     for (std::size_t i = first; i < first + count; ++i) {
       sdk::Hash hash = data.inputs.empty() ? sdk::kEmptyHash : with_cells(sdk::kEmptyHash, data.inputs[i]);
-      if (data.features.size() > 0)
-        data.features.for_each(
-            i, [&](std::size_t j, double x) { hash = x == 0 ? hash : with_number(hash + j, x); });
+      const auto add = [&](std::size_t j, double x) { hash = x == 0 ? hash : with_number(hash + j, x); };
+      if (data.features.size() > 0) data.features.for_each(i, add);
+      for (std::size_t row = 0; !data.encoded.empty() && row < data.encoded[i].size(); ++row)
+        data.encoded[i].for_each(row, add);
       hashes[i] = with_targets ? with_cells(hash, data.targets[i]) : hash;
     }
   });
@@ -87,12 +89,13 @@ bool repeats_recur(const Firsts& firsts) {
 }
 
 // The rows in a few dimensions, with each column in units of its deviation; of two values, in units of their
-// gap.
-Matrix<float> standard_sketch(const Rows& rows, std::span<const std::size_t> chosen) {
+// gap. Blocks are scaled as a whole.
+Matrix<float> standard_sketch(const Dataset& data, std::span<const std::size_t> chosen) {
   constexpr std::size_t kDimensions = 24;
+  const Rows rows = data.blocks.empty() ? data.features : evenly_scaled(data.features, data.blocks);
   std::vector<double> factors;
   std::vector<double> means;
-  if (rows.width() <= budget::kWidestMoments) {
+  if (data.blocks.empty() && rows.width() <= budget::kWidestMoments) {
     const ColumnMoments moments = ColumnMoments::of(rows, {});
     if (!rows.sparse()) means = moments.means;
     for (std::size_t j = 0; j < rows.width(); ++j) {
@@ -205,8 +208,8 @@ void join_groups(Firsts& parents, std::size_t a, std::size_t b) {
   parents[std::max(a, b)] = std::min(a, b);
 }
 
-void join_near_copies(const Rows& rows, const std::vector<std::size_t>& distinct, Firsts& firsts) {
-  const Matrix<float> sketch = standard_sketch(rows, distinct);
+void join_near_copies(const Dataset& data, const std::vector<std::size_t>& distinct, Firsts& firsts) {
+  const Matrix<float> sketch = standard_sketch(data, distinct);
   if (!as_matrix(sketch).allFinite()) return;
   const NearRows near(sketch);
   if (!near.has_copies()) return;
@@ -232,7 +235,7 @@ Firsts copies_in_table(const Problem& problem) {
       firsts = equal_examples(problem.data, true);
     }
   }
-  if (distinct.size() > kMostCopies) join_near_copies(problem.data.features, distinct, firsts);
+  if (distinct.size() > kMostCopies) join_near_copies(problem.data, distinct, firsts);
   return firsts;
 }
 

@@ -2,6 +2,7 @@
 #include <set>
 #include <unordered_map>
 
+#include <bary/data/series.hpp>
 #include <bary/kernels/distances.hpp>
 #include <bary/model/transforms/scaling.hpp>
 #include <bary/sdk/random.hpp>
@@ -83,6 +84,17 @@ std::vector<std::size_t> by_group(const std::vector<std::size_t>& groups, std::s
   return folds;
 }
 
+// Rows in the order of a date are one, whatever their other features.
+bool is_series(const Dataset& data) {
+  const Rows& rows = data.features;
+  if (rows.size() == 0) return false;
+  for (const FeatureBlock& block : data.blocks) {
+    const bool is_scalar = block.kind == FeatureBlock::Kind::vector && block.width == 1;
+    if (is_scalar && sorted_column(columns_of(rows, block.first, 1, false))) return true;
+  }
+  return neighbours_alike(rows.sparse() ? plain_columns(rows, data.blocks) : rows);
+}
+
 }  // namespace
 
 Sides pose_sides(const Space& settings, Dataset training, Dataset held_out) {
@@ -159,7 +171,7 @@ Folds make_folds(const Problem& problem, Split split, std::size_t count, std::ui
     folds = {std::string(units->folds), 0, deal_units(data, *units, split, count, seed)};
   } else if (!data.groups.empty()) {
     folds = {"folds of groups", 0, by_group(data.groups, count, Random(seed)), data.groups};
-  } else if (split == Split::blocks || (split == Split::automatic && neighbours_alike(data.features))) {
+  } else if (split == Split::blocks || (split == Split::automatic && is_series(data))) {
     folds = contiguous_folds(problem, count);
   } else {
     folds = {.kind = "random folds", .of = ranks, .block = indices(ranks.size()), .is_random = true};

@@ -1,6 +1,7 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/data/series.hpp>
 #include <bary/model/balance.hpp>
+#include <bary/tuning/clusters.hpp>
 #include <bary/tuning/holdout.hpp>
 
 namespace bary {
@@ -139,7 +140,8 @@ bool Holdout::prepare_closed_form() {
     trial_folds_.push_back({sample, queries});
     return true;
   }
-  std::vector chosen(folds_.order.begin(), folds_.order.begin() + static_cast<std::ptrdiff_t>(size));
+  auto chosen = by_category(problem_.data, folds_.order);
+  chosen.resize(size);
   folds_.sort_by_block(chosen);
   if (folds_.block[chosen.front()] == folds_.block[chosen.back()]) return false;
   const auto sample = std::make_shared<const Problem>(problem_.select(chosen));
@@ -198,8 +200,8 @@ Holdout::ClosedForms Holdout::closed_forms(const Problem& fitted, std::span<cons
 
 bool Holdout::is_exhausted() const {
   if (is_closed_form()) return trial_folds_.front().training->size() == problem_.size();
-  const auto& samples = trial_folds_.front().samples;
-  return !samples.empty() && samples.begin()->second->parts.size() < effort_.parts;
+  const auto& drawn = trial_folds_.front().samples.drawn;
+  return drawn && drawn->parts.size() < effort_.parts;
 }
 
 std::size_t Holdout::examples() const {
@@ -211,26 +213,37 @@ std::size_t Holdout::examples() const {
 
 // ---- Trials ----
 
-// Those of other options of the space are forgotten.
-std::shared_ptr<const Holdout::Sample> Holdout::sample_of(const Fold& fold,
-                                                          const Candidate& candidate) const {
-  const std::scoped_lock lock(mutex_);
-  const Options& options = candidate.space_options;
-  const std::pair key(options, candidate.settings.scale);
-  std::erase_if(fold.samples, [&](const auto& entry) { return entry.first.first != options; });
-  if (fold.samples.contains(key)) return fold.samples.at(key);
-  const Problem& training = *fold.training;
-  const Space space = options.empty() ? training.space : training.space.with(options);
+Holdout::Sample Holdout::draw(const Problem& training, const Options& space_options) const {
+  const Space space = space_options.empty() ? training.space : training.space.with(space_options);
   if (!learner_.suits(space)) throw UsageError("the learner does not suit these options");
   const Sampling sampling{effort_.parts, options_.resources.seed, options_.resources.memory};
-  Parts parts =
-      learner_.parts(options.empty() ? training : Problem{space, training.data, training.outputs}, sampling);
-  parts.transform(key.second);
-  return fold.samples[key] = std::make_shared<const Sample>(Sample{space, std::move(parts)});
+  if (space_options.empty()) return {space, learner_.parts(training, sampling)};
+  return {space, learner_.parts({space, training.data, training.outputs}, sampling)};
+}
+
+std::shared_ptr<const Holdout::Sample> Holdout::sample_of(const Fold& fold,
+                                                          const Candidate& candidate) const {
+  const Settings& settings = candidate.settings;
+  Samples& samples = fold.samples;
+  std::unique_lock lock(mutex_);
+  if (!samples.drawn || samples.space_options != candidate.space_options) {
+    samples = {candidate.space_options};
+    samples.drawn = std::make_shared<const Sample>(draw(*fold.training, candidate.space_options));
+  }
+  auto& [weights, last] = samples.transformed[settings.scale];
+  if (last && weights == settings.block_weights) return last;
+  last.reset();
+  Sample sample{samples.drawn->space, samples.drawn->parts};
+  lock.unlock();
+  sample.parts.transform(settings.scale, settings.block_weights);
+  lock.lock();
+  weights = settings.block_weights;
+  last = std::make_shared<const Sample>(std::move(sample));
+  return last;
 }
 
 void Holdout::forget_samples() {
-  for (Fold& fold : trial_folds_) fold.samples.clear();
+  for (Fold& fold : trial_folds_) fold.samples = {};
   sides_.clear();
 }
 

@@ -67,16 +67,22 @@ class Holdout {
   std::optional<HeldOut> audit(const Model& model, const Parts& parts, Ridge* solver, std::size_t most) const;
 
  private:
-  // The parts that a trial learns from, under some options of the space and some scale.
+  // The parts that a trial learns from, under some options of the space.
   struct Sample {
     Space space;
     Parts parts;
     std::shared_ptr<FitCache> cache = std::make_shared<FitCache>();
   };
+  // Those of the last such options: as they were drawn and, for each scale, as they were last transformed.
+  struct Samples {
+    Options space_options{};
+    std::shared_ptr<const Sample> drawn{};
+    std::map<Scale, std::pair<BlockWeights, std::shared_ptr<const Sample>>> transformed{};
+  };
   struct Fold {
     std::shared_ptr<const Problem> training;
     Problem held_out;  // as many as are scored
-    mutable std::map<std::pair<Options, Scale>, std::shared_ptr<const Sample>> samples{};
+    mutable Samples samples{};
   };
   using ClosedForms = std::vector<std::unique_ptr<const ClosedForm>>;
 
@@ -89,6 +95,7 @@ class Holdout {
   ClosedForms closed_forms(const Problem& fitted, std::span<const std::size_t> scored,
                            std::span<const std::size_t> rows) const;
   HeldOut gather(const ClosedForms& forms, const Ridge& ridge, std::size_t most, const Model* model) const;
+  Sample draw(const Problem& training, const Options& space_options) const;
   std::shared_ptr<const Sample> sample_of(const Fold& fold, const Candidate& candidate) const;
   Resources trial_resources() const;
   Ridge solver_for(const Parts& parts, const Settings& settings) const;

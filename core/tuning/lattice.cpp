@@ -25,6 +25,7 @@ Point descend(std::span<const Axis> axes, const Stage& stage, bool choosing, Poi
   };
   const auto walk = [&](std::size_t a, bool drags) {
     const int stride = axes[a].kind == Axis::Kind::scale ? stage.stride : 1;
+    if (stride < axes[a].finest) return;
     for (const int way : {stride, -stride}) {
       int jump = 1;
       while (jump <= axes[a].reach) jump = move(a, jump * way, drags ? -jump * way : 0) ? 1 : jump + 1;

@@ -50,9 +50,9 @@ bool may_scale(const Rows& rows) {
   return 2 * std::ranges::max(counts) > rows.size();
 }
 
-Axis scale_axis(const Space& space, const Rows& rows, Family family) {
+Axis scale_axis(const Space& space, const Rows& plain, Family family) {
   std::vector scales{Scale::standard, Scale::none};
-  if (family == Family::precomputed || !may_scale(rows)) {
+  if (family == Family::precomputed || plain.width() == 0 || !may_scale(plain)) {
     scales = {Scale::none};
   } else if (const char* hint = space.traits().scale) {
     scales = {hint == name_of(Scale::standard) ? Scale::standard : Scale::none};
@@ -60,6 +60,19 @@ Axis scale_axis(const Space& space, const Rows& rows, Family family) {
   return {.name = "scale",
           .most = static_cast<int>(scales.size()) - 1,
           .set = [scales](int step, Candidate& candidate) { candidate.settings.scale = scales[step]; }};
+}
+
+// Only the ratios of the weights count, so of two blocks one has no axis. A small trial that is fitted meets
+// few of thousands of categories twice, and must not conclude that they say nothing.
+std::vector<Axis> block_axes(const FeatureBlocks& blocks, bool closed_form) {
+  std::vector<Axis> axes;
+  for (const FeatureBlock& block : blocks) {
+    if (std::ranges::count(axes, weight_name(block.name), &Axis::name) > 0) continue;
+    Axis& axis = axes.emplace_back(block_axis(block.name));
+    if (block.kind == FeatureBlock::Kind::categories && !closed_form) axis.least = 0;
+  }
+  if (!axes.empty() && axes.size() <= 2) axes.front().least = axes.front().most = 0;
+  return axes;
 }
 
 // A loss may be negative, and a factor above 1 must still make it worse.
@@ -79,16 +92,26 @@ Search::Search(const Problem& problem, const Learner& learner, Request request, 
   if (tuning_.closed_form && request_.stream_size == 0) require_feasible();
 }
 
-// The space's come first, then the learner's choices and lists, the scaling, and the learner's scales.
+// The space's come first, then the learner's choices and lists, the scaling, the weights of the blocks, and
+// the learner's scales.
 void Search::add_axes() {
   const Space& space = problem_.space;
-  const Rows rows =
-      sdk::has_parts(space) ? learner_.parts(problem_, {.most = 1}).rows : problem_.data.features;
+  const Parts few =
+      sdk::has_parts(space)
+          ? learner_.parts(problem_, {.most = 1})
+          : Parts{.rows = problem_.data.features, .outputs = {}, .blocks = problem_.data.blocks};
   const std::vector<Axis> of_space = space_axes(space);
-  tuning_ = learner_.tuning({problem_, rows, request_.start, request_.given, !of_space.empty()});
+  tuning_ =
+      learner_.tuning({problem_, few.rows, few.blocks, request_.start, request_.given, !of_space.empty()});
   std::vector<Axis>& axes = tuning_.axes;
-  axes.insert(std::ranges::find(axes, Axis::Kind::scale, &Axis::kind),
-              scale_axis(space, rows, request_.start.kernel.family));
+  std::vector<Axis> of_rows = block_axes(few.blocks, tuning_.closed_form);
+  for (const auto& [name, weight] : request_.start.block_weights) {
+    if (std::ranges::count(few.blocks, name, &FeatureBlock::name) == 0)
+      monitor_.warn(concat("a weight is given for '", name, "', and the features have no such block"));
+  }
+  of_rows.insert(of_rows.begin(),
+                 scale_axis(space, plain_columns(few.rows, few.blocks), request_.start.kernel.family));
+  axes.insert(std::ranges::find(axes, Axis::Kind::scale, &Axis::kind), of_rows.begin(), of_rows.end());
   const bool has_gamma = !request_.given.contains("kernel") || request_.start.kernel.has_gamma();
   std::erase_if(axes, [&](const Axis& axis) {
     return request_.given.contains(axis.name) || (axis.name == "gamma" && !has_gamma);

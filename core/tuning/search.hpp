@@ -1,4 +1,4 @@
-// The one search. It joins the axes of a learner with those of the space and the scaling, leaves out those
+// The one search. It joins the axes of a learner with those of the space and the transforms, leaves out those
 // whose settings are given, and descends on the holdout's scores in the stages that the learner can afford.
 //
 //     Search search(problem, learner, {.given = {"kernel"}}, monitor);
@@ -19,7 +19,7 @@ namespace bary {
 
 struct Request {
   Settings start{};               // with the given values, and the defaults of the learner's options
-  std::set<std::string> given{};  // their names: kernel, gamma, lambda, scale, and those options
+  std::set<std::string> given{};  // their names: kernel, gamma, lambda, scale, weights, and those options
   bool lambda_from_theory = false;
   std::vector<double> lambdas{};  // a path, from which held-out rows choose
   std::size_t parts = 0;          // at most, unless 0

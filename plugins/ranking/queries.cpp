@@ -58,6 +58,9 @@ class Queries : public OneForm {
   double loss(ArrayView z, ArrayView y) const { return loss_of(measure_, z, y).value_or(0); }
 
   static PartList parts(CellsView input, ArrayView /*output*/) { return {indices(input.shape().rows)}; }
+  static std::array<std::size_t, 1> part_rows(CellsView /*input*/, std::size_t document) {
+    return {document};
+  }
   static Features features(CellsView input, std::span<const std::size_t> parts) {
     Features rows{features_in(input)};
     rows.values.reserve(parts.size() * rows.width);

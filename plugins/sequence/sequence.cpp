@@ -103,6 +103,7 @@ class Sequence {
     require_kind(TokenKind::of(input));
     return token_features(input, tokens, window_.value_or(kind_.content == TokenKind::Content::text ? 2 : 0));
   }
+  static std::array<std::size_t, 1> part_rows(CellsView /*input*/, std::size_t token) { return {token}; }
   static std::vector<Array> part_outputs(CellsView /*input*/, ArrayView output,
                                          std::span<const std::size_t> tokens) {
     std::vector<Array> codes;

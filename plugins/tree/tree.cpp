@@ -56,6 +56,12 @@ class Tree {
     words_in(input);
     return span_features(input, parts);
   }
+  // Each of a word's four parts has a slot of its own. The spans are too many to carry a word's vector.
+  static std::array<std::size_t, 4> part_rows(CellsView input, std::size_t part) {
+    std::array<std::size_t, 4> words{BARY_NO_ITEM, BARY_NO_ITEM, BARY_NO_ITEM, BARY_NO_ITEM};
+    if (part / 4 < input.shape().rows) words[part % 4] = part / 4;
+    return words;
+  }
 
   std::optional<Widths> widths() const { return grammar_.widths(); }
   std::vector<Term> joint(CellsView input, ArrayView output) const {

@@ -24,16 +24,18 @@ struct Clipping final : Transform {
   std::string_view kind() const override { return "clipping"; }
   void save(Writer& archive) const override { archive.write(fences); }
   Rows apply(const Rows& rows) const override {
-    require_width(rows, fences.size());
-    return entrywise(rows, true, [own = fences.data()](std::size_t j, double x) { return own[j].tamed(x); });
+    if (rows.width() < fences.size()) require_width(rows, fences.size());
+    return entrywise(rows, true, [own = std::span(fences)](std::size_t j, double x) {
+      return j < own.size() ? own[j].tamed(x) : x;
+    });
   }
 
-  std::vector<Fence> fences;  // of each column
+  std::vector<Fence> fences;  // of each plain column
 };
 
 // The stored values of each column that is `wanted`.
-std::vector<std::vector<double>> columns_of(const Rows& rows, std::span<const std::size_t> chosen,
-                                            const std::vector<bool>& wanted) {
+std::vector<std::vector<double>> values_by_column(const Rows& rows, std::span<const std::size_t> chosen,
+                                                  const std::vector<bool>& wanted) {
   std::vector<std::vector<double>> columns(rows.width());
   if (std::ranges::count(wanted, true) == 0) return columns;
   for (const std::size_t i : chosen) {
@@ -69,14 +71,14 @@ bool is_real(const TransformTask& task, std::size_t column, const Fence& fence) 
 // A sample clears most columns. The others are judged on all the rows at hand.
 SharedTransform fit_clipping(const TransformTask& task) {
   constexpr std::size_t kSampleRows = 2000;
-  const Rows& rows = task.rows;
-  if (rows.width() > budget::kWidestMoments / 16 || rows.size() == 0) return nullptr;
+  const Rows rows = plain_columns(task.rows, task.blocks);
+  if (rows.width() > budget::kWidestMoments / 16 || rows.width() == 0 || rows.size() == 0) return nullptr;
   const ColumnMoments moments = task.moments();
   const auto clipping = std::make_shared<Clipping>();
   clipping->fences.resize(rows.width());
   std::vector<bool> suspect(rows.width(), true);
   for (const auto& chosen : {Random(0).subset(rows.size(), kSampleRows), indices(rows.size())}) {
-    auto columns = columns_of(rows, chosen, suspect);
+    auto columns = values_by_column(rows, chosen, suspect);
     parallel_for(columns.size(), [&](std::size_t j) {
       clipping->fences[j] = Fence::of(std::move(columns[j]), rule_for(rows.size()));
     });

@@ -28,7 +28,8 @@ extern const TransformKind kScalingKind{
     .name = "scaling",
     .phase = Phase::tuned,
     .fit = [](const TransformTask& task) -> SharedTransform {
-      return task.scale == Scale::standard ? std::make_shared<Scaling>(task.moments()) : nullptr;
+      const bool applies = task.scale == Scale::standard && task.blocks.empty();  // or weighing does it
+      return applies ? std::make_shared<Scaling>(task.moments()) : nullptr;
     },
     .load = [](Reader& archive) -> SharedTransform {
       const auto scaling = std::make_shared<Scaling>();
