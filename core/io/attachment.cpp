@@ -10,10 +10,14 @@ constexpr const char* kAttachmentName = "columns";
 
 void attach_schema(Model& model, const Schema& schema) { model.attach(kAttachmentName, schema.save()); }
 
+std::optional<Schema> attached_schema(const ModelRecord& record) {
+  const auto saved = record.attachments.find(kAttachmentName);
+  return saved != record.attachments.end() ? std::optional(Schema::load(saved->second)) : std::nullopt;
+}
+
 Schema schema_of(const Model& model) {
   const ModelRecord& record = model.record();
-  if (const auto saved = record.attachments.find(kAttachmentName); saved != record.attachments.end())
-    return Schema::load(saved->second);
+  if (auto schema = attached_schema(record)) return std::move(*schema);
   return bare_schema(model.space().traits().form, record.features, record.target_names);
 }
 

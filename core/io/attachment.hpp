@@ -7,6 +7,7 @@
 namespace bary::io {
 
 void attach_schema(Model& model, const Schema& schema);
+std::optional<Schema> attached_schema(const ModelRecord& record);
 // A model that carries none takes plain numbers, or every column of a sentence.
 Schema schema_of(const Model& model);
 

@@ -1,6 +1,7 @@
 #include <bary/io/forms/forms.hpp>
 #include <bary/loader/space.hpp>
 #include <bary/sdk/records.hpp>
+#include <bary/sdk/structure.hpp>
 
 namespace bary::io {
 namespace {
@@ -22,11 +23,18 @@ bool reads_empty_target(const Space& settings, std::size_t count) {
   }
 }
 
+Examples read_whole(const Origin& origin, const Request& request) {
+  Examples whole;
+  read_later(origin, request, [&](Examples& examples) { whole = std::move(examples); });
+  return whole;
+}
+
 }  // namespace
 
 ReadOptions options_for(const Space& space, ReadOptions options) {
   options.form = space.traits().form;
   options.exact_targets = space.traits().exact_targets;
+  options.encodes = !sdk::has_parts(space) || sdk::row_slots(space) > 0;
   options.reads_empty_target = [space](std::size_t count) { return reads_empty_target(space, count); };
   return options;
 }
@@ -37,10 +45,16 @@ Examples read_training(const std::filesystem::path& path, ReadOptions options, c
 
 Examples read_examples(const std::filesystem::path& path, const Schema& schema, bool with_targets,
                        const ReadOptions& options, const Monitor& monitor) {
-  Examples whole;
-  read_later(Origin{path}, {schema, with_targets, options, kWholeFile, monitor},
-             [&](Examples& examples) { whole = std::move(examples); });
-  return whole;
+  return read_whole({path}, {schema, with_targets, options, kWholeFile, monitor});
+}
+
+Examples read_training(Table table, ReadOptions options, const Monitor& monitor) {
+  return read_training(Origin{"", std::move(table)}, std::move(options), monitor);
+}
+
+Examples read_examples(Table table, const Schema& schema, bool with_targets, const ReadOptions& options,
+                       const Monitor& monitor) {
+  return read_whole({"", std::move(table)}, {schema, with_targets, options, kWholeFile, monitor});
 }
 
 std::string format_predictions(const Examples& examples, const std::vector<Cells>& predictions,

@@ -30,6 +30,7 @@ struct Examples {
   bool continues = false;                            // an earlier piece of the file, which had the header
   std::shared_ptr<std::size_t> predicted_columns{};  // in that header; the pieces share it
   std::vector<std::string> left_out{};               // the columns that training dropped, with the reasons
+  std::vector<std::filesystem::path> pictures{};     // the files that a table's cells name
 };
 
 // With the form of that space, and so that rows without a target are left out.
@@ -42,6 +43,11 @@ Examples read_training(const std::filesystem::path& path, ReadOptions options = 
 // Reads the columns as they were read for training. Without `with_targets`, never looks at the targets.
 Examples read_examples(const std::filesystem::path& path, const Schema& schema, bool with_targets,
                        const ReadOptions& options = {}, const Monitor& monitor = {});
+
+// The same for a table in memory, such as Table::of makes of strings.
+Examples read_training(Table table, ReadOptions options = {}, const Monitor& monitor = {});
+Examples read_examples(Table table, const Schema& schema, bool with_targets, const ReadOptions& options = {},
+                       const Monitor& monitor = {});
 
 // Unless the examples have a `format`, CSV with a header: the predicted columns, then the kept ones.
 std::string format_predictions(const Examples& examples, const std::vector<Cells>& predictions,

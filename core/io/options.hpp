@@ -3,10 +3,15 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include <bary/sdk/numerals.hpp>
 #include <bary/sdk/values.hpp>
+
+namespace bary {
+class Registry;
+}
 
 namespace bary::io {
 
@@ -65,6 +70,16 @@ struct ReadOptions {
   std::function<bool(std::size_t cells)> reads_empty_target{};
   bool exact_targets = false;  // see bary_traits
   std::string weight{};        // not a feature: how many times each row counts
+
+  // Columns for encoders, beside those that are found unasked.
+  std::string text{};
+  std::string date{};
+  std::string pictures{};                                // of the paths of files
+  std::vector<std::string> encoders{};                   // each [COLS=]NAME or [COLS=]FOLDER
+  std::map<std::string, std::string> encoder_options{};  // each by [COL.]KEY
+  const Registry* registry = nullptr;                    // by default, one of the usual folders
+  bool encodes =
+      true;  // unless the space has parts that encoders cannot serve; such columns are then left out
 };
 
 }  // namespace bary::io

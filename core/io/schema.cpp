@@ -8,7 +8,7 @@
 namespace bary::io {
 namespace {
 
-constexpr std::uint32_t kSchemaVersion = 2;
+constexpr std::uint32_t kSchemaVersion = 3;
 
 // The columns of the training table that a table of this width holds, in order.
 std::vector<std::size_t> columns_held(const Schema& schema, const Table& table, std::size_t width) {
@@ -50,6 +50,15 @@ void supply_rules(Schema& schema) {
 
 }  // namespace
 
+std::string Schema::name_of(const Column& column) const {
+  return names.empty() || names[column.position].empty() ? concat(column.position + 1)
+                                                         : names[column.position];
+}
+
+bool Schema::has_encoders() const {
+  return std::ranges::any_of(features, [](const Column& column) { return !column.encoders.empty(); });
+}
+
 std::string Schema::save() const {
   ByteWriter writer;
   writer(kSchemaVersion, width, names, targets, kept, target_names, index_base.has_value(),
@@ -66,6 +75,10 @@ std::string Schema::save() const {
   for (const Column& column : weight) {
     writer(column.position);
     write_rules(writer, column);
+  }
+  for (const Column& column : features) {
+    writer(column.has_gaps, column.encoders.size());
+    for (const auto& encoder : column.encoders) encoder->save(writer);
   }
   return writer.take();
 }
@@ -112,6 +125,12 @@ Schema Schema::load(std::string_view bytes) {
       ByteReader::require(column.position < schema.width);
       read_rules(reader, column);
     }
+  }
+  for (std::size_t k = 0; k < schema.features.size() && version >= 3; ++k) {
+    Column& column = schema.features[k];
+    reader(column.has_gaps);
+    for (std::size_t left = reader.count(); left > 0; --left)
+      column.encoders.push_back(SavedEncoder::load(reader));
   }
   for (const auto* columns : {&schema.targets, &schema.kept, &schema.group, &schema.split_by}) {
     for (const std::size_t j : *columns) ByteReader::require(j < schema.width);

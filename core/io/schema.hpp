@@ -6,6 +6,7 @@
 // there is 2500.
 #pragma once
 
+#include <bary/io/columns/saved_encoder.hpp>
 #include <bary/io/pictures/picture.hpp>
 #include <bary/io/table.hpp>
 
@@ -36,7 +37,18 @@ struct Column {
   // These say whether 1.234 could be meant the other way, in a file that has the other decimal mark.
   bool whole = false;
   double largest = kInfinity;  // in magnitude
+  bool has_gaps = false;       // in training, so that a missing cell gets an indicator
+  // If there are any, they make its features.
+  std::vector<std::shared_ptr<SavedEncoder>> encoders{};
 
+  // More categories than these are a block of their own.
+  static constexpr std::size_t kPlainCategories = 1000;
+
+  bool is_plain() const { return encoders.empty() && categories.size() <= kPlainCategories; }
+  bool holds_pictures() const {
+    return !encoders.empty() && encoders[0]->record().content == sdk::Content::picture;
+  }
+  // Of a column without encoders.
   std::size_t width() const { return std::max<std::size_t>(categories.size(), 1); }
 };
 
@@ -73,6 +85,10 @@ struct Schema {
   const Column& target_column(std::size_t k) const {
     return target_columns[std::min(k, target_columns.size() - 1)];
   }
+
+  bool has_encoders() const;
+  // Its heading, or else its position from 1.
+  std::string name_of(const Column& column) const;
 
   std::string save() const;
   static Schema load(std::string_view bytes);

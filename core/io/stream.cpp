@@ -2,11 +2,13 @@
 
 #include <glob.h>
 
+#include <bary/io/columns/spill.hpp>
 #include <bary/io/columns/survey.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/io/forms/tables.hpp>
 #include <bary/io/stream.hpp>
 #include <bary/sdk/bytes.hpp>
+#include <bary/sdk/random.hpp>
 
 namespace bary::io {
 namespace {
@@ -14,6 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kPredictionPiece = std::size_t{4} << 20;
+constexpr std::size_t kHeadingBytes = std::size_t{1} << 18;
+// How much more memory a text takes than a number of as many bytes, once it is encoded.
+constexpr std::size_t kEncodedGrowth = 24;
 
 // Pieces and passes would repeat a message with other counts, so only the first of its kind gets through.
 Monitor without_repeats(const Monitor& monitor) {
@@ -61,7 +66,6 @@ class ShardReader {
 
   // The start of the first file decides the columns' roles. False if its rows are not examples.
   bool agree_on_heading() {
-    constexpr std::size_t kHeadingBytes = std::size_t{1} << 18;
     ByteWriter writer;
     if (team_.leads()) {
       const Table start = PairedTables(shards_.files[0], options_of(0), {}, {}, kHeadingBytes, quiet_)
@@ -85,7 +89,7 @@ class ShardReader {
         visit(piece);
       });
     };
-    const Survey found = survey({heading_, pass, team_}, options_);
+    const Survey found = survey({heading_, pass, team_}, options_, true, {.on_message = monitor_.on_message});
     schema_ = found.schema;
     const std::size_t files = shards_.files.size();
     monitor_.note(concat(describe(heading_), files > 1 ? concat(", and ", files - 1, " more like it") : "",
@@ -94,21 +98,28 @@ class ShardReader {
 
   // Parsing a number takes as long as some thousand operations of a matrix product.
   double replay_cost() const {
+    constexpr double kEncoding = 1e6;
     const double each = !heading_.has_lines && shards_.files[0].extension() != ".gz" ? 100 : 1500;
-    return each *
-           static_cast<double>(std::min<std::size_t>(schema_.width, schema_.index_base ? 100 : SIZE_MAX));
+    return (schema_.has_encoders() ? kEncoding : 0) +
+           each *
+               static_cast<double>(std::min<std::size_t>(schema_.width, schema_.index_base ? 100 : SIZE_MAX));
   }
 
-  void replay(bool targets, const Stream::Visit& visit) const {
+  void replay(bool targets, const Stream::Visit& visit) {
+    const Memo memo = spill_.rewind();
+    const bool is_first = std::exchange(passes_, passes_ + 1) == 0;
+    const Purpose purpose = targets ? Purpose::training : Purpose::fitting;
     Batch batch;
-    for_each_piece([&](std::size_t file, double /*share*/, Table& piece) {
-      monitor_.stop_if_cancelled();
+    for_each_piece([&](std::size_t file, double share, const Table& piece) {
+      if (is_first && schema_.has_encoders())
+        monitor_.progress("encoding", static_cast<double>(file) + share, shards_.files.size());
       if (std::exchange(batch.file, file) != file) batch.first = 0;
-      batch.data =
-          rows_of(piece, schema_, targets ? Purpose::training : Purpose::fitting, options_, monitor_.muted())
-              .data;
-      if (piece.size() > 0) visit(batch);
-      batch.first += std::exchange(batch.data, {}).size();
+      for_each_run(piece, [&](Table& run) {
+        monitor_.stop_if_cancelled();
+        batch.data = rows_of(run, schema_, purpose, options_, monitor_.muted(), memo).data;
+        if (run.size() > 0) visit(batch);
+        batch.first += std::exchange(batch.data, {}).size();
+      });
     });
   }
 
@@ -117,6 +128,16 @@ class ShardReader {
     ReadOptions options = options_;
     if (!shards_.outputs.empty()) options.outputs = shards_.outputs[file];
     return options;
+  }
+
+  // Encoders make far more of a piece than it holds, so they get it in runs.
+  template <class Visit>
+  void for_each_run(const Table& piece, Visit visit) const {
+    const std::size_t most = schema_.has_encoders() ? piece.size() / kEncodedGrowth + 256 : piece.size();
+    for (std::size_t first = 0; first < piece.size(); first += most) {
+      Table run = piece.select(indices(std::min(most, piece.size() - first), first));
+      visit(run);
+    }
   }
 
   template <class Visit>
@@ -138,6 +159,8 @@ class ShardReader {
   Monitor quiet_;
   Table heading_;  // without rows
   Schema schema_;
+  Spill spill_;
+  std::size_t passes_ = 0;
 };
 
 }  // namespace
@@ -161,10 +184,28 @@ double bytes_in_memory(const fs::path& path) {
   return unknown ? 0 : static_cast<double>(size) * (extension == ".gz" ? 20 : 6);
 }
 
+bool fits_in_memory(const fs::path& path, const ReadOptions& options, double bytes) {
+  const double plain = bytes_in_memory(path);
+  if (plain >= bytes || plain * kEncodedGrowth < bytes || !entry_of(options.form).streams)
+    return plain < bytes;
+  if (!options.encoders.empty() || !options.pictures.empty()) return false;
+  try {
+    const Table start = PairedTables(path, options, {}, {}, kHeadingBytes, {}).next().value_or(Table());
+    const Schema schema = survey(Pieces::of(start), options).schema;
+    const auto is_small = [](const Column& column) {
+      return column.encoders.empty() || column.encoders[0]->record().name == "date";
+    };
+    return std::ranges::all_of(schema.features, is_small);
+  } catch (const InputError&) {  // which the whole file will settle, or show again
+    return true;
+  }
+}
+
 std::optional<TrainingStream> open_training(const Shards& shards, const ReadOptions& options,
                                             const Team& team, std::size_t piece_bytes,
                                             const Monitor& monitor) {
-  if (!entry_of(options.form).streams || !options.group.empty()) return std::nullopt;
+  if (!entry_of(options.form).streams || !options.group.empty() || is_directory(shards.files[0]))
+    return std::nullopt;
   if (!shards.outputs.empty() && shards.outputs.size() != shards.files.size()) {
     throw UsageError(concat("--outputs names ", shards.outputs.size(), " files for ", shards.files.size(),
                             " files of inputs"));
@@ -189,7 +230,9 @@ void read_in_pieces(const fs::path& path, const Schema& schema, bool with_target
   // Only the count of a small second file can tell whether it has a header.
   const bool small_pair =
       with_targets && !options.outputs.empty() && bytes_in_memory(options.outputs) < kPredictionPiece;
-  const std::size_t piece_bytes = small_pair ? kWholeFile : kPredictionPiece;
+  const std::size_t piece_bytes = small_pair              ? kWholeFile
+                                  : schema.has_encoders() ? kHeadingBytes
+                                                          : kPredictionPiece;
   read_later({path}, {schema, with_targets, options, piece_bytes, without_repeats(monitor)}, visit);
 }
 

@@ -16,6 +16,8 @@ std::vector<std::filesystem::path> expand(const std::string& pattern);
 
 // About what read_training would take; 0 for what can be read only once, such as a pipe.
 double bytes_in_memory(const std::filesystem::path& path);
+// Whether it would take less than that, with what encoders make of it. It may read the start of the file.
+bool fits_in_memory(const std::filesystem::path& path, const ReadOptions& options, double bytes);
 
 struct TrainingStream {
   Stream stream;

@@ -1,4 +1,5 @@
 #include <bary/io/columns/kinds.hpp>
+#include <bary/io/columns/looks.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/sdk/missing.hpp>
 
@@ -8,7 +9,6 @@ namespace {
 using Said = Candidate::Said;
 using sdk::Decimal;
 
-constexpr std::size_t kMostCategories = 1000;
 constexpr std::size_t kFewValues = 20;
 
 // ---- Names, which count only together with the values ----
@@ -30,39 +30,16 @@ bool is_named_counter(const Candidate& column) {
 
 // ---- Values ----
 
-template <class Test>
-std::size_t count_cells(const Profile& profile, Test test) {
-  std::size_t cells = 0;
-  for (const auto& [text, count] : profile.values) cells += !sdk::is_missing(text) && test(text) ? count : 0;
-  return cells;
-}
-
-template <class Test>
-bool is_nearly_all(const Profile& profile, Test test) {
-  return 10 * count_cells(profile, test) >
-         9 * count_cells(profile, [](const std::string& /*text*/) { return true; });
-}
-
 bool never_repeats(const Profile& profile) {
   return profile.values.size() >= std::clamp<std::size_t>(profile.cells(), 2, Profile::kMostValues);
 }
 
 bool seldom_repeats(const Profile& profile) {
-  return profile.values.size() > std::clamp(profile.cells() / 2, kFewValues, Profile::kMostValues - 1);
-}
-
-// With each digit a 9.
-std::string shape_of(std::string_view text) {
-  std::string shape = lower_case(text);
-  std::ranges::replace_if(
-      shape, [](char c) { return c >= '0' && c <= '9'; }, '9');
-  return shape;
-}
-
-// Not so the ratio 16:9.
-bool is_time(std::string_view cell) {
-  const std::string shape = shape_of(cell);
-  return shape.starts_with("9:99") || shape.starts_with("99:99");
+  if (profile.untold > profile.cells() / 100) return true;
+  // Thousands of values are categories as soon as a quarter of the rows share theirs.
+  const bool are_many = profile.values.size() > Column::kPlainCategories;
+  return profile.values.size() > std::max(profile.cells() / 2, kFewValues) &&
+         (!are_many || novelty(profile) > 0.75);
 }
 
 // The kg of "12.5 kg", the days of "3 days 01:00" and the USD of "USD 12"; empty if it is no quantity.
@@ -116,10 +93,10 @@ bool is_nominal(const Candidate& column) {
          (column.said == Said::nothing && column.type() == Declared::nominal);
 }
 
-Tally commonest(const Tally& counts) {
+Tally commonest(const Tally& counts, std::size_t most) {
   std::vector<std::pair<std::string, std::size_t>> values(counts.begin(), counts.end());
   std::ranges::stable_sort(values, std::greater(), [](const auto& value) { return value.second; });
-  values.resize(std::min(values.size(), kMostCategories));
+  values.resize(std::min(values.size(), most));
   return {values.begin(), values.end()};
 }
 
@@ -147,26 +124,8 @@ Column with_numbers(const Candidate& column, Decimal mark) {
 
 }  // namespace
 
-bool is_date(std::string_view cell) {
-  constexpr std::string_view kMonths =
-      "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august "
-      "september october november december";
-  const std::string shape = shape_of(cell);
-  const auto numbers = split(std::string_view(shape).substr(0, shape.find_first_not_of("9-/.")), "-/.");
-  if (numbers.size() == 3 && numbers[1].size() <= 2) {
-    const bool year_last = numbers[0].size() <= 2 && (numbers[2].size() == 2 || numbers[2].size() == 4);
-    const bool is_version = shape.starts_with("9.") && numbers[2].size() == 2;
-    if ((year_last && !is_version) || (numbers[0].size() == 4 && numbers[2].size() <= 2)) return true;
-  }
-  if (shape.starts_with("9999年9") || shape.starts_with("99999999t99")) return true;
-  const auto pieces = split(shape, " ,-./");
-  const auto is_month = [&](std::string_view piece) { return is_among(piece, kMonths); };
-  const auto is_number = [](std::string_view piece) { return piece.starts_with('9'); };
-  return std::ranges::count_if(pieces, is_number) >= 2 && std::ranges::any_of(pieces, is_month);
-}
-
 Scrutiny Candidate::first_scrutiny() const {
-  const bool may_be_words = is_nominal(*this) || type() == Declared::text;
+  const bool may_be_words = is_nominal(*this) || type() == Declared::text || said == Said::encoded;
   return may_be_words || is_named_key(*this) || is_named_counter(*this) ? Scrutiny::values
                                                                         : Scrutiny::numbers;
 }
@@ -222,18 +181,37 @@ bool holds_numbers(const Candidate& column) {
                      "; or name the column in --categorical or --ignore, or the line in --skip-lines");
 }
 
+std::string usual_encoder(const Candidate& column, bool last_resort) {
+  const Profile& profile = column.profile;
+  if (column.said == Said::text) return "text";
+  if (column.said == Said::date) return "date";
+  if (column.said == Said::pictures) return "pixels";
+  const bool must = column.said == Said::encoded;
+  if (!must && (column.said != Said::nothing || is_nominal(column))) return "";
+  if (!must && profile.numbers + profile.words == 0) return "";
+  if (column.type() == Declared::date) return "date";
+  if (profile.words > profile.numbers) {
+    if (looks_like_bags(profile)) return "bag";
+    if (looks_like_dates(profile)) return "date";
+    if ((must || last_resort) && looks_like_pictures(profile)) return "pixels";
+    if (looks_like_text(profile) && !is_named_key(column)) return "text";
+    if (last_resort && !is_named_key(column) && has_words(profile)) return "text";
+  }
+  return must ? "text" : "";
+}
+
 std::string_view why_left_out(const Candidate& column, bool sorted, bool alone) {
   const Profile& profile = column.profile;
   if (column.said != Said::nothing || is_nominal(column)) return "";
   if (profile.numbers + profile.words == 0 && profile.values.size() < 2) return "empty";
-  const bool has_words = profile.words > profile.numbers;
-  if (column.type() == Declared::date || (has_words && is_nearly_all(profile, is_date))) return "dates";
-  // A few times of day, as of shifts, recur in new rows.
-  if (has_words && profile.values.size() > 24 && is_nearly_all(profile, is_time)) return "times";
+  const bool are_words = profile.words > profile.numbers;
+  if (column.type() == Declared::date || (are_words && looks_like_dates(profile))) return "dates";
+  if (are_words && profile.values.size() > kFewTimes && is_nearly_all(profile, is_time)) return "durations";
   if (holds_numbers(column))
     return (!alone || is_named_key(column)) && counts_rows(column, sorted) ? "numbers the rows" : "";
   const bool is_key = (is_named_key(column) || is_named_counter(column)) && never_repeats(profile);
-  return is_key || seldom_repeats(profile) ? "identifiers" : "";
+  if (!is_key && !seldom_repeats(profile)) return "";
+  return looks_like_pictures(profile) ? "files, which --pictures reads" : "identifiers";
 }
 
 // Rankings, lists and paths need not repeat either, nor need short labels in a small file.
@@ -259,8 +237,12 @@ bool identifies_rows(const Candidate& column) {
   return is_named_key(column) || (seldom_repeats(profile) && is_nearly_all(profile, is_code));
 }
 
-Column as_feature(const Candidate& column, const FileMarks& file) {
-  if (holds_numbers(column)) return with_numbers(column, decimal_of(column, file));
+Column as_feature(const Candidate& column, const FileMarks& file, bool blocks) {
+  if (holds_numbers(column)) {
+    Column numbers = with_numbers(column, decimal_of(column, file));
+    numbers.has_gaps = blocks && column.profile.missing > 0;
+    return numbers;
+  }
   Column feature{.position = column.position,
                  .kind = is_nominal(column) ? Column::Kind::nominal : Column::Kind::words};
   feature.spelling = spelling_of_names(column.profile.values);
@@ -268,7 +250,8 @@ Column as_feature(const Candidate& column, const FileMarks& file) {
   const bool declared = column.type() == Declared::nominal || column.type() == Declared::text;
   if (feature.spelling == Spelling::whole ? declared : is_nominal(column))
     feature.spelling = Spelling::written;
-  for (const auto& [value, count] : commonest(merged(column.profile.values, feature.spelling)))
+  const std::size_t most = blocks ? Profile::kMostValues : Column::kPlainCategories;
+  for (const auto& [value, count] : commonest(merged(column.profile.values, feature.spelling), most))
     feature.categories.push_back(value);
   return feature;
 }

@@ -7,7 +7,7 @@ namespace bary::io {
 
 // A column of the training table, and all that is known of it.
 struct Candidate {
-  enum class Said { nothing, numeric, categorical };  // by the user
+  enum class Said { nothing, numeric, categorical, text, date, pictures, encoded };  // by the user
 
   const Table* heading;
   std::size_t position;
@@ -34,15 +34,18 @@ sdk::Decimal decimal_of(const Candidate& column, const FileMarks& file);
 // Throws if it is numbers with a stray word.
 bool holds_numbers(const Candidate& column);
 
+// The name of the encoder that suits it; empty if it is numbers, categories or nothing of use. As a
+// `last_resort`, even single words that never repeat are text.
+std::string usual_encoder(const Candidate& column, bool last_resort);
+
 // "dates", "identifier" and the like, if the column says nothing that carries over to new rows; else empty.
 // `sorted`: the rows come in the order of their classes. `alone`: there is no other input.
 std::string_view why_left_out(const Candidate& column, bool sorted, bool alone);
 // Whether it could be the target only by a slip.
 bool identifies_rows(const Candidate& column);
 
-Column as_feature(const Candidate& column, const FileMarks& file);
+// Without `blocks` it is a plain column: it gets no indicator, and loses its rarest categories.
+Column as_feature(const Candidate& column, const FileMarks& file, bool blocks = false);
 Column as_target(const Candidate& column, const FileMarks& file);
-
-bool is_date(std::string_view cell);
 
 }  // namespace bary::io

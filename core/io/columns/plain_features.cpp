@@ -2,8 +2,8 @@
 #include <map>
 
 #include <bary/io/columns/cursor.hpp>
-#include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/names.hpp>
+#include <bary/io/columns/plain_features.hpp>
 #include <bary/io/columns/spelling.hpp>
 #include <bary/io/text/unicode.hpp>
 #include <bary/sdk/missing.hpp>
@@ -64,21 +64,19 @@ class Categories {
   bool spelling_matters_ = false;
 };
 
-struct Encoder {
-  Encoder(const Table& table, const Schema& schema)
-      : table(table),
-        columns(schema.features),
-        positions(schema.locate_features(table)),
-        codes(schema.missing),
-        unknown(columns.size()) {
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-      if (!columns[k].categories.empty()) categories.emplace(k, columns[k]);
-      width += columns[k].width();
+struct PlainColumns {
+  PlainColumns(const Table& table, std::span<const Located> located, const Schema& schema)
+      : table(table), codes(schema.missing), unknown(located.size()) {
+    for (std::size_t k = 0; k < located.size(); ++k) {
+      columns.push_back(located[k].column);
+      positions.push_back(located[k].position);
+      if (!columns[k]->categories.empty()) categories.emplace(k, *columns[k]);
+      width += columns[k]->width();
     }
   }
 
   const Table& table;
-  const std::vector<Column>& columns;
+  std::vector<const Column*> columns;
   std::vector<std::size_t> positions;
   MissingCodes codes;
   std::map<std::size_t, Categories> categories;
@@ -89,7 +87,7 @@ struct Encoder {
   // comes as a word from a file and as 1 or 0 from a data frame, so either stands for the other.
   std::optional<double> number_of(const std::string& word, double x, std::size_t k, std::size_t i) const {
     if (codes.has(x) || codes.has(word) || sdk::is_missing(word)) return std::nullopt;
-    if (columns[k].largest <= 1 && is_among(word, "true false")) return is_among(word, "true") ? 1 : 0;
+    if (columns[k]->largest <= 1 && is_among(word, "true false")) return is_among(word, "true") ? 1 : 0;
     throw not_a_number(table.place(i), table.title(positions[k]), word, ", or the line in --skip-lines");
   }
 
@@ -106,9 +104,9 @@ struct Encoder {
   void encode_row(RowCursor& row, std::size_t i, Put put) {
     std::size_t next = 0;
     for (std::size_t k = 0; k < columns.size(); ++k) {
-      const std::size_t first = std::exchange(next, next + columns[k].width());
+      const std::size_t first = std::exchange(next, next + columns[k]->width());
       const double x = row.number(positions[k]);
-      if (!columns[k].categories.empty()) {
+      if (!columns[k]->categories.empty()) {
         const auto category = category_of(row.text(positions[k]), x, k);
         if (category) put(first + *category, 1);
         if (!category) ++unknown[k];
@@ -116,7 +114,7 @@ struct Encoder {
         put(first, x);
       } else {
         const auto number = number_of(row.text(positions[k]), x, k, i);
-        put(first, number.value_or(columns[k].fill));
+        put(first, number.value_or(columns[k]->fill));
         if (!number) ++unknown[k];
       }
     }
@@ -151,7 +149,7 @@ struct Encoder {
     if (all == nullptr || !codes.numbers().empty() || 2 * positions.size() < all->columns)
       return std::nullopt;
     for (std::size_t k = 0; k < positions.size(); ++k) {
-      if (positions[k] != positions[0] + k || !columns[k].categories.empty()) return std::nullopt;
+      if (positions[k] != positions[0] + k || !columns[k]->categories.empty()) return std::nullopt;
     }
     const View<const T> view = all->slice_columns(positions[0], positions.size());
     std::atomic<bool> finite = true;
@@ -170,7 +168,7 @@ struct Encoder {
     constexpr std::size_t kListed = 5;
     std::vector<std::string> list;
     for (std::size_t k = 0; k < columns.size() && list.size() <= kListed; ++k) {
-      if (unknown[k] == 0 || columns[k].categories.empty() != of_numbers) continue;
+      if (unknown[k] == 0 || columns[k]->categories.empty() != of_numbers) continue;
       list.push_back(list.size() < kListed ? concat(unknown[k].load(), " in ", table.title(positions[k]))
                                            : "and more");
     }
@@ -180,18 +178,20 @@ struct Encoder {
 
 }  // namespace
 
-Rows encode(const Table& table, const Schema& schema, const Monitor& monitor) {
-  Encoder encoder(table, schema);
+Rows plain_features(const Table& table, std::span<const Located> columns, const Schema& schema,
+                    const Monitor& monitor) {
+  PlainColumns plain(table, columns, schema);
   const bool single = std::holds_alternative<View<const float>>(table.numbers.storage());
-  if (auto rows = single ? encoder.in_place<float>() : encoder.in_place<double>()) return *rows;
+  if (auto rows = single ? plain.in_place<float>() : plain.in_place<double>()) return *rows;
   // The indicators of thousands of categories would take far more memory than the table.
   constexpr std::size_t kWidestDense = 1024;
-  const bool mostly_zeros = encoder.width > std::max(kWidestDense, 25 * schema.features.size());
-  Rows features = table.numbers.sparse() || mostly_zeros ? encoder.sparse()
-                  : single                               ? encoder.dense<float>()
-                                                         : encoder.dense<double>();
-  encoder.report(true, "missing values are imputed with the training mean", monitor);
-  encoder.report(false, "unknown categories count as none of the known", monitor);
+  const bool mostly_zeros =
+      plain.width > std::max(kWidestDense, 25 * columns.size()) || !columns.front().column->is_plain();
+  Rows features = table.numbers.sparse() || mostly_zeros ? plain.sparse()
+                  : single                               ? plain.dense<float>()
+                                                         : plain.dense<double>();
+  plain.report(true, "missing values are imputed with the training mean", monitor);
+  plain.report(false, "unknown categories count as none of the known", monitor);
   return features;
 }
 

@@ -1,11 +1,12 @@
-// From the columns of a table to features: numbers as they are, words as one indicator for each category.
+// The features of columns that need no encoder: numbers as they are, words as an indicator for each category.
 #pragma once
 
-#include <bary/io/schema.hpp>
+#include <bary/io/columns/decimals.hpp>
 
 namespace bary::io {
 
 // The table's decimals are settled. Notes say what was missing or unknown.
-Rows encode(const Table& table, const Schema& schema, const Monitor& monitor);
+Rows plain_features(const Table& table, std::span<const Located> columns, const Schema& schema,
+                    const Monitor& monitor);
 
 }  // namespace bary::io

@@ -13,11 +13,16 @@ void extend(Profile::Extent& extent, double x, double weight) {
   extent.add({weight * x, {x, weight}, {-x, weight}, x == std::floor(x) ? 0U : 1U});
 }
 
-void count_value(Tally& values, const std::string& text, std::size_t count) {
-  if (values.size() < Profile::kMostValues) {
+void count_value(Profile& profile, const std::string& text, std::size_t count) {
+  Tally& values = profile.values;
+  const std::size_t room =
+      text.size() > Profile::kLongValue ? Profile::kMostLongValues : Profile::kMostValues;
+  if (values.size() < room) {
     values[text] += count;
   } else if (const auto known = values.find(text); known != values.end()) {
     known->second += count;
+  } else {
+    profile.untold += count;
   }
 }
 
@@ -45,7 +50,7 @@ class Profiler {
     }
     const std::string& text = row.text(position_);
     const bool coded = codes_.has(x) || codes_.has(text);
-    if (!is_number || scrutiny_ == Scrutiny::values) count_value(profile.values, coded ? "" : text, 1);
+    if (!is_number || scrutiny_ == Scrutiny::values) count_value(profile, coded ? "" : text, 1);
     if (coded || (!is_number && sdk::is_missing(text))) {
       ++profile.missing;
     } else if (!is_number) {
@@ -117,14 +122,14 @@ void Profile::Extent::add(const Extent& other) {
 void Profile::add(const Profile& later) {
   if (words == 0) first_word = later.first_word;
   if (first_ambiguous.text.empty()) first_ambiguous = later.first_ambiguous;
-  for (const auto count :
-       {&Profile::numbers, &Profile::words, &Profile::missing, &Profile::points, &Profile::commas,
-        &Profile::hundreds, &Profile::pairs, &Profile::changes, &Profile::rises, &Profile::steps})
+  for (const auto count : {&Profile::numbers, &Profile::words, &Profile::missing, &Profile::points,
+                           &Profile::commas, &Profile::hundreds, &Profile::pairs, &Profile::changes,
+                           &Profile::rises, &Profile::steps, &Profile::untold})
     this->*count += later.*count;
   mass += later.mass;
   by_point.add(later.by_point);
   by_comma.add(later.by_comma);
-  for (const auto& [text, count] : later.values) count_value(values, text, count);
+  for (const auto& [text, count] : later.values) count_value(*this, text, count);
 }
 
 void add_to_profiles(const Table& table, std::span<const std::size_t> positions,

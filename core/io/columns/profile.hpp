@@ -6,7 +6,9 @@
 namespace bary::io {
 
 struct Profile {
-  static constexpr std::size_t kMostValues = 200'000;  // that are told apart
+  static constexpr std::size_t kMostValues = 200'000;   // that are told apart
+  static constexpr std::size_t kLongValue = 200;        // in bytes
+  static constexpr std::size_t kMostLongValues = 5000;  // after so many, a long one is not kept
 
   struct Sighting {
     std::string text;
@@ -50,7 +52,8 @@ struct Profile {
   std::size_t rises = 0;
   std::size_t steps = 0;  // of exactly 1
 
-  Tally values;  // of the cells that are no numbers, or of all if that is asked for
+  Tally values;            // of the cells that are no numbers, or of all if that is asked for
+  std::size_t untold = 0;  // cells for whose values it had no room
 
   std::size_t cells() const { return numbers + words + missing; }
   const Extent& under(sdk::Decimal mark) const { return mark == sdk::Decimal::comma ? by_comma : by_point; }
@@ -63,7 +66,8 @@ struct Profile {
       for (Peak* peak : {&extent->top, &extent->bottom}) archive(peak->value, peak->mass, peak->next);
     }
     for (Sighting* first : {&first_word, &first_ambiguous}) archive(first->text, first->place);
-    archive(numbers, mass, words, missing, points, commas, hundreds, pairs, changes, rises, steps, values);
+    archive(numbers, mass, words, missing, points, commas, hundreds, pairs, changes, rises, steps, values,
+            untold);
   }
 };
 

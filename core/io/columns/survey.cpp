@@ -1,4 +1,6 @@
 #include <bary/data/dataset.hpp>
+#include <bary/io/columns/encoded_blocks.hpp>
+#include <bary/io/columns/encoder_choices.hpp>
 #include <bary/io/columns/kinds.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/survey.hpp>
@@ -80,8 +82,13 @@ struct RowCounts {
 
 class Surveyor {
  public:
-  Surveyor(const Pieces& table, const ReadOptions& options, bool with_targets)
-      : table_(table), heading_(table.heading), options_(options), with_targets_(with_targets) {
+  Surveyor(const Pieces& table, const ReadOptions& options, bool with_targets, const Monitor& monitor)
+      : table_(table),
+        heading_(table.heading),
+        options_(options),
+        with_targets_(with_targets),
+        monitor_(monitor),
+        choices_(options, table.heading) {
     assign_roles();
   }
 
@@ -106,6 +113,9 @@ class Surveyor {
     } else {
       decide_features(marks);
     }
+    choices_.require_all_used();
+    if (!encoders_.empty()) observe_columns();
+    if (found_.schema.features.empty() && !heading_.indexed) throw no_inputs();
     return std::move(found_);
   }
 
@@ -146,13 +156,7 @@ class Surveyor {
       inputs_at_.pop_back();
     }
 
-    std::map<std::size_t, Candidate::Said> said;
-    for (const std::size_t j : select(options_.categorical, "--categorical"))
-      said[j] = Candidate::Said::categorical;
-    for (const std::size_t j : select(options_.numeric, "--numeric")) {
-      if (!said.emplace(j, Candidate::Said::numeric).second)
-        throw UsageError(concat("--numeric and --categorical both name ", heading_.title(j)));
-    }
+    auto said = what_is_said();
     const auto enlist = [&](Side& side, const Table& table, std::size_t j) {
       const bool is_said = &table == &heading_ && said.contains(j);
       side.columns.push_back({&table, j, is_said ? said[j] : Candidate::Said::nothing});
@@ -166,10 +170,41 @@ class Surveyor {
     schema.target_names = pick(targets.table().names, targets.positions());
   }
 
+  std::map<std::size_t, Candidate::Said> what_is_said() const {
+    using Said = Candidate::Said;
+    const std::array<std::tuple<const std::string&, std::string_view, Said>, 5> lists{
+        {{options_.categorical, "--categorical", Said::categorical},
+         {options_.numeric, "--numeric", Said::numeric},
+         {options_.text, "--text", Said::text},
+         {options_.date, "--date", Said::date},
+         {options_.pictures, "--pictures", Said::pictures}}};
+    std::map<std::size_t, Said> said;
+    std::map<std::size_t, std::string_view> said_by;
+    for (const auto& [list, option, kind] : lists) {
+      for (const std::size_t j : select_columns(heading_, list, option)) {
+        if (!said_by.emplace(j, option).second)
+          throw UsageError(concat(option, " and ", said_by[j], " both name ", heading_.title(j)));
+        if (kind >= Said::text && !std::ranges::binary_search(inputs_at_, j))
+          throw UsageError(concat(option, " names ", heading_.title(j), ", which is no input"));
+        said[j] = kind;
+      }
+    }
+    for (const std::size_t j : choices_.named_columns()) said.emplace(j, Said::encoded);
+    return said;
+  }
+
   InputError no_inputs() const {
-    return InputError(concat(heading_.source, ": of its ", heading_.width(),
-                             heading_.width() == 1 ? " column" : " columns", ", none is left as an input",
-                             found_.left_out.empty() ? "" : "; --numeric or --categorical keeps one"));
+    return InputError(
+        concat(heading_.source, ": of its ", heading_.width(), heading_.width() == 1 ? " column" : " columns",
+               ", none is left as an input",
+               found_.left_out.empty() ? "" : "; --numeric, --categorical or --text keeps one"));
+  }
+
+  Table labelled_rows_of(const Table& all) const {
+    const Schema& schema = found_.schema;
+    if (!with_targets_) return all;
+    const auto weight = locate_weight(all, schema, "", true);
+    return all.select(counted_rows(all, schema, weight, Targets(all, schema, options_).labelled_rows()));
   }
 
   void pass(bool labelled_only) {
@@ -180,10 +215,7 @@ class Surveyor {
     table_.pass([&](const Table& all) {
       const auto weight = locate_weight(all, schema, "", true);
       const bool selects = labelled_only && with_targets_;
-      const Table piece =
-          selects
-              ? all.select(counted_rows(all, schema, weight, Targets(all, schema, options_).labelled_rows()))
-              : all;
+      const Table piece = selects ? labelled_rows_of(all) : all;
       rows_.add(all, piece.size());
       if (weight) add_to_profiles(piece, {&*weight, 1}, weight_.scrutiny, codes, weight_.profiles);
       if (!all.indexed) {
@@ -255,15 +287,59 @@ class Surveyor {
     const Profile* target = targets_.columns.size() == 1 ? &targets_.columns[0].profile : nullptr;
     const bool sorted =
         target != nullptr && target->changes > 0 && 5 * (target->changes + 1) <= target->cells();
-    for (const Candidate& column : inputs_.columns) {
-      if (const auto why = why_left_out(column, sorted, inputs_.columns.size() == 1); !why.empty()) {
-        found_.left_out.emplace_back(column.position, why);
-      } else {
-        found_.schema.features.push_back(as_feature(column, marks));
-        found_.gaps.push_back(column.profile.missing);
+    for (const bool last_resort : {false, true}) {
+      if (!found_.schema.features.empty()) break;
+      found_.left_out.clear();
+      for (const Candidate& column : inputs_.columns) {
+        if (add_encoded(column, last_resort)) continue;
+        if (const auto why = why_left_out(column, sorted, inputs_.columns.size() == 1); !why.empty()) {
+          found_.left_out.emplace_back(column.position, why);
+        } else {
+          found_.schema.features.push_back(as_feature(column, marks, options_.encodes));
+          found_.gaps[column.position] = column.profile.missing;
+        }
       }
     }
-    if (found_.schema.features.empty()) throw no_inputs();
+  }
+
+  // False unless it is a column for encoders.
+  bool add_encoded(const Candidate& column, bool last_resort) {
+    const bool is_asked = column.said >= Candidate::Said::text;
+    const std::string usual = options_.encodes || is_asked ? usual_encoder(column, last_resort) : "";
+    if (usual.empty()) return false;
+    const auto content = usual == "pixels" ? sdk::Content::picture : sdk::Content::cell;
+    encoders_[column.position] =
+        choices_.open(column.position, content, usual, usual == "text" || usual == "pixels");
+    found_.schema.features.push_back(
+        {.position = column.position, .kind = Column::Kind::words, .has_gaps = column.profile.missing > 0});
+    found_.gaps[column.position] = column.profile.missing;
+    return true;
+  }
+
+  // A pass of its own, since the encoders are known only now.
+  void observe_columns() {
+    Schema& schema = found_.schema;
+    const MissingCodes codes(schema.missing);
+    table_.pass([&](const Table& all) {
+      const Table piece = labelled_rows_of(all);
+      for (auto& [position, encoders] : encoders_) {
+        const std::size_t at = schema.locate(piece, {&position, 1})[0];
+        for (Encoder& encoder : encoders)
+          observe(encoder, Items::of_column(piece, at, encoder.content(), codes), monitor_);
+      }
+    });
+    for (Column& column : schema.features) {
+      if (!encoders_.contains(column.position)) continue;
+      const std::string subject = concat(heading_.source, ": ", heading_.title(column.position));
+      for (const Encoder& encoder : encoders_.at(column.position)) {
+        const auto saved = frozen(encoder, table_.team, subject, monitor_);
+        if (!saved->encoder().blocks().empty()) column.encoders.push_back(saved);
+      }
+      if (column.encoders.empty()) found_.left_out.emplace_back(column.position, "all alike");
+    }
+    std::erase_if(schema.features, [&](const Column& column) {
+      return encoders_.contains(column.position) && column.encoders.empty();
+    });
   }
 
   void decide_indices() {
@@ -283,19 +359,22 @@ class Surveyor {
   const Table& heading_;
   const ReadOptions& options_;
   bool with_targets_;
+  const Monitor& monitor_;
   bool target_by_default_ = false;
   std::vector<std::size_t> inputs_at_;
   Side inputs_;
   Side targets_;
   Side weight_;
   RowCounts rows_;
+  EncoderChoices choices_;
+  std::map<std::size_t, std::vector<Encoder>> encoders_;  // by column, until they are frozen
   Survey found_;
 };
 
 }  // namespace
 
-Survey survey(const Pieces& table, const ReadOptions& options, bool with_targets) {
-  return Surveyor(table, options, with_targets).run();
+Survey survey(const Pieces& table, const ReadOptions& options, bool with_targets, const Monitor& monitor) {
+  return Surveyor(table, options, with_targets, monitor).run();
 }
 
 }  // namespace bary::io

@@ -24,12 +24,13 @@ struct Survey {
   std::size_t rows = 0;
   std::size_t unlabelled = 0;                                        // of them
   std::vector<std::pair<std::size_t, std::string_view>> left_out{};  // inputs, each with the reason
-  std::vector<std::size_t> gaps{};                                   // of each feature
+  std::map<std::size_t, std::size_t> gaps{};                         // the missing cells of each input
   bool weighted = false;  // so that rows of weight 0 are unlabelled too
 };
 
 // Every process of the team calls it. Without `with_targets`, no column is a target.
-Survey survey(const Pieces& table, const ReadOptions& options, bool with_targets = true);
+Survey survey(const Pieces& table, const ReadOptions& options, bool with_targets = true,
+              const Monitor& monitor = {});
 
 // What each column became, as a small table.
 std::string describe(const Survey& found, const Table& heading);

@@ -52,8 +52,23 @@ bool has_commas_only_in_numbers(std::string_view text) {
   return varies && 10 * head.agreeing >= 9 * head.records.size();
 }
 
+// Where a line could be one text, its commas split it only under a header, or in a file like that of
+// training.
+bool are_whole_lines(std::string_view text, const Head& head, const Expectation& expected) {
+  if (head.records.empty()) return false;
+  if (head.records[0].size() > 1 && has_expected_names(head.records[0], expected)) return false;
+  const auto is_prose = [&](const Head::Place& place) {
+    const std::string_view line = text.substr(place.start, place.end - place.start);
+    return line.find(concat(head.delimiter, " ")) != std::string_view::npos &&
+           line.find('"') == std::string_view::npos;
+  };
+  const bool is_regular = head.agreeing == head.records.size() && head.width == expected.widths[0];
+  return !is_regular || std::ranges::any_of(head.places, is_prose);
+}
+
 Head best_head(std::string_view text, const OpenFile& file) {
   Head head = Head::by_best_sign(text);
+  if (file.expected.lone_text && are_whole_lines(text, head, file.expected)) return {text, sdk::kNoDelimiter};
   const bool by_blanks = !head.splits_most() || (head.delimiter == ',' && has_commas_only_in_numbers(text));
   if (by_blanks && file.options.format != Format::csv) {
     head = Head(text, sdk::kBlanks);

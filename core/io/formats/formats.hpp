@@ -19,6 +19,7 @@ struct Expectation {
   bool targets = false;                        // alone, so that a line of words is one cell
   bool second_header = false;                  // stood below the names
   bool one_decimal_comma = false;              // the only input has one, so that 1,5 is one cell
+  bool lone_text = false;  // the only input is a text or the like, so that a line may be one cell
 };
 
 // What a format is recognised by.

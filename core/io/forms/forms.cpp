@@ -1,3 +1,4 @@
+#include <bary/io/columns/encoder_choices.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/forms/tables.hpp>
 
@@ -41,13 +42,18 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
   };
   constexpr std::string_view kTables = "applies to tables";
   constexpr std::string_view kRatings = "is for ratings";
-  const std::array<Option, 16> all{
+  const std::array<Option, 20> all{
       {{"outputs", !options.outputs.empty(), "applies to tables and pictures"},
        {"target", !options.target.empty(), "chooses among columns"},
        {"ignore", !options.ignore.empty(), "chooses among columns"},
        {"keep", !options.keep.empty(), kTables},
        {"categorical", !options.categorical.empty(), kTables},
        {"numeric", !options.numeric.empty(), kTables},
+       {"text", !options.text.empty(), kTables},
+       {"date", !options.date.empty(), kTables},
+       {"pictures", !options.pictures.empty(), kTables},
+       {"encoder", !options.encoders.empty() || !options.encoder_options.empty(),
+        "applies to tables and sentences"},
        {"split-by", !options.split_by.empty(), kTables},
        {"weight", !options.weight.empty(), "applies to tables of examples"},
        {"decimal", options.decimal != sdk::Decimal::unknown, kTables},
@@ -84,6 +90,7 @@ Examples read_training(Origin origin, ReadOptions options, const Monitor& monito
 
 void read_later(const Origin& origin, const Request& request, const VisitExamples& visit) {
   require_options_apply(request.schema.form, request.options);
+  open_encoders(request.schema, request.options);
   // A later file may have further codes.
   Schema schema = request.schema;
   if (const auto& codes = request.options.missing) {

@@ -11,7 +11,8 @@ namespace {
 using Members = std::vector<std::vector<std::size_t>>;
 
 Cells stack_features(const Rows& features, std::span<const std::size_t> rows) {
-  Array numbers = Array::filled({rows.size(), features.width()});
+  // A space expects some feature, though encoders may make them all.
+  Array numbers = Array::filled({rows.size(), std::max<std::size_t>(features.width(), 1)});
   for (std::size_t t = 0; t < rows.size(); ++t)
     features.for_each(rows[t], [&](std::size_t j, double x) { numbers[t * features.width() + j] = x; });
   return Cells(numbers);
@@ -69,10 +70,22 @@ void require_documents(const Dataset& rows) {
     if (!std::isfinite(grade.numbers()[0]))
       throw InputError(concat(rows.where(i), ": the grade ", quote(grade.text(0)), " is not a number"));
   }
-  const double bytes = 1.0 * sizeof(double) * rows.size() * rows.features.width();
+  const std::size_t width = plain_columns(rows.features, rows.blocks).width();
+  const double bytes = 1.0 * sizeof(double) * rows.size() * width;
   if (2 * bytes <= static_cast<double>(available_memory())) return;
-  throw InputError(concat(rows.size(), " documents with ", rows.features.width(), " features need ",
-                          spell_bytes(bytes), ", since queries are stored densely; use fewer features"));
+  throw InputError(concat(rows.size(), " documents with ", width, " features need ", spell_bytes(bytes),
+                          ", since queries are stored densely; use fewer features"));
+}
+
+// The space sees the plain columns. The other blocks stand beside its input.
+void take_encoded(const Dataset& flat, const Members& members, Dataset& joined) {
+  if (flat.blocks.empty()) return;
+  const std::size_t first = plain_columns(flat.features, flat.blocks).width();
+  const Rows rest = columns_of(flat.features, first, flat.features.width() - first, flat.features.sparse());
+  joined.encoded.clear();
+  for (const auto& own : members) joined.encoded.push_back(rest.select(own));
+  joined.blocks.assign(flat.blocks.begin() + (first > 0 ? 1 : 0), flat.blocks.end());
+  for (FeatureBlock& block : joined.blocks) block.first -= first;
 }
 
 Examples join_rows(const Table& table, Examples rows) {
@@ -89,13 +102,27 @@ Examples join_rows(const Table& table, Examples rows) {
   joined.data.locate_row = [locate = flat.locate, members](std::size_t s, std::size_t k) {
     return locate(members[s][k]);
   };
+  take_encoded(flat, members, joined.data);
+  if (flat.encode_anew) {
+    joined.data.encode_anew = [anew = flat.encode_anew, members](std::span<const std::size_t> observed,
+                                                                 Dataset& all) {
+      std::vector<std::size_t> observed_rows;
+      for (const std::size_t s : observed) std::ranges::copy(members[s], std::back_inserter(observed_rows));
+      std::ranges::sort(observed_rows);
+      Dataset again;
+      anew(observed_rows, again);
+      take_encoded(again, members, all);
+    };
+  }
+  joined.pictures = std::move(rows.pictures);
+  const Rows plain = plain_columns(flat.features, flat.blocks);
   for (const auto& own : members) {
     for (const std::size_t row : own) {
       if (weight_of(flat.weights, row) == weight_of(flat.weights, own.front())) continue;
       throw InputError(
           concat(flat.where(row), ": the rows of a group are one example, so they need one weight"));
     }
-    joined.data.inputs.push_back(stack_features(flat.features, own));
+    joined.data.inputs.push_back(stack_features(plain, own));
     if (!flat.targets.empty()) joined.data.targets.push_back(stack_targets(flat.targets, own));
   }
   if (const auto names = split(entry_of(rows.schema.form).predicted, ","); !names.empty())
@@ -130,20 +157,22 @@ void read_groups(const Origin& origin, const Request& request, const VisitExampl
              });
 }
 
-const FormEntry kQueriesForm{
-    .form = Form::queries,
-    .options = "outputs target ignore keep categorical numeric split-by weight decimal missing group",
-    .predicted = "rank, score",
-    .read_training = read_training_groups,
-    .read = read_groups,
-    // As LETOR files count.
-    .bare_schema =
-        [](std::size_t features, const std::vector<std::string>& /*names*/) {
-          return Schema{.width = 1 + features, .index_base = 1};
-        },
-    .is_shown_by =
-        [](const Table& table, const ReadOptions& options) {
-          return options.format != Format::ratings && (!options.group.empty() || !table.query_ids.empty());
-        }};
+const FormEntry kQueriesForm{.form = Form::queries,
+                             .options =
+                                 "outputs target ignore keep categorical numeric split-by weight decimal "
+                                 "missing group text date pictures encoder",
+                             .predicted = "rank, score",
+                             .read_training = read_training_groups,
+                             .read = read_groups,
+                             // As LETOR files count.
+                             .bare_schema =
+                                 [](std::size_t features, const std::vector<std::string>& /*names*/) {
+                                   return Schema{.width = 1 + features, .index_base = 1};
+                                 },
+                             .is_shown_by =
+                                 [](const Table& table, const ReadOptions& options) {
+                                   return options.format != Format::ratings &&
+                                          (!options.group.empty() || !table.query_ids.empty());
+                                 }};
 
 }  // namespace bary::io

@@ -35,6 +35,7 @@ void Raters::describe(const ReadOptions& options, const Vocabulary& roster, cons
       read_table(options.users, own, has_features() ? expectation_of(columns_) : Expectation(), monitor);
   if (!has_features()) {
     own.ignore = "1";
+    own.encodes = false;  // the space takes a user's features as plain numbers
     own.categorical = options.categorical;
     own.numeric = options.numeric;
     const Survey found = survey(Pieces::of(table), own, false);

@@ -1,5 +1,5 @@
 #include <bary/io/columns/cursor.hpp>
-#include <bary/io/columns/kinds.hpp>
+#include <bary/io/columns/looks.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/forms/rating_columns.hpp>
 #include <bary/sdk/missing.hpp>

@@ -4,6 +4,7 @@
 #include <bary/io/columns/spelling.hpp>
 #include <bary/io/formats/sentences.hpp>
 #include <bary/io/forms/tables.hpp>
+#include <bary/io/forms/words.hpp>
 #include <bary/io/text/unicode.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -13,7 +14,7 @@ namespace {
 using Corpus = std::vector<std::shared_ptr<const Sentences>>;
 using Columns = std::vector<std::size_t>;
 
-constexpr std::string_view kSentenceOptions = "target ignore inputs";
+constexpr std::string_view kSentenceOptions = "target ignore inputs encoder";
 
 struct Roles {
   Columns inputs;
@@ -254,7 +255,9 @@ Examples read_training_sentences(const Origin& origin, const ReadOptions& given,
     if (std::ranges::all_of(corpus, [&](const auto& file) { return all_cells(*file, *target, is_whole); }))
       schema.target_columns[0].spelling = Spelling::whole;
   }
-  return sentences_of(corpus, schema, roles, true);
+  Examples examples = sentences_of(corpus, schema, roles, true);
+  learn_words(examples, options, monitor);
+  return examples;
 }
 
 // The file need not have the format of the training file. Its first sentences decide the columns.
@@ -270,6 +273,7 @@ void read_later_sentences(const Origin& origin, const Request& request, const Vi
   Roles roles;
   const auto hand_over = [&] {
     Examples examples = sentences_of(std::exchange(corpus, {}), schema, roles, request.with_targets);
+    encode_words(examples.data, schema, request.monitor);
     visit(examples);
   };
   read_sentences(origin.path, options, expectation_of(schema), request.piece_bytes, request.monitor,
@@ -289,13 +293,14 @@ void read_later_sentences(const Origin& origin, const Request& request, const Vi
 }  // namespace
 
 // With --group, they are the rows of a table.
-const FormEntry kSequencesForm{
-    .form = Form::sequences,
-    .options = "outputs target ignore keep categorical numeric split-by weight decimal missing group inputs",
-    .read_training = read_training_sentences,
-    .read = read_later_sentences};
+const FormEntry kSequencesForm{.form = Form::sequences,
+                               .options =
+                                   "outputs target ignore keep categorical numeric split-by weight decimal "
+                                   "missing group inputs text date pictures encoder",
+                               .read_training = read_training_sentences,
+                               .read = read_later_sentences};
 const FormEntry kTreesForm{.form = Form::trees,
-                           .options = "inputs",
+                           .options = "inputs encoder",
                            .read_training = read_training_sentences,
                            .read = read_later_sentences};
 

@@ -6,6 +6,7 @@
 #include <bary/io/columns/weights.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/io/forms/tables.hpp>
+#include <bary/io/pictures/listing.hpp>
 #include <bary/sdk/hashing.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -32,10 +33,10 @@ Rows rebase(const Table& table, const Schema& schema, std::size_t base, const Mo
   return rows;
 }
 
-Rows features_of(const Table& table, const Schema& schema, const Monitor& monitor) {
-  if (schema.index_base && table.is_matrix) return table.numbers;
-  if (schema.index_base && table.indexed) return rebase(table, schema, *schema.index_base, monitor);
-  if (!schema.index_base && !table.indexed) return encode(table, schema, monitor);
+Encoding features_of(const Table& table, const Schema& schema, const Monitor& monitor, const Memo& memo) {
+  if (schema.index_base && table.is_matrix) return {table.numbers};
+  if (schema.index_base && table.indexed) return {rebase(table, schema, *schema.index_base, monitor)};
+  if (!schema.index_base && !table.indexed) return encode(table, schema, monitor, memo);
   throw InputError(concat(table.source, ": this is ", name_of(table.format),
                           ", and the model was trained on ", schema.index_base ? "LIBSVM rows" : "a table"));
 }
@@ -62,6 +63,53 @@ void read_decimals(Table& table, const Schema& schema, Purpose purpose, const Re
   } else {
     table = std::move(own);
   }
+}
+
+std::vector<std::size_t> picture_columns(const Table& table, const Schema& schema) {
+  std::vector<std::size_t> columns;
+  for (const Column& column : schema.features) {
+    if (column.holds_pictures()) columns.push_back(column.position);
+  }
+  return columns.empty() ? columns : schema.locate(table, columns);
+}
+
+std::vector<std::filesystem::path> pictures_in(const Table& table, const Schema& schema) {
+  std::vector<std::filesystem::path> files;
+  for (const Cells& row : table.cells(picture_columns(table, schema))) {
+    for (const std::string& cell : texts_of(row)) files.push_back(picture_path(table, cell));
+  }
+  return files;
+}
+
+// The summary of the columns has said what they would.
+Monitor without_notes(Monitor monitor) {
+  monitor.on_message = [tell = monitor.on_message](Level level, const std::string& message) {
+    if (tell && level != Level::note) tell(level, message);
+  };
+  return monitor;
+}
+
+// A folder of pictures, or one of them, stands for a table of their paths.
+std::optional<Table> listing_for(const std::filesystem::path& path, const Request& request) {
+  const Schema& schema = request.schema;
+  const auto column = std::ranges::find_if(schema.features, &Column::holds_pictures);
+  if (column == schema.features.end() || !(is_directory(path) || is_picture_extension(path)))
+    return std::nullopt;
+  Table table = request.with_targets ? list_classes(path) : list_files(path);
+  if (schema.names.empty()) {
+    table.names.clear();
+  } else {
+    table.names[0] = schema.names[column->position];
+    if (request.with_targets && !schema.targets.empty()) table.names[1] = schema.names[schema.targets[0]];
+  }
+  return table;
+}
+
+Examples read_training_table(const Origin& origin, const ReadOptions& given, const Monitor& monitor) {
+  Table table = whole_table(origin, given, {}, {}, monitor);
+  ReadOptions options = given;
+  if (is_directory(origin.path)) options.pictures = table.names[0];
+  return training_rows(table, options, monitor);
 }
 
 std::string counted(std::size_t rows) { return concat(rows, rows == 1 ? " row" : " rows"); }
@@ -93,6 +141,11 @@ Expectation expectation_of(const Schema& schema) {
 Table whole_table(const Origin& origin, const ReadOptions& options, const Expectation& expected,
                   const std::vector<std::string>& target_names, const Monitor& monitor) {
   if (origin.table) return *origin.table;
+  if (is_directory(origin.path) && !expected.trained && options.outputs.empty()) {
+    Table table = list_classes(origin.path);
+    monitor.note(concat(table.source, ": a folder for each class, ", table.size(), " pictures"));
+    return table;
+  }
   Table table = PairedTables(origin.path, options, expected, target_names, kWholeFile, monitor)
                     .next()
                     .value_or(Table());
@@ -102,7 +155,7 @@ Table whole_table(const Origin& origin, const ReadOptions& options, const Expect
 }
 
 Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options,
-                 const Monitor& monitor) {
+                 const Monitor& monitor, const Memo& memo) {
   Examples examples{{}, schema};
   Dataset& data = examples.data;
   std::optional<std::size_t> weight;
@@ -117,7 +170,14 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
     if (rows.empty()) return examples;
   }
   read_decimals(table, schema, purpose, options, weight);
-  data.features = features_of(table, schema, monitor);
+  if (purpose == Purpose::training && schema.has_encoders() && !memo) {
+    encode_for_training(table, schema, monitor, data);
+  } else {
+    Encoding encoding = features_of(table, schema, monitor, memo);
+    data.features = std::move(encoding.rows);
+    data.blocks = std::move(encoding.blocks);
+  }
+  examples.pictures = pictures_in(table, schema);
   data.features.set_origins(data.origins);
   data.locate = table.locator();
   if (purpose == Purpose::prediction) {
@@ -136,9 +196,9 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
 }
 
 Examples training_rows(Table& table, const ReadOptions& options, const Monitor& monitor) {
-  const Survey found = survey(Pieces::of(table), options);
+  const Survey found = survey(Pieces::of(table), options, true, monitor);
   if (const std::string columns = describe(found, table); !columns.empty()) monitor.note(columns.substr(1));
-  Examples examples = rows_of(table, found.schema, Purpose::training, options, monitor.muted());
+  Examples examples = rows_of(table, found.schema, Purpose::training, options, without_notes(monitor));
   for (const auto& [j, why] : found.left_out)
     examples.left_out.push_back(concat(table.title(j), " (", why, ")"));
   return examples;
@@ -154,8 +214,10 @@ void later_rows(const Origin& origin, const Request& request,
   std::size_t rows = 0;
   std::size_t examples = 0;
   bool weighted = !schema.weight.empty() || !options.weight.empty();
+  std::optional<Table> listing = listing_for(origin.path, request);
+  const bool is_listing = listing.has_value();
   const auto take = [&](Table& piece) {
-    if (rows == 0 && request.piece_bytes != kWholeFile) request.monitor.note(describe(piece));
+    if (rows == 0 && request.piece_bytes != kWholeFile && !is_listing) request.monitor.note(describe(piece));
     source = piece.source;
     rows += piece.size();
     weighted = weighted || !piece.weights.empty();
@@ -165,12 +227,15 @@ void later_rows(const Origin& origin, const Request& request,
     examples += piece.size();
     if (piece.size() > 0) visit(piece, own);
   };
-  if (origin.table || piece_bytes == kWholeFile) {
-    Table table = whole_table(origin, options, expectation_of(schema), schema.target_names, monitor);
+  Expectation expected = expectation_of(schema);
+  expected.lone_text = !with_targets && schema.features.size() == 1 && schema.has_encoders();
+  if (listing) {
+    take(*listing);
+  } else if (origin.table || piece_bytes == kWholeFile) {
+    Table table = whole_table(origin, options, expected, schema.target_names, monitor);
     take(table);
   } else {
-    PairedTables tables(origin.path, options, expectation_of(schema), schema.target_names, piece_bytes,
-                        monitor);
+    PairedTables tables(origin.path, options, expected, schema.target_names, piece_bytes, monitor);
     while (auto piece = tables.next()) take(*piece);
   }
   const std::string_view needed = weighted ? "a target and a weight above 0" : "a target";
@@ -181,9 +246,11 @@ void later_rows(const Origin& origin, const Request& request,
 
 void take_kept(const Table& table, const ReadOptions& options, Examples& examples) {
   const Schema& schema = examples.schema;
-  if (options.keep.empty() && schema.kept.empty()) return;
-  const auto kept = options.keep.empty() ? schema.locate(table, schema.kept)
-                                         : select_columns(table, options.keep, "--keep");
+  auto kept = select_columns(table, options.keep, "--keep");
+  if (options.keep.empty() && !schema.kept.empty()) kept = schema.locate(table, schema.kept);
+  for (const std::size_t j : picture_columns(table, schema)) {
+    if (std::ranges::count(kept, j) == 0) kept.push_back(j);
+  }
   examples.kept = table.cells(kept);
   for (const std::size_t j : kept)
     examples.kept_names.push_back(table.names.empty() ? concat("column", j + 1) : table.names[j]);
@@ -199,12 +266,10 @@ std::vector<std::size_t> keys_of(const Table& table, const Schema& schema,
 
 const FormEntry kTableForm{
     .form = Form::table,
-    .options = "outputs target ignore keep categorical numeric split-by weight decimal missing",
-    .read_training =
-        [](const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
-          Table table = whole_table(origin, options, {}, {}, monitor);
-          return training_rows(table, options, monitor);
-        },
+    .options =
+        "outputs target ignore keep categorical numeric split-by weight decimal missing text date pictures "
+        "encoder",
+    .read_training = read_training_table,
     .read =
         [](const Origin& origin, const Request& request, const VisitExamples& visit) {
           later_rows(origin, request, [&](const Table& /*piece*/, Examples& examples) { visit(examples); });

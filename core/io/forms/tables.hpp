@@ -2,6 +2,7 @@
 // come this way, and so do the forms whose examples are several rows.
 #pragma once
 
+#include <bary/io/columns/encoding.hpp>
 #include <bary/io/formats/formats.hpp>
 #include <bary/io/forms/forms.hpp>
 
@@ -20,7 +21,7 @@ enum class Purpose { training, fitting, evaluation, prediction };
 // For prediction, with the cells to keep. Otherwise with the targets, and `table` loses the rows that have
 // none.
 Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options,
-                 const Monitor& monitor);
+                 const Monitor& monitor, const Memo& memo = {});
 
 // Surveys the table first.
 Examples training_rows(Table& table, const ReadOptions& options, const Monitor& monitor);

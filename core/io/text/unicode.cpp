@@ -48,4 +48,29 @@ std::string caseless(std::string_view text) {
   return join(split(folded, " \t\n"), " ");
 }
 
+double count_words(std::string_view text) {
+  const auto is_unspaced = [](utf8proc_int32_t c) {
+    return (c >= 0x0e00 && c < 0x1100) || (c >= 0x1780 && c < 0x1800) || (c >= 0x3040 && c < 0xa000);
+  };
+  double words = 0;
+  for (std::string_view piece : split(text, " \t\n")) {
+    double unspaced = 0;
+    bool has_letter = false;
+    bool has_digit = false;
+    while (!piece.empty()) {
+      utf8proc_int32_t c = 0;
+      const auto size =
+          utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(piece.data()), std::ssize(piece), &c);
+      piece.remove_prefix(size > 0 ? size : 1);
+      const utf8proc_category_t category = utf8proc_category(c);
+      const bool is_letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+      unspaced += is_letter && is_unspaced(c) ? 1 : 0;
+      has_letter = has_letter || is_letter;
+      has_digit = has_digit || category == UTF8PROC_CATEGORY_ND;
+    }
+    words += std::max(unspaced / 2, has_letter && !has_digit ? 1.0 : 0.0);
+  }
+  return words;
+}
+
 }  // namespace bary::io

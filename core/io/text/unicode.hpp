@@ -1,4 +1,4 @@
-// When two texts are the same to a reader.
+// When two texts are the same to a reader, and how many words one has.
 #pragma once
 
 #include <string>
@@ -16,5 +16,9 @@ std::string composed(std::string_view text);
 
 // Also without case, full-width forms and repeated blanks (NFKC_Casefold).
 std::string caseless(std::string_view text);
+
+// The pieces between blanks that have letters and no digit. In a script that is written without blanks, two
+// letters count as a word.
+double count_words(std::string_view text);
 
 }  // namespace bary::io
