@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
-  libboost-dev libboost-program-options-dev libboost-serialization-dev libboost-filesystem-dev
+  libboost-dev libboost-program-options-dev libboost-serialization-dev
   libeigen3-dev libopenblas-openmp-dev liblapacke-dev libhwy-dev liblemon-dev
   zlib1g-dev libfast-float-dev libfmt-dev nlohmann-json3-dev libpng-dev libjpeg-dev libtiff-dev
   libexif-dev libstb-dev libutf8proc-dev
@@ -32,6 +32,30 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Debian 12 has no ONNX Runtime. The headers are conda-forge's, whose own library needs a newer libstdc++, so the
+# library is that of the makers' wheel.
+fetch_onnxruntime() {
+  local version=1.24.2 folder=$PWD/build/onnxruntime scratch=$PWD/build/onnxruntime-download
+  local headers=https://conda.anaconda.org/conda-forge/linux-64/onnxruntime-cpp-$version-hc421db2_0_cpu.conda
+  local checksum=b7bfb985994f2fd5efec3e513e07f4ee54b5b452db93f9e3c377fbffc4a1561c
+  install_packages libssl-dev curl ca-certificates python3-venv
+  [[ ! -f $folder/lib/libonnxruntime.so.1 ]] || return 0
+  mkdir -p "$scratch" "$folder/lib"
+  (
+    cd "$scratch" || exit
+    curl --fail --silent --show-error --location --retry 3 --output headers.zip "$headers"
+    sha256sum --check --quiet <<<"$checksum  headers.zip"
+    "${PYTHON:-/usr/bin/python3}" -m venv venv
+    venv/bin/pip download --quiet --no-deps --only-binary :all: "onnxruntime==$version"
+    cmake -E tar xf headers.zip
+    cmake -E tar xf pkg-*.tar.zst include
+    cmake -E tar xf onnxruntime-*.whl
+    cp -r include onnxruntime/LICENSE onnxruntime/ThirdPartyNotices.txt "$folder"
+    mv "onnxruntime/capi/libonnxruntime.so.$version" "$folder/lib/libonnxruntime.so.1"
+  )
+  rm -r "$scratch"
 }
 
 # build FOLDER [CMAKE_OPTION...]

@@ -1,0 +1,1 @@
+bary_add_encoder(bag bag.cpp)

@@ -1,0 +1,1 @@
+bary_add_encoder(date date.cpp calendar.cpp stamps.cpp)
