@@ -3,12 +3,12 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The files that `bary plugin new` writes are compiled in.
-file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sdk/template/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+set(folder ${PROJECT_SOURCE_DIR}/sdk/template)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*/*)
 foreach(file IN LISTS files)
-  file(READ ${file} text)
-  cmake_path(GET file FILENAME name)
-  string(APPEND entries "std::pair<const char*, const char*>{\"${name}\", R\"file(${text})file\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
+  file(READ ${folder}/${file} text)
+  string(APPEND entries "std::pair<const char*, const char*>{\"${file}\", R\"file(${text})file\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/template.hpp @ONLY CONTENT "inline constexpr std::array kTemplate{\n@entries@};\n")
 

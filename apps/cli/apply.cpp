@@ -20,8 +20,12 @@ namespace {
 
 void for_each_piece(const Model& model, const Context& context, bool with_targets,
                     const std::function<void(const io::Examples&)>& visit) {
+  const auto guarded = [&](const io::Examples& piece) {
+    require_pictures_apart(context, piece, {"output", "report", "draw"});
+    visit(piece);
+  };
   io::read_in_pieces(context.arguments.operands().front(), io::schema_of(model), with_targets,
-                     io::options_for(model.space(), context.read_options()), visit, context.monitor);
+                     io::options_for(model.space(), context.read_options()), guarded, context.monitor);
 }
 
 std::vector<Array> predictions_in(std::span<const Assessment> assessed) {

@@ -1,6 +1,8 @@
 #include "check.hpp"
 
 #include <bary/algebra/machine.hpp>
+#include <bary/loader/encoder.hpp>
+#include <bary/sdk/encoder_laws.hpp>
 #include <bary/sdk/laws.hpp>
 
 #include "child.hpp"
@@ -9,13 +11,30 @@
 namespace bary::cli {
 namespace {
 
+struct BoundLaw {
+  std::string name;
+  std::function<void()> check;
+};
+
+// A line key=value for each other value of each choice that the user has left open.
+std::string variations_of(std::span<const bary_option> options, const Options& given) {
+  std::string lines;
+  for (const bary_option& option : options) {
+    if (option.type != BARY_OPTION_CHOICE || given.contains(option.name)) continue;
+    for (const auto value : split(option.values, "|"))
+      lines += value == option.fallback ? "" : concat(option.name, "=", value, "\n");
+  }
+  return lines;
+}
+
 // Only child processes load the library.
 class Check {
  public:
   Check(const Context& context, std::filesystem::path library)
       : context_(context),
         library_(std::move(library)),
-        seconds_(context.arguments.number("time-limit").value_or(20)) {}
+        seconds_(context.arguments.number("time-limit").value_or(20)),
+        kind_(kind_of(library_, seconds_)) {}
 
   void run() {
     const Outcome described = in_child([this] { return variations(); }, seconds_);
@@ -31,16 +50,9 @@ class Check {
   }
 
  private:
-  // A line key=value for each other value of each choice that the user has left open.
   std::string variations() const {
-    std::string lines;
-    const Plugin plugin(library_);
-    for (const bary_option& option : plugin.options()) {
-      if (option.type != BARY_OPTION_CHOICE || given_.contains(option.name)) continue;
-      for (const auto value : split(option.values, "|"))
-        lines += value == option.fallback ? "" : concat(option.name, "=", value, "\n");
-    }
-    return lines;
+    if (kind_ == PluginKind::space) return variations_of(Plugin(library_).options(), given_);
+    return variations_of(EncoderPlugin(library_).options(), given_);
   }
 
   Space open(const Options& options) const {
@@ -50,12 +62,48 @@ class Check {
     return registry.open(plugin.name(), options, {.seed = seed_});
   }
 
-  sdk::laws::Subject subject(const Options& options) const {
-    constexpr std::size_t kFewestThreads = 4;  // so that even one core interleaves them
-    use_threads(std::max(available_threads(), kFewestThreads));
+  std::vector<BoundLaw> laws_of_space(const Options& options) const {
     if (open(options).find<bary_samples>(BARY_SAMPLES) == nullptr)
       throw Error("the laws run on the space's own random examples, and it has none; give it `sample`");
-    return {[this, options] { return open(options); }, {.seed = seed_, .patience = 0.3}};
+    const auto subject = std::make_shared<const sdk::laws::Subject>(
+        [this, options] { return open(options); }, sdk::LawOptions{.seed = seed_, .patience = 0.3});
+    std::vector<BoundLaw> laws;
+    for (const sdk::Law& law : sdk::laws_of(subject->space))
+      laws.push_back({law.name, [subject, check = law.check] { check(*subject); }});
+    return laws;
+  }
+
+  // For each content that it takes with these options and this folder.
+  std::vector<BoundLaw> laws_of_encoder(const Options& options) const {
+    const EncoderPlugin plugin(library_);
+    SpaceSettings settings;
+    for (const auto& [key, value] : options) settings[key] = {value, "", true};
+    std::vector<BoundLaw> laws;
+    std::string refusal;
+    for (const sdk::Content content : sdk::kContents) {
+      if (!sdk::takes(plugin.descriptor(), content)) continue;
+      const auto create = [plugin, content, settings, folder = context_.arguments.text("folder")] {
+        return Encoder(plugin, content, settings, folder);
+      };
+      try {
+        create();
+      } catch (const UsageError& cause) {
+        refusal = cause.what();
+        continue;
+      }
+      for (const sdk::EncoderLaw& law : sdk::kEncoderLaws) {
+        laws.push_back({concat(law.name, ", for ", sdk::plural_of(content)),
+                        [create, law, this] { law.check(sdk::EncoderSubject(create, seed_)); }});
+      }
+    }
+    if (laws.empty()) throw UsageError(refusal);
+    return laws;
+  }
+
+  std::vector<BoundLaw> laws_under(const Options& options) const {
+    constexpr std::size_t kFewestThreads = 4;  // so that even one core interleaves them
+    use_threads(std::max(available_threads(), kFewestThreads));
+    return kind_ == PluginKind::space ? laws_of_space(options) : laws_of_encoder(options);
   }
 
   void check(const Options& options, bool must_open) {
@@ -65,22 +113,21 @@ class Check {
         [&] {
           std::string names;
           try {
-            for (const sdk::Law& law : sdk::laws_of(subject(options).space)) names += law.name + "\n";
+            for (const BoundLaw& law : laws_under(options)) names += law.name + "\n";
           } catch (const UsageError&) {
             if (must_open) throw;
           }
           return names;
         },
         seconds_);
-    if (listed.succeeded && listed.text.empty()) return;  // the space refuses these options
+    if (listed.succeeded && listed.text.empty()) return;  // the plugin refuses these options
     print(concat("with", title.empty() ? " the default options" : title, "\n"));
-    record("samples are read", listed);
+    record(kind_ == PluginKind::space ? "samples are read" : "it opens", listed);
     const auto names = split(listed.succeeded ? std::string_view(listed.text) : "", "\n");
     for (std::size_t k = 0; k < names.size(); ++k) {
       const Outcome outcome = in_child(
           [&] {
-            const auto own = subject(options);
-            sdk::laws_of(own.space).at(k).check(own);
+            laws_under(options).at(k).check();
             return "";
           },
           seconds_);
@@ -99,6 +146,7 @@ class Check {
   const Context& context_;
   std::filesystem::path library_;
   double seconds_;
+  PluginKind kind_;
   Options given_ = context_.arguments.pairs("set");
   std::uint64_t seed_ = context_.arguments.count("seed").value_or(1);
   std::size_t checked_ = 0;
@@ -106,6 +154,12 @@ class Check {
 };
 
 }  // namespace
+
+PluginKind kind_of(const std::filesystem::path& library, double seconds) {
+  const Outcome found =
+      in_child([&] { return Library(library).exports(BARY_ENCODER_ENTRY_NAME) ? "yes" : ""; }, seconds);
+  return found.succeeded && !found.text.empty() ? PluginKind::encoder : PluginKind::space;
+}
 
 void check_plugin(const Context& context, const std::filesystem::path& library) {
   Check(context, library).run();

@@ -23,6 +23,8 @@ void run_eval(const Context& context);
 void run_decode(const Context& context);
 void run_locality(const Context& context);
 void run_spaces(const Context& context);
+void run_encoders(const Context& context);
+void run_encode(const Context& context);
 void run_learners(const Context& context);
 void run_plugin(const Context& context);
 void run_info(const Context& context);

@@ -33,6 +33,7 @@ _bary() {
 
   case $previous in
     --space | spaces) offers=$("$program" spaces "${search[@]}" 2>/dev/null | grep -o '^[^ ]*') ;;
+    --encoder | encoders) offers=$("$program" encoders "${search[@]}" 2>/dev/null | grep -o '^[^ ]*') ;;
     --learner | learners) offers=$("$program" learners | cut -d' ' -f1) ;;
     --set) offers=$(_bary_settings --set "$program" spaces "$(_bary_value --space)" "${search[@]}") ;;
     --learner-set) offers=$(_bary_settings --learner-set "$program" learners "$(_bary_value --learner)") ;;

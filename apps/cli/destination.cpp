@@ -54,6 +54,22 @@ void require_output(const Context& context, const std::string& option, const fs:
   require_file(InputFiles(context, option), option, path);
 }
 
+void require_pictures_apart(const Context& context, const io::Examples& examples,
+                            std::initializer_list<const char*> options) {
+  for (const char* option : options) {
+    const fs::path output = context.arguments.text(option);
+    std::error_code absent;
+    if (!fs::exists(output, absent)) continue;
+    const bool is_folder = fs::is_directory(output, absent);
+    for (const fs::path& picture : examples.pictures) {
+      if (!fs::equivalent(is_folder ? fs::canonical(picture, absent).parent_path() : picture, output, absent))
+        continue;
+      throw UsageError(
+          concat("--", option, " ", output.string(), " would overwrite the input ", picture.string()));
+    }
+  }
+}
+
 // After `>` the file is empty, and there is nothing left to protect.
 void require_inputs_apart_from_stdout(const Context& context) {
   std::error_code no_file;

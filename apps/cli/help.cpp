@@ -68,7 +68,8 @@ std::string manual_page(const std::vector<Command>& all) {
   }
   return concat(page, ".SH GENERAL OPTIONS\n", roff(general_options()),
                 ".SH ENVIRONMENT\n.TP\n.B BARY_PLUGIN_PATH\nFolders of plugins, separated by colons.\n",
-                ".TP\n.B XDG_DATA_HOME\nIts folder bary/plugins holds the installed plugins; by default "
+                ".TP\n.B XDG_DATA_HOME\nIts folder bary/plugins holds the installed plugins, and "
+                "bary/networks the networks; by default "
                 "~/.local/share.\n",
                 ".SH EXIT STATUS\n0 for success, 1 for a failure, and 2 for wrong usage.\n");
 }

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <bary/io/columns/encoder_choices.hpp>
 #include <bary/io/stream.hpp>
 
 namespace bary::cli {
@@ -27,8 +28,16 @@ InputFiles::InputFiles(const Context& context, const std::string& output) {
     if (name != output) add_file(arguments.text(name));
   }
   for (const auto& [key, value] : arguments.pairs("set")) add_file(value);
-  for (const std::string& space : context.registry.names()) {
-    for (const fs::path& library : context.registry.files(space)) add_file(library);
+  for (const PluginKind kind : {PluginKind::space, PluginKind::encoder}) {
+    for (const std::string& name : context.registry.names(kind)) {
+      for (const fs::path& library : context.registry.files(name, kind)) add_file(library);
+    }
+  }
+  for (const std::string& encoder : arguments.all("encoder")) {
+    const fs::path folder = io::EncoderChoice::parse(encoder, context.registry).folder;
+    for (const char* name : {"model.onnx", "onnx/model.onnx", "tokenizer.json", "preprocessor_config.json"}) {
+      if (!folder.empty()) add_file(folder / name);
+    }
   }
 }
 
@@ -55,8 +64,12 @@ void InputFiles::add_data(const fs::path& path) {
   }
   if (pictures) return;
   constexpr auto kLenient = fs::directory_options::skip_permission_denied;
+  std::vector<fs::path> below;
   for (const auto& entry : fs::recursive_directory_iterator(path, kLenient, no_folder))
-    add_file(entry.path());
+    below.push_back(entry);
+  if (std::ranges::any_of(below, io::is_picture_extension))
+    std::erase_if(below, std::not_fn(io::is_picture_extension));
+  for (const fs::path& file : below) add_file(file);
 }
 
 }  // namespace bary::cli

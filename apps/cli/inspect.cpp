@@ -1,5 +1,6 @@
-// The commands that describe: spaces, learners and info.
+// The commands that describe: spaces, encoders, learners and info.
 #include <bary/model/file.hpp>
+#include <bary/sdk/blocks.hpp>
 
 #include "child.hpp"
 #include "commands.hpp"
@@ -11,33 +12,17 @@ namespace {
 
 constexpr double kSecondsToLoad = 10;
 
-std::string capabilities_of(const Plugin& plugin) {
-  const auto names = plugin.capabilities();
+std::string abilities_of(const Plugin& plugin) {
+  const auto names = capabilities_of(plugin);
   return names.empty() ? "a loss alone" : join(names, ", ");
 }
 
-// describe(plugin), in a child process, after a warning for each file that it shadows.
-Outcome inspect(const Context& context, const std::string& name, std::string (*describe)(const Plugin&)) {
-  const auto files = context.registry.files(name);
-  if (files.empty()) context.registry.find(name);  // says which there are
-  for (std::size_t k = 1; k < files.size(); ++k)
-    context.monitor.warn(concat(files[k].string(), " is shadowed by ", files[0].string()));
-  Outcome outcome = in_child([&] { return describe(context.registry.find(name)); }, kSecondsToLoad);
-  if (outcome.text.starts_with("it ") && !outcome.succeeded)
-    outcome.text = concat(files[0].string(), " is refused as a plugin: ", outcome.text);
-  return outcome;
-}
-
-std::string list_spaces(const Context& context) {
-  std::string text;
-  for (const std::string& name : context.registry.names()) {
-    const Outcome outcome = inspect(context, name, [](const Plugin& plugin) {
-      return concat(plugin.name(), " ", plugin.descriptor().version, ": ", plugin.descriptor().summary,
-                    "\n    ", capabilities_of(plugin), "\n    ", plugin.path().string(), "\n");
-    });
-    outcome.succeeded ? void(text += outcome.text) : context.monitor.warn(outcome.text);
+std::string abilities_of(const EncoderPlugin& plugin) {
+  std::vector<std::string_view> names;
+  for (const sdk::Content content : sdk::kContents) {
+    if (sdk::takes(plugin.descriptor(), content)) names.push_back(sdk::plural_of(content));
   }
-  return text;
+  return join(names, ", ") + (plugin.descriptor().needs_folder != 0 ? "; with a folder" : "");
 }
 
 std::string describe_options(std::string_view flag, std::span<const bary_option> options) {
@@ -52,21 +37,53 @@ std::string describe_options(std::string_view flag, std::span<const bary_option>
   return text;
 }
 
-std::string describe_space(const Plugin& plugin) {
-  return concat(plugin.name(), " ", plugin.descriptor().version, ": ", plugin.descriptor().summary, "\n\n",
-                describe_options("--set", plugin.options()), "\n",
-                aligned({{"capabilities", capabilities_of(plugin)}, {"library", plugin.path()}}));
+// In full, or as an entry of a list.
+template <class Loaded>
+std::string describe_plugin(const Loaded& plugin, bool in_full) {
+  constexpr bool kIsSpace = std::is_same_v<Loaded, Plugin>;
+  const std::string title =
+      concat(plugin.name(), " ", plugin.descriptor().version, ": ", plugin.descriptor().summary);
+  if (!in_full) return concat(title, "\n    ", abilities_of(plugin), "\n    ", plugin.path().string(), "\n");
+  return concat(
+      title, "\n\n", describe_options(kIsSpace ? "--set" : "--encoder-set", plugin.options()), "\n",
+      aligned({{kIsSpace ? "capabilities" : "takes", abilities_of(plugin)}, {"library", plugin.path()}}));
+}
+
+// In a child process, after a warning for each file that it shadows.
+Outcome inspect(const Context& context, PluginKind kind, const std::string& name, bool in_full) {
+  const Registry& registry = context.registry;
+  const auto describe = [&] {
+    return kind == PluginKind::space ? describe_plugin(registry.find(name), in_full)
+                                     : describe_plugin(registry.find_encoder(name), in_full);
+  };
+  const auto files = registry.files(name, kind);
+  if (files.empty()) describe();  // says which there are
+  for (std::size_t k = 1; k < files.size(); ++k)
+    context.monitor.warn(concat(files[k].string(), " is shadowed by ", files[0].string()));
+  Outcome outcome = in_child(describe, kSecondsToLoad);
+  if (outcome.text.starts_with("it ") && !outcome.succeeded)
+    outcome.text = concat(files[0].string(), " is refused as a plugin: ", outcome.text);
+  return outcome;
+}
+
+void show_plugins(const Context& context, PluginKind kind) {
+  if (const auto& names = context.arguments.operands(); !names.empty()) {
+    const Outcome outcome = inspect(context, kind, names.front(), true);
+    if (!outcome.succeeded) throw Error(outcome.text);
+    return print(outcome.text);
+  }
+  std::string text;
+  for (const std::string& name : context.registry.names(kind)) {
+    const Outcome outcome = inspect(context, kind, name, false);
+    outcome.succeeded ? void(text += outcome.text) : context.monitor.warn(outcome.text);
+  }
+  print(text);
 }
 
 }  // namespace
 
-void run_spaces(const Context& context) {
-  const auto& names = context.arguments.operands();
-  if (names.empty()) return print(list_spaces(context));
-  const Outcome outcome = inspect(context, names.front(), describe_space);
-  if (!outcome.succeeded) throw Error(outcome.text);
-  print(outcome.text);
-}
+void run_spaces(const Context& context) { show_plugins(context, PluginKind::space); }
+void run_encoders(const Context& context) { show_plugins(context, PluginKind::encoder); }
 
 void run_learners(const Context& context) {
   if (const auto& names = context.arguments.operands(); !names.empty()) {

@@ -46,6 +46,7 @@ struct TrainingInput {
 
   Problem pose(const std::filesystem::path& path) {
     io::Examples examples = io::read_training(path, reading, context.monitor);
+    require_pictures_apart(context, examples, {"model"});
     schema = examples.schema;
     if (schema.form != reading.form) space = open_space_for(context, schema.form);
     read_validation();
@@ -56,7 +57,7 @@ struct TrainingInput {
   std::optional<Stream> open_stream(const io::Shards& shards) {
     const auto memory = static_cast<double>(memory_bound(options.fixed.memory));
     const bool shared = shards.files.size() > 1 || job().team.size > 1;
-    if (!shared && io::bytes_in_memory(shards.files[0]) < memory / 2) return std::nullopt;
+    if (!shared && io::fits_in_memory(shards.files[0], reading, memory / 2)) return std::nullopt;
     const auto piece = static_cast<std::size_t>(std::clamp(memory / 200, 0x1p16, 0x1p23));
     auto opened = io::open_training(shards, reading, job().team, piece, context.monitor);
     if (!opened && shared)

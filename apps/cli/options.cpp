@@ -24,6 +24,7 @@ TrainOptions settings_of(const ModelRecord& model) {
   options.fixed.kernel = earlier.kernel;
   options.fixed.intercept = earlier.intercept;
   options.learner = model.learner;
+  options.block_weights = earlier.block_weights;
   options.learner_options = earlier.options;
   if (earlier.options.contains("C") || !find_learner(model.learner).can_take("lambda"))
     options.lambda.reset();
@@ -62,11 +63,12 @@ std::optional<std::vector<std::size_t>> lines_to_skip(const Arguments& arguments
 
 Option device_option() { return {"device", "NAME", "cpu or cuda"}; }
 Option weight_option() { return {"weight", "COL", "how many times each row counts; not an input"}; }
+Option network_option() { return {"encoder", "DIR", "the folder of the model's network; repeatable", true}; }
 Option balance_option() { return {"balance", "", "weigh the classes equally"}; }
 
 OptionGroup general_options() {
   return {"General",
-          {{"plugin-path", "DIR", "look here first for spaces; repeatable", true},
+          {{"plugin-path", "DIR", "look here first for spaces and encoders; repeatable", true},
            {"threads", "N", "by default, all that this process may use"},
            {"quiet,q", "", "no notes and no progress; warnings stay"},
            {"help,h", "", "show this help"}}};
@@ -103,16 +105,23 @@ OptionGroup column_options() {
            {"group", "COL", "rows that share this value are one sequence or query"},
            weight_option(),
            {"categorical", "COLS", "categories, though they look like numbers", true},
-           {"numeric", "COLS", "numbers, though they look like identifiers or categories", true}}};
+           {"numeric", "COLS", "numbers, though they look like identifiers or categories", true},
+           {"text", "COLS", "text, though it looks like categories or identifiers", true},
+           {"date", "COLS", "dates or times, though they look like numbers or words", true},
+           {"pictures", "COLS", "the paths of pictures, from the table's folder", true},
+           {"encoder", "[COL=]NAME|DIR",
+            "an encoder that `bary encoders` lists, or a network's folder; repeatable", true},
+           {"encoder-set", "[COL.]KEY=VALUE", "an option of an encoder; repeatable", true}}};
 }
 
 OptionGroup learning_options() {
   return {
-      "Learning (the first four are tuned unless given)",
+      "Learning (the first five are tuned unless given)",
       {{"kernel", "NAME", "gaussian, laplacian, matern, linear, polynomial or precomputed"},
        {"gamma", "X", "the Gaussian is exp(-gamma |x - x'|^2)"},
        {"lambda", "X,...|theory", "scikit-learn's alpha is n lambda; of a list, the best; theory is n^-1/2"},
        {"scale", "NAME", "auto, standard or none"},
+       {"block-weight", "NAME=X", "of a block of features, as `bary info` names them; repeatable", true},
        {"learner", "NAME", "`bary learners` lists them; ridge, unless the space hints another"},
        {"learner-set", "KEY=VALUE", "an option of the learner; repeatable", true},
        {"nu", "X", "of the Matern kernel: 0.5, 1.5 or 2.5 (1.5)"},
@@ -191,7 +200,13 @@ io::ReadOptions Context::read_options() const {
       .decimal = decimal_mark(arguments),
       .encoding = arguments.text("encoding"),
       .skip_lines = lines_to_skip(arguments),
-      .weight = columns("weight")};
+      .weight = columns("weight"),
+      .text = columns("text"),
+      .date = columns("date"),
+      .pictures = columns("pictures"),
+      .encoders = arguments.all("encoder"),
+      .encoder_options = arguments.pairs("encoder-set"),
+      .registry = &registry};
 }
 
 io::Formulas Context::formulas() const {
@@ -228,6 +243,11 @@ TrainOptions Context::train_options() const {
       throw arguments.bad_value("lambda", "a number with a decimal point, or a list of them above 0");
   } else if (!options.lambda_from_theory) {
     take(options.lambda, arguments.number("lambda"));
+  }
+  for (const auto& [name, value] : arguments.pairs("block-weight")) {
+    options.block_weights[name] = parse_number(value);
+    if (!(parse_number(value) >= 0))
+      throw arguments.bad_value("block-weight", "NAME=X, with a number of 0 or more");
   }
   take(options.split, arguments.choice<Split>("split", kSplitNames));
   take(options.time_limit, arguments.number("time-limit"));

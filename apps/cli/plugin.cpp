@@ -1,4 +1,4 @@
-// The command for those who write a space: plugin new, check and install.
+// The command for those who write a space or an encoder: plugin new, check and install.
 #include <bary/algebra/modules.hpp>
 #include <bary/data/files.hpp>
 
@@ -26,21 +26,32 @@ std::string shell_word(const std::string& text) {
              : concat("'", replaced(text, "'", "'\\''"), "'");
 }
 
-void make_project(const fs::path& folder) {
+void require_name(const std::string& name) {
+  if (!is_plugin_name(name) || name[0] == '-')
+    throw UsageError(concat("'", name, "' cannot name a space or an encoder; use letters, digits, _ and -"));
+}
+
+void make_project(const fs::path& folder, PluginKind kind) {
   const std::string name = folder.filename();
-  if (!is_space_name(name) || name[0] == '-')
-    throw UsageError(concat("'", name, "' cannot name a space; use letters, digits, _ and -"));
+  require_name(name);
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     throw Error(concat(folder.string(), " exists already; choose another name, or remove it"));
   fs::create_directories(folder);
-  for (const auto& [file, text] : kTemplate)
-    replace_file(folder / replaced(file, "myspace", name), replaced(text, "myspace", name));
+  const bool is_space = kind == PluginKind::space;
+  const std::string noun = is_space ? "space" : "encoder";
+  for (const auto& [path, text] : kTemplate) {
+    if (fs::path(path).parent_path() != noun) continue;
+    replace_file(folder / replaced(fs::path(path).filename(), "my" + noun, name),
+                 replaced(text, "my" + noun, name));
+  }
   const fs::path package = fs::weakly_canonical(library_folder() / "cmake/bary");
-  print(concat("Wrote ", (folder / name).string(), ".cpp. Put your loss there, or first try it as it is:\n\n",
-               "  cd ", shell_word(folder), "\n", "  cmake -B build -DCMAKE_BUILD_TYPE=Release -Dbary_DIR=",
-               shell_word(package), "\n", "  cmake --build build\n", "  bary plugin check build/", name,
-               ".so\n", "  bary train example.csv --space ", name, " --plugin-path build -m example.bary\n",
-               "  bary plugin install build/", name, ".so\n"));
+  const std::string library = "build/" + file_name_of(name, kind);
+  const std::string use = is_space ? "--space " + name : "--space classes --encoder colour=" + name;
+  print(concat("Wrote ", (folder / name).string(), ".cpp. Put your ", is_space ? "loss" : "features",
+               " there, or first try it as it is:\n\n", "  cd ", shell_word(folder), "\n",
+               "  cmake -B build -DCMAKE_BUILD_TYPE=Release -Dbary_DIR=", shell_word(package), "\n",
+               "  cmake --build build\n", "  bary plugin check ", library, "\n", "  bary train example.csv ",
+               use, " --plugin-path build -m example.bary\n", "  bary plugin install ", library, "\n"));
 }
 
 // A folder stands for its one library, or for that of its folder `build`.
@@ -57,17 +68,18 @@ fs::path library_at(const fs::path& path) {
 }
 
 void install(const Context& context, const fs::path& library) {
-  const Outcome name = in_child([&] { return Plugin(library).name(); }, 20);
+  const PluginKind kind = kind_of(library, 20);
+  const Outcome name = in_child(
+      [&] { return kind == PluginKind::space ? Plugin(library).name() : EncoderPlugin(library).name(); }, 20);
   if (!name.succeeded) throw Error(concat("cannot install ", library.string(), ": ", name.text));
-  if (!is_space_name(name.text))
-    throw Error(concat("'", name.text, "' cannot name a space; use letters, digits, _ and -"));
-  const fs::path folder = user_plugin_folder();
+  require_name(name.text);
+  const fs::path folder = user_folder("plugins");
   if (folder.empty()) throw Error("there is no data folder to install into; set HOME or XDG_DATA_HOME");
   fs::create_directories(folder);
-  const fs::path installed = folder / (name.text + ".so");
+  const fs::path installed = folder / file_name_of(name.text, kind);
   replace_file(installed, read_bytes(library));
   print(concat("installed ", installed.string(), "\n"));
-  const auto files = context.registry.files(name.text);
+  const auto files = context.registry.files(name.text, kind);
   for (std::size_t k = 1; k < files.size(); ++k)
     context.monitor.warn(concat(files[k].string(), " is shadowed by ", files[0].string()));
 }
@@ -76,7 +88,9 @@ void install(const Context& context, const fs::path& library) {
 
 void run_plugin(const Context& context) {
   const auto& words = context.arguments.operands();
-  if (words.size() == 2 && words[0] == "new") return make_project((fs::path(words[1]) / "").parent_path());
+  const PluginKind wanted = context.arguments.has("encoder") ? PluginKind::encoder : PluginKind::space;
+  if (words.size() == 2 && words[0] == "new")
+    return make_project((fs::path(words[1]) / "").parent_path(), wanted);
   if (words.size() == 2 && words[0] == "check") return check_plugin(context, library_at(words[1]));
   if (words.size() == 2 && words[0] == "install") return install(context, library_at(words[1]));
   throw UsageError("`bary plugin` takes new NAME, check PATH or install PATH");

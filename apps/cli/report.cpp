@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <bary/io/attachment.hpp>
 #include <bary/model/file.hpp>
 
 #include "printable.hpp"
@@ -48,6 +49,19 @@ Json to_json(const std::string& fact) {
   return parsed.is_number() || parsed.is_boolean() ? parsed : Json(fact);
 }
 
+// As "body: text, network minilm".
+std::vector<std::string> encoders_of(const ModelRecord& record) {
+  std::vector<std::string> columns;
+  const io::Schema schema = io::attached_schema(record).value_or(io::Schema());
+  for (const io::Column& column : schema.features) {
+    std::vector<std::string> names;
+    for (const auto& saved : column.encoders)
+      names.emplace_back(trim(concat(saved->record().name, " ", saved->record().folder)));
+    if (!names.empty()) columns.push_back(concat(schema.name_of(column), ": ", join(names, ", ")));
+  }
+  return columns;
+}
+
 Json to_json(const ModelRecord& record) {
   const Settings& options = record.settings;
   Json settings = Json::object();
@@ -71,6 +85,10 @@ Json to_json(const ModelRecord& record) {
       {"rows_held", record.held_rows().size()},
       {"learner", record.learner},
       {"learner_options", options.options}};
+  if (options.kernel.family == Family::polynomial)
+    json.update({{"degree", options.kernel.degree}, {"coef0", options.kernel.coef0}});
+  if (const auto encoders = encoders_of(record); !encoders.empty()) json["encoders"] = encoders;
+  if (!options.block_weights.empty()) json["block_weights"] = options.block_weights;
   for (const auto& [name, fact] : record.diagnostics.facts) json[name] = to_json(fact);
   if (const auto& estimate = record.estimate) {
     json["expected_loss"] = estimate->loss;
@@ -164,6 +182,12 @@ Lines summary_of(const ModelRecord& record) {
               {"file holds", describe_held_rows(record)}};
   if (!record.diagnostics.summary.empty())
     lines.insert(lines.begin() + 4, {"solved by", record.diagnostics.summary});
+  std::vector<std::string> weights;
+  for (const auto& [name, weight] : record.settings.block_weights)
+    weights.push_back(concat(name, "=", spell(weight, 3)));
+  if (weights.size() > 1) lines.insert(lines.begin() + 4, {"block weights", join(weights, ", ")});
+  if (const auto encoders = encoders_of(record); !encoders.empty())
+    lines.insert(lines.begin() + 2, {"encoders", join(encoders, "; ")});
   if (!names.empty()) {
     lines.insert(lines.begin() + 1,
                  {"targets", names.size() > 8 ? names.front() + ".." + names.back() : join(names, ", ")});
@@ -172,6 +196,22 @@ Lines summary_of(const ModelRecord& record) {
   if (record.calibration)
     lines.push_back({"calibrated on", concat(record.calibration->misfits.size(), " further examples")});
   return lines;
+}
+
+std::string json_lines_of(const Rows& rows, const FeatureBlocks& blocks) {
+  std::string text;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    Json line = Json::object();
+    for (const FeatureBlock& block : blocks) {
+      Json& own = line[block.name] = block.sparse ? Json::object() : Json::array();
+      rows.for_each(i, [&](std::size_t j, double x) {
+        if (j < block.first || j >= block.end() || (block.sparse && x == 0)) return;
+        (block.sparse ? own[concat(j - block.first)] : own[j - block.first]) = x;
+      });
+    }
+    text += dump(line);
+  }
+  return text;
 }
 
 std::string json_of(const Locality& locality) {

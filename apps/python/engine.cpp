@@ -56,7 +56,7 @@ void Engine::open(const std::string& name, const Options& options, std::uint64_t
 }
 
 void Engine::fit(const py::handle& data, const TrainOptions& options) {
-  Given given(data);
+  Given given(data, registry_);
   run([&] {
     io::Examples examples = given.for_training(space_.value(), monitor_);
     model_ = train(space_.value(), std::move(examples.data), options, monitor_);
@@ -78,7 +78,7 @@ Model& Engine::model() {
 }
 
 py::object Engine::predict(const py::handle& data) {
-  Given given(data);
+  Given given(data, registry_);
   std::vector<Cells> predictions;
   std::optional<std::string> text;
   run([&] {
@@ -90,7 +90,7 @@ py::object Engine::predict(const py::handle& data) {
 }
 
 Evaluation Engine::evaluate(const py::handle& data) {
-  Given given(data);
+  Given given(data, registry_);
   Evaluation evaluation;
   run([&] {
     evaluation = model().evaluate(given.for_evaluation(schema_, model().space(), monitor_).data, monitor_);
@@ -101,14 +101,14 @@ Evaluation Engine::evaluate(const py::handle& data) {
 Matrix<double> Engine::weights(const py::handle& data) {
   if (!io::entry_of(form()).streams)
     throw UsageError("the weights of this model are on parts; `assess` with explain= sums them by example");
-  Given given(data);
+  Given given(data, registry_);
   Matrix<double> alpha;
   run([&] { alpha = model().weights(given.for_prediction(schema_, monitor_).data.features); });
   return alpha;
 }
 
 py::list Engine::assess(const py::handle& data, const Questions& questions) {
-  Given given(data);
+  Given given(data, registry_);
   std::vector<Assessment> assessed;
   std::vector<std::vector<Cells>> written;  // for each example: its prediction, its set, and its best outputs
   run([&] {

@@ -1,5 +1,7 @@
 #include "examples.hpp"
 
+#include <bary/io/columns/encoder_choices.hpp>
+#include <bary/io/forms/words.hpp>
 #include <bary/loader/space.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -83,7 +85,7 @@ void place_targets(io::Schema& schema) {
 
 }  // namespace
 
-Given::Given(const py::handle& data)
+Given::Given(const py::handle& data, const Registry& registry)
     : data_{.targets = cells_of(data.attr("targets")),
             .inputs = cells_of(data.attr("inputs")),
             .groups = data.attr("groups").cast<std::vector<std::size_t>>(),
@@ -93,7 +95,13 @@ Given::Given(const py::handle& data)
                .categorical = data.attr("categorical").cast<std::string>(),
                .recommend = data.attr("recommend").cast<std::size_t>(),
                .numeric = data.attr("numeric").cast<std::string>(),
-               .missing = data.attr("missing").cast<std::optional<std::vector<std::string>>>()} {
+               .missing = data.attr("missing").cast<std::optional<std::vector<std::string>>>(),
+               .text = data.attr("text").cast<std::string>(),
+               .date = data.attr("date").cast<std::string>(),
+               .pictures = data.attr("pictures").cast<std::string>(),
+               .encoders = data.attr("encoders").cast<std::vector<std::string>>(),
+               .encoder_options = data.attr("encoder_options").cast<Options>(),
+               .registry = &registry} {
   if (data.attr("rows").is_none()) return;
   table_ = table_of(data);
   table_->weights = data_.weights;
@@ -118,13 +126,15 @@ io::Examples Given::for_training(const Space& space, const Monitor& monitor) {
   const Form form = space.traits().form;
   if (!table_) {
     io::Schema schema = io::bare_schema(form, data_.inputs.at(0).shape().columns, data_.target_names);
-    return {std::move(data_), std::move(schema)};
+    io::Examples examples{std::move(data_), std::move(schema)};
+    io::learn_words(examples, options_, monitor);
+    return examples;
   }
   table_->indexed = table_->numbers.sparse();
   io::Examples examples = io::read_training({"", table_}, io::options_for(space, options_), monitor);
   if (!examples.left_out.empty()) {
     monitor.warn(concat("X: left out ", join(examples.left_out, ", "),
-                        "; drop such a column, or name it in numeric= or categorical="));
+                        "; drop such a column, or name it in numeric=, categorical=, text= or pictures="));
   }
   if (table_->outputs && !table_->indexed) place_targets(examples.schema);
   lend(examples.data);
@@ -132,7 +142,11 @@ io::Examples Given::for_training(const Space& space, const Monitor& monitor) {
 }
 
 io::Examples Given::read(const io::Schema& schema, bool with_targets, const Monitor& monitor) {
-  if (!table_) return {std::move(data_), schema};
+  if (!table_) {
+    io::open_encoders(schema, options_);
+    io::encode_words(data_, schema, monitor);
+    return {std::move(data_), schema};
+  }
   io::Schema own = schema;
   own.kept.clear();
   own.target_names.clear();  // y is matched by position

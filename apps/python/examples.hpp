@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bary/io/forms/forms.hpp>
+#include <bary/loader/registry.hpp>
 
 #include "batch.hpp"
 
@@ -11,7 +12,7 @@ namespace bary::python {
 class Given {
  public:
   // Needs the GIL, which nothing else here does.
-  explicit Given(const py::handle& data);
+  Given(const py::handle& data, const Registry& registry);
 
   // Decides what the columns mean, as the command line would for a file of these inputs and then the targets.
   io::Examples for_training(const Space& space, const Monitor& monitor);

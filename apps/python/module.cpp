@@ -40,6 +40,7 @@ TrainOptions train_options(const py::dict& settings) {
   take(options.parts, "parts");
   take(options.learner, "learner");
   take(options.learner_options, "learner_options");
+  take(options.block_weights, "block_weights");
   RidgeOptions& fixed = options.fixed;
   is_word("centers", "all") ? void(fixed.centers = kAllCenters) : take(fixed.centers, "centers");
   take(fixed.kernel.nu, "nu");
@@ -65,7 +66,9 @@ py::dict describe(const ModelRecord& record) {
                   "gamma"_a = found.kernel.has_gamma() && !found.distance_only
                                   ? std::optional(found.kernel.gamma)
                                   : std::nullopt,
-                  "lam"_a = found.lambda, "scale"_a = name_of(found.scale), "examples"_a = record.examples,
+                  "degree"_a = found.kernel.degree, "coef0"_a = found.kernel.coef0,
+                  "block_weights"_a = found.block_weights, "lam"_a = found.lambda,
+                  "scale"_a = name_of(found.scale), "examples"_a = record.examples,
                   "rows_kept"_a = record.kept_rows.size() > 0, "targets"_a = record.target_names,
                   "calibration_examples"_a = record.calibration ? record.calibration->misfits.size() : 0,
                   "expected_loss"_a = record.estimate ? std::optional(record.estimate->loss) : std::nullopt);
@@ -89,6 +92,7 @@ void add_engine(py::module_& module) {
   py::class_<Engine>(module, "Engine")
       .def(py::init<const py::object&, const std::vector<std::string>&, std::size_t, py::function>())
       .def("spaces", [](const Engine& engine) { return engine.registry().names(); })
+      .def("encoders", [](const Engine& engine) { return engine.registry().names(PluginKind::encoder); })
       .def("choices",
            [](const Engine& engine, const std::string& space, const std::string& name) {
              const Plugin plugin = engine.registry().find(space);

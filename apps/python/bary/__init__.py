@@ -5,7 +5,7 @@ model.predict(X_new)
 """
 
 from ._estimator import Estimator, load
-from ._native import Error, InputError, Space, UsageError, learners, spaces, version
+from ._native import Error, InputError, Space, UsageError, encoders, learners, spaces, version
 from ._results import Assessment, Reason, Scored
 
 __version__ = version
@@ -18,6 +18,7 @@ __all__ = [
     "Scored",
     "Space",
     "UsageError",
+    "encoders",
     "learners",
     "load",
     "spaces",

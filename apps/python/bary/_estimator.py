@@ -20,6 +20,7 @@ from ._results import Assessment, Reason, Scored
 from ._targets import Style, names_of
 
 _Self = TypeVar("_Self", bound="Estimator")
+Encoders = Path | Sequence[Path] | Mapping[str | int, Path | Sequence[Path]]
 _STYLE = "python"  # the attachment that holds it
 _SIZE = "python rows"  # and that of the number of rows given to fit
 _LABELS = "python labels"  # and that of the columns of X and y
@@ -45,13 +46,25 @@ def _positions(columns: Sequence[str | int] | None, data: Data) -> str:
     return ",".join(str(1 + (data.names.index(c) if isinstance(c, str) else c)) for c in listed)
 
 
+def _choices(encoder: Encoders | None, data: Data | None = None) -> list[str]:
+    """As --encoder takes them. A fitted model knows their columns, and needs no `data`."""
+    if encoder is None:
+        return []
+    if isinstance(encoder, Mapping):
+        prefixes = {column: "" if data is None else _positions([column], data) + "=" for column in encoder}
+        return [prefixes[column] + choice for column, some in encoder.items() for choice in _choices(some)]
+    return [os.fspath(one) for one in ([encoder] if isinstance(encoder, str | os.PathLike) else encoder)]
+
+
 class Estimator(BaseEstimator):
     """Learns the outputs of any space, under that space's loss. A setting that is None is tuned or chosen.
 
     `space` is the name of a plugin, or an object with a method `loss(prediction, truth)`. `options` and
     `learner_options` are those that `bary spaces NAME` and `bary learners NAME` list. `lam` is λ, which is
     scikit-learn's `alpha` over n. `memory` is in bytes. `categorical` and `numeric` list columns, by name or by
-    position from 0, and `missing` the values that mean unknown. The rest are as in `bary train --help`.
+    position from 0, as do `text`, `date` and `pictures`. `missing` lists the values that mean unknown. `encoder` is the
+    name of one or the folder of a network, or several, or a dictionary of them by column.
+    The rest are as in `bary train --help`.
 
     After `fit`, `settings_` holds what was chosen, and the loss to expect.
     """
@@ -88,6 +101,12 @@ class Estimator(BaseEstimator):
         random_state: int | None = 0,
         balance: bool = False,
         keep_outliers: bool = False,
+        text: Sequence[str | int] | None = None,
+        date: Sequence[str | int] | None = None,
+        pictures: Sequence[str | int] | None = None,
+        encoder: Encoders | None = None,
+        encoder_options: Mapping[str, object] | None = None,
+        block_weights: Mapping[str, float] | None = None,
     ) -> None:
         self.space = space
         self.options = options
@@ -118,6 +137,12 @@ class Estimator(BaseEstimator):
         self.random_state = random_state
         self.balance = balance
         self.keep_outliers = keep_outliers
+        self.text = text
+        self.date = date
+        self.pictures = pictures
+        self.encoder = encoder
+        self.encoder_options = encoder_options
+        self.block_weights = block_weights
 
     def fit(self: _Self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> _Self:
         """Examples with one value of `groups` are held out together. One of weight 2 counts as two."""
@@ -133,6 +158,9 @@ class Estimator(BaseEstimator):
         style = _style_of(y, engine, name, options)
         data = _with_targets(X, y, form, style, sample_weight)
         data.categorical, data.numeric = _positions(self.categorical, data), _positions(self.numeric, data)
+        data.text, data.date = _positions(self.text, data), _positions(self.date, data)
+        data.pictures = _positions(self.pictures, data)
+        data.encoders, data.encoder_options = _choices(self.encoder, data), _spelled(self.encoder_options)
         if self.missing is not None:
             data.missing = [str(value) for value in np.array(self.missing, object, ndmin=1)]
         if groups is not None:
@@ -231,6 +259,7 @@ class Estimator(BaseEstimator):
         expected = getattr(self, "n_features_in_", data.width)
         if data.width != expected and not (data.names and hasattr(self, "feature_names_in_")):
             raise InputError(f"X has {data.width} features, but Estimator is expecting {expected} features as input")
+        data.encoders = _choices(self.encoder)
         return data
 
     def _inputs(self, X: Any) -> Data:
@@ -323,16 +352,23 @@ def _with_targets(X: Any, y: Any, form: str, style: Style, sample_weight: Any) -
 
 
 def load(
-    path: Path, *, space: Space | type[Space] | None = None, plugin_path: Path | Sequence[Path] | None = None
+    path: Path,
+    *,
+    space: Space | type[Space] | None = None,
+    plugin_path: Path | Sequence[Path] | None = None,
+    encoder: Encoders | None = None,
 ) -> Estimator:
-    """Opens a model file. A model of a Python space needs that `space` again."""
-    model = Estimator(space or "", plugin_path=plugin_path)
+    """Opens a model file. A model of a Python space needs that `space` again, and one with a network its folder."""
+    model = Estimator(space or "", plugin_path=plugin_path, encoder=encoder)
     with open(path, "rb") as file:
         model._restore(file.read())
     chosen = {
         key: model.settings_[key]
         for key in ("options", "learner", "learner_options", "kernel", "gamma", "lam", "scale")
     }
+    if chosen["kernel"] == "polynomial":
+        chosen |= {key: model.settings_[key] for key in ("degree", "coef0")}
+    chosen["block_weights"] = model.settings_["block_weights"] or None
     if "C" in chosen["learner_options"]:
         chosen["lam"] = None  # C follows from it
     if model.settings_["rows_kept"]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from enum import IntEnum
 from numbers import Real
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -43,22 +45,44 @@ class Data:
     numeric: str = ""
     missing: list[str] | None = None
     recommend: int = 0
+    text: str = ""
+    date: str = ""
+    pictures: str = ""
+    encoders: list[str] = field(default_factory=list)
+    encoder_options: dict[str, str] = field(default_factory=dict)
 
     @property
     def width(self) -> int | None:
         return None if self.rows is None else self.rows[3] if isinstance(self.rows, tuple) else self.rows.shape[1]
 
 
+def _spelled_dates(column: Array) -> Array:
+    """NumPy's have no zone. Those that have one are objects, which spell their offset."""
+    return np.where(np.isnat(column), "", column.astype(str)) if column.dtype.kind == "M" else column
+
+
+def _as_column(X: Any) -> Any:
+    """A list, a series or a vector of strings or of dates is a table of one column."""
+    if hasattr(X, "to_frame"):
+        return X if is_numeric(np.asarray(X)) else X.to_frame()
+    if not isinstance(X, list | tuple | np.ndarray) or len(X) == 0:
+        return X
+    if isinstance(X, np.ndarray) and X.dtype.kind == "M":
+        return _spelled_dates(X).reshape(len(X), -1)
+    first = next((cell for cell in X if np.ndim(cell) > 0 or spell(cell) != ""), "")
+    return np.array(X, object)[:, None] if isinstance(first, str | date | PurePath) else X
+
+
 def _typed(series: Any) -> tuple[Array, Declared]:
     """A column of a data frame. A duration is its seconds."""
-    column = np.asarray(series)
     dtype = str(series.dtype).lower()
+    column = np.asarray(series.dt.to_timestamp() if dtype.startswith("period") else series)
     if dtype.startswith(("categor", "enum")):
         return np.array(list(series), object), Declared.NOMINAL
     if column.dtype.kind == "m":
         return column / np.timedelta64(1, "s"), Declared.NUMBER
     if column.dtype.kind == "M" or dtype.startswith(("date", "period")):
-        return column.astype(str), Declared.DATE
+        return _spelled_dates(column), Declared.DATE
     if is_numeric(column):
         return column, Declared.NUMBER
     is_text = all(isinstance(cell, str) or spell(cell) == "" for cell in column)
@@ -89,6 +113,7 @@ def table(X: Any, extra: Array | None = None) -> Data:
         parts = rows.indptr.astype(np.uint64), rows.indices.astype(np.uint32), np.ascontiguousarray(rows.data)
         return Data(rows.shape[0], (*parts, rows.shape[1]))
 
+    X = _as_column(X)
     labels = list(X.columns) if hasattr(X, "columns") else []
     if labels and len(X) > 0:
         columns = [_typed(X.iloc[:, j] if hasattr(X, "iloc") else X[label]) for j, label in enumerate(labels)]

@@ -24,6 +24,7 @@ __all__ = [
     "Path",
     "Space",
     "UsageError",
+    "encoders",
     "engine_for",
     "learners",
     "spaces",
@@ -55,6 +56,11 @@ def engine_for(space: object, plugin_path: Path | Sequence[Path] | None, threads
         raise UsageError(f"a space is a name, or an object with a method loss(prediction, truth), not {space!r}")
     folders = [plugin_path] if isinstance(plugin_path, str | os.PathLike) else plugin_path or []
     return Engine(None if isinstance(space, str) else space, [os.fspath(f) for f in folders], threads or 0, _tell)
+
+
+def encoders(plugin_path: Path | Sequence[Path] | None = None) -> list[str]:
+    """The names of the encoders that can be found. `bary encoders NAME` lists the options of one."""
+    return engine_for(None, plugin_path, None).encoders()
 
 
 def spaces(plugin_path: Path | Sequence[Path] | None = None) -> list[str]:
