@@ -42,7 +42,8 @@ Axis block_axis(const std::string& name) {
           .most = 16,
           .set = set,
           .kind = Axis::Kind::scale,
-          .finest = 2};
+          .finest = 2,
+          .cautious = true};
 }
 
 Axis gamma_axis(int first) {

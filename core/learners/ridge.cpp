@@ -60,21 +60,28 @@ Axis trend_axis(std::size_t column) {
   return {.name = "kernel", .anchor = anchor};
 }
 
-// With many classes, a linear function of n-grams lets some classes mask others, and a Gaussian kernel of
-// rows that are all far apart is nearly linear. The quadratic kernel has only their pairs.
-Axis kernels_for(const FeatureBlocks& blocks) {
-  const auto has_terms = [](const FeatureBlock& block) {
-    return block.sparse && block.kind == FeatureBlock::Kind::vector;
-  };
-  if (std::ranges::none_of(blocks, has_terms)) return kernel_axis();
-  return kernel_axis({Family::polynomial, Family::gaussian, Family::laplacian, Family::linear});
+// Such as the n-grams of a text.
+bool has_terms(const FeatureBlock& block) { return block.sparse && block.kind == FeatureBlock::Kind::vector; }
+
+// With many classes, a linear function of terms lets some classes mask others, and a Gaussian kernel of rows
+// that are all far apart is nearly linear. The quadratic kernel has only their pairs. It needs more rows than
+// the screening has to show its worth, so more contenders go on. Such rows can be interpolated at little
+// loss, and λ would drift down that plateau to where the fit needs double precision.
+void adapt_to_terms(Tuning& tuning) {
+  constexpr std::size_t kContenders = 4;
+  tuning.axes[0] = kernel_axis({Family::polynomial, Family::gaussian, Family::laplacian, Family::linear});
+  tuning.axes[0].last_waits = true;
+  tuning.axes[2].toll = 1.005;
+  for (Stage& stage : tuning.stages) {
+    if (stage.contenders == 3) stage.contenders = kContenders;
+  }
 }
 
 Tuning tune_ridge(const TuningTask& task) {
   const Space& space = task.problem.space;
   const bool table = !sdk::has_parts(space) && !task.tunes_space;
   Tuning tuning = small_fits(task, space.folds() ? budget::kFoldedTrialParts : budget::kWeightedTrialParts);
-  tuning.axes = {kernels_for(task.blocks), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
+  tuning.axes = {kernel_axis(), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
   // The linear kernel leaves γ where it is, so from there the others would never be seen at their best.
   tuning.axes[0].last_waits = true;
   if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;
@@ -84,6 +91,7 @@ Tuning tune_ridge(const TuningTask& task) {
     tuning.closed_form = true;
     if (const auto sorted = sorted_column(task.rows)) tuning.axes.push_back(trend_axis(sorted->column));
   }
+  if (std::ranges::any_of(task.blocks, has_terms)) adapt_to_terms(tuning);
   // With one part to an example, the rows that are predicted may be the training rows, as users are. Fewer
   // centres than rows then smooth as λ does, and a trial would choose a λ too small for the final fit.
   constexpr std::size_t kAsInTheFinalFit = 1500;

@@ -1,7 +1,7 @@
-// TF-IDF of hashed n-grams, in two blocks: words and their pairs, and runs of characters within a word.
+// TF-IDF of hashed n-grams: words, their pairs, and runs of characters within a word.
 //
 // A term that occurs c times in the text, and in d of the n texts of training, has the value
-// (1 + ln c) · √(1 + ln((1 + n) / (1 + d))), and each block then has length 1. The root suits the quadratic
+// (1 + ln c) · √(1 + ln((1 + n) / (1 + d))), and the row then has length 1. The root suits the quadratic
 // kernel, where a term that two texts share then counts about its plain IDF in each of them.
 #include <bary/encoder.hpp>
 #include <bary/sdk/hashing.hpp>
@@ -15,7 +15,7 @@ using sdk::Hash;
 using Terms = std::vector<Features::Entry>;
 
 // Saved models depend on these, and on the hashes.
-constexpr unsigned kBits = 20;
+constexpr unsigned kBits = 21;
 constexpr std::size_t kWidth = std::size_t{1} << kBits;
 constexpr std::size_t kShortestRun = 2;
 constexpr std::size_t kLongestRun = 4;
@@ -41,30 +41,27 @@ bool is_word_alone(char32_t point) {
   return is_unspaced || category == UTF8PROC_CATEGORY_SO || category == UTF8PROC_CATEGORY_SC;
 }
 
-Terms word_terms(std::u32string_view text) {
-  Terms terms;
+void add_words(std::u32string_view text, Terms& terms) {
   std::optional<Hash> previous;
   while (!text.empty()) {
     std::size_t length = 0;
     while (length < text.size() && continues_word(text[length]) && !is_word_alone(text[length])) ++length;
     if (length > 0 || is_word_alone(text[0])) {
       length = std::max<std::size_t>(length, 1);
-      const Hash word = hash_of(text.substr(0, length));
+      const Hash word = sdk::extend(hash_of(text.substr(0, length)), 0);  // apart from the run of its letters
       add_term(terms, word);
-      if (previous) add_term(terms, sdk::extend(sdk::extend(*previous, ' '), word));
+      if (previous) add_term(terms, sdk::extend(sdk::extend(*previous, 0), word));
       previous = word;
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
-  return terms;
 }
 
 // A run may begin or end with a blank, but has none within.
-Terms character_terms(std::u32string_view text) {
+void add_runs(std::u32string_view text, Terms& terms) {
   std::u32string padded = U" ";
   for (const char32_t point : text) padded += is_blank(point) ? U' ' : point;
   padded += ' ';
-  Terms terms;
   for (std::size_t first = 0; first < padded.size(); ++first) {
     for (std::size_t length = kShortestRun; length <= kLongestRun && first + length <= padded.size();
          ++length) {
@@ -74,19 +71,18 @@ Terms character_terms(std::u32string_view text) {
       if (run.back() == ' ') break;
     }
   }
-  return terms;
 }
 
-// How often each term occurs, in a row for each block. Case and Unicode form do not count.
-std::vector<Features> counts_in(CellsView cell) {
+// How often each term occurs. Case and Unicode form do not count.
+Features counts_in(CellsView cell) {
   constexpr int kFolding = UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
   std::u32string text = normal_form(code_points(cell.text(0)), kFolding);
   std::ranges::replace(text, U'’', U'\'');
-  std::vector<Features> counts(2);
-  Terms words = word_terms(text);
-  Terms characters = character_terms(text);
-  counts[0].add_row(words);
-  counts[1].add_row(characters);
+  Terms terms;
+  add_words(text, terms);
+  add_runs(text, terms);
+  Features counts;
+  counts.add_row(terms);
   return counts;
 }
 
@@ -97,10 +93,8 @@ class Text {
 
   void observe(CellsView cell) {
     ++texts_;
-    const auto counts = counts_in(cell);
-    for (std::size_t b = 0; b < counts.size(); ++b) {
-      for (const std::uint32_t term : counts[b].indices) ++holders_[b * kWidth + term];
-    }
+    const Features counts = counts_in(cell);
+    for (const std::uint32_t term : counts.indices) ++holders_[term];
   }
   void save(ByteWriter& state) const {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> held;
@@ -118,22 +112,18 @@ class Text {
     }
   }
 
-  static std::vector<sdk::Block> blocks() { return {{"words", kWidth, true}, {"characters", kWidth, true}}; }
+  static std::vector<sdk::Block> blocks() { return {{.width = kWidth, .sparse = true}}; }
 
   std::vector<Features> encode(CellsView cell) const {
-    std::vector<Features> rows = counts_in(cell);
-    for (std::size_t b = 0; b < rows.size(); ++b) {
-      std::vector<float>& values = rows[b].values;
-      double square = 0;
-      for (std::size_t k = 0; k < values.size(); ++k) {
-        const double holders = holders_[b * kWidth + rows[b].indices[k]];
-        const double idf = 1 + std::log((1 + static_cast<double>(texts_)) / (1 + holders));
-        values[k] = static_cast<float>((1 + std::log(values[k])) * std::sqrt(idf));
-        square += values[k] * values[k];
-      }
-      for (float& value : values) value = static_cast<float>(value / std::sqrt(square));
+    Features row = counts_in(cell);
+    double square = 0;
+    for (std::size_t k = 0; k < row.values.size(); ++k) {
+      const double idf = 1 + std::log((1 + static_cast<double>(texts_)) / (1.0 + holders_[row.indices[k]]));
+      row.values[k] = static_cast<float>((1 + std::log(row.values[k])) * std::sqrt(idf));
+      square += row.values[k] * row.values[k];
     }
-    return rows;
+    for (float& value : row.values) value = static_cast<float>(value / std::sqrt(square));
+    return {row};
   }
 
   static Cells sample(Random& random) {
@@ -147,8 +137,7 @@ class Text {
 
  private:
   std::size_t texts_ = 0;
-  std::vector<std::uint32_t> holders_ =
-      std::vector<std::uint32_t>(2 * kWidth);  // the texts that have each term
+  std::vector<std::uint32_t> holders_ = std::vector<std::uint32_t>(kWidth);  // the texts that have each term
 };
 
 }  // namespace
