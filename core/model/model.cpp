@@ -134,6 +134,11 @@ void Model::for_each_batch(const Dataset& data, double sharpness, const Monitor&
         const View<double> block{out, parts.size(), width()};
         evaluate_rows(stack_features(space_, {&features, 1}), sharpness, block);
         require_finite_rows(block, true);
+        // Rounding depends on a row's place in the block, and must not break the tie of equal parts.
+        const auto twins = first_twins(features);
+        for (std::size_t k = 0; k < twins.size(); ++k) {
+          if (twins[k] != k) std::ranges::copy(block.row(twins[k]), block.row(k).begin());
+        }
       };
       return visit(first, {count, width(), inputs, pull});
     }

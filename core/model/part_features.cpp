@@ -1,3 +1,5 @@
+#include <map>
+
 #include <bary/model/part_features.hpp>
 
 namespace bary {
@@ -8,6 +10,11 @@ std::size_t required_slots(const Space& space) {
   if (slots > 0) return slots;
   throw UsageError(concat("encoders need the capability " BARY_PART_ROWS ", which the space '", space.name(),
                           "' lacks; sequence, tree and ranking have it"));
+}
+
+template <class T>
+std::string_view bytes_of(const std::vector<T>& values, std::size_t first, std::size_t count) {
+  return {reinterpret_cast<const char*>(values.data() + first), count * sizeof(T)};
 }
 
 }  // namespace
@@ -58,6 +65,18 @@ FeatureBlocks blocks_of_parts(const Space& space, const Dataset& data, std::size
     }
   }
   return blocks;
+}
+
+std::vector<std::size_t> first_twins(const Features& rows) {
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> seen;
+  std::vector<std::size_t> twins(rows.size());
+  for (std::size_t i = 0; i < twins.size(); ++i) {
+    const std::size_t first = rows.sparse() ? rows.starts[i] : i * rows.width;
+    const std::size_t count = rows.sparse() ? rows.starts[i + 1] - first : rows.width;
+    const std::string_view indices = rows.sparse() ? bytes_of(rows.indices, first, count) : "";
+    twins[i] = seen.try_emplace({indices, bytes_of(rows.values, first, count)}, i).first->second;
+  }
+  return twins;
 }
 
 Rows stack_features(const Space& space, std::span<const Features> pieces) {

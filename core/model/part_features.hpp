@@ -13,6 +13,9 @@ Features features_of_parts(const Space& space, const Dataset& data, std::size_t 
 // Of such rows, going by any one part.
 FeatureBlocks blocks_of_parts(const Space& space, const Dataset& data, std::size_t example, std::size_t part);
 
+// For each row, the first that has the same features.
+std::vector<std::size_t> first_twins(const Features& rows);
+
 // The pieces, one below the other.
 Rows stack_features(const Space& space, std::span<const Features> pieces);
 

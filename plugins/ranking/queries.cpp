@@ -1,7 +1,5 @@
 // The documents of a query, each a part with its own features. Every measure here is best served by sorting,
 // so a document embeds as one number, and a prediction is the list of their estimates.
-#include <map>
-
 #include "forms.hpp"
 #include "search.hpp"
 
@@ -12,23 +10,12 @@ constexpr std::array kMeasured{Loss::ndcg, Loss::precision, Loss::average_precis
 
 std::size_t features_in(CellsView input) { return input.shape().columns * input.shape().channels; }
 
-// Equal documents are scored once, so that rounding cannot break their tie.
 std::vector<double> scores_of(const sdk::Query& query) {
-  const CellsView input = query.input();
-  const std::size_t bytes = features_in(input) * sizeof(double);
-  const auto* const rows = reinterpret_cast<const char*>(input.numbers().data());
-  std::map<std::string_view, std::size_t> seen;
-  std::vector<std::size_t> distinct;
-  std::vector<std::size_t> twins;
-  for (std::size_t i = 0; i < input.shape().rows; ++i) {
-    const auto [entry, fresh] = seen.emplace(std::string_view(rows + i * bytes, bytes), distinct.size());
-    if (fresh) distinct.push_back(i);
-    twins.push_back(entry->second);
-  }
-  if (twins.empty()) throw InputError("the query has no documents");
-  const auto values = query.pull(distinct);
-  std::vector<double> scores(twins.size());
-  for (std::size_t i = 0; i < twins.size(); ++i) scores[i] = values[twins[i] * query.width()];
+  const std::size_t documents = query.input().shape().rows;
+  if (documents == 0) throw InputError("the query has no documents");
+  const auto values = query.pull(indices(documents));
+  std::vector<double> scores(documents);
+  for (std::size_t i = 0; i < documents; ++i) scores[i] = values[i * query.width()];
   return scores;
 }
 
@@ -100,9 +87,7 @@ class Queries : public OneForm {
     return terms;
   }
   Decoded search(const sdk::Query& query, const Goal& goal) const {
-    const bool plain = goal.mode == Mode::plain;
-    return search_list(measure_, plain ? scores_of(query) : query.pull(indices(query.input().shape().rows)),
-                       {}, goal);
+    return search_list(measure_, scores_of(query), {}, goal);
   }
 
   // The queries; then for each measure, those on which it is defined and the sum of their losses.
