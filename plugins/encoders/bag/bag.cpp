@@ -14,7 +14,9 @@ std::vector<std::pair<std::string, float>> items_in(CellsView cell) {
   const bool has_values = text.find(':') != std::string::npos;
   std::vector<std::pair<std::string, float>> items;
   for (const std::string_view item : split(text, " \t\n,;|")) {
-    const std::size_t colon = item.rfind(':');
+    // In colour=red the sign is a part of the name.
+    const bool equals_number = !std::isnan(parse_number(item.substr(item.rfind('=') + 1)));
+    const std::size_t colon = item.find_last_of(equals_number ? ":=" : ":");
     if (colon == std::string_view::npos) {
       if (has_values && !std::isnan(parse_number(item)))
         throw InputError(

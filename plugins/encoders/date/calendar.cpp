@@ -1,5 +1,6 @@
 #include "calendar.hpp"
 
+#include <chrono>
 #include <numbers>
 #include <numeric>
 
@@ -14,6 +15,15 @@ std::int64_t modulo(std::int64_t number, std::int64_t period) { return (number %
 std::int64_t day_of(std::int64_t clock) { return (clock - modulo(clock, kDay)) / kDay; }
 // From Monday, 0. The first of January 1970 was a Thursday.
 std::int64_t weekday_of(std::int64_t day) { return modulo(day + 3, 7); }
+
+std::int64_t week_of(std::int64_t instant) {
+  const double years = static_cast<double>(day_of(instant)) / kDaysInYear;
+  return static_cast<std::int64_t>((years - std::floor(years)) * kDaysInYear / 7);
+}
+
+void keep_greater(std::map<std::int64_t, std::int64_t>& kept, std::int64_t key, std::int64_t value) {
+  kept[key] = kept.contains(key) ? std::max(kept[key], value) : value;
+}
 
 std::int64_t quantile(const Counts& counts, double share) {
   double left = 0;
@@ -39,15 +49,43 @@ void add_counts(Counts& counts, ByteReader& state, std::int64_t bound) {
 
 }  // namespace
 
+int Calendar::choose_century() {
+  const int usual = Conventions().last_year;
+  std::vector<int> years;
+  for (const std::int64_t digits : short_years)
+    years.push_back(usual - (usual - static_cast<int>(digits)) % 100);
+  std::ranges::sort(years);
+  if (years.empty()) return usual;
+  int widest = years.front() + 100 - years.back();
+  int last_year = years.back() + widest / 2;
+  for (std::size_t k = 1; k < years.size(); ++k) {
+    if (years[k] - years[k - 1] <= widest) continue;
+    widest = years[k] - years[k - 1];
+    last_year = years[k - 1] + widest / 2;
+  }
+  constexpr std::int64_t kDaysInCentury = 36525;
+  const std::int64_t end =
+      std::chrono::sys_days(std::chrono::year(last_year + 1) / 1 / 1).time_since_epoch().count();
+  for (const auto& [day, count] : std::exchange(days, {}))
+    days[day >= end && last_year < years.back() ? day - kDaysInCentury : day] += count;
+  return last_year;
+}
+
 void Calendar::add(const Stamp& stamp) {
   if (stamp.has_date) ++days[day_of(stamp.clock)];
-  if (stamp.offset) ++offsets[*stamp.offset];
+  if (stamp.offset) {
+    ++offsets[*stamp.offset];
+    keep_greater(weekly_offsets, week_of(stamp.instant()), *stamp.offset);
+  }
+  if (stamp.short_year) short_years.insert(*stamp.short_year);
   step = std::gcd(step, stamp.instant());
   earliest_time = std::min(earliest_time, modulo(stamp.clock, kDay));
   latest_time = std::max(latest_time, modulo(stamp.clock, kDay));
 }
 
-void Calendar::save(ByteWriter& state) const { state(days, offsets, step, earliest_time, latest_time); }
+void Calendar::save(ByteWriter& state) const {
+  state(days, offsets, step, earliest_time, latest_time, weekly_offsets, short_years);
+}
 
 void Calendar::merge(ByteReader& state) {
   constexpr std::int64_t kMostDays = 4'000'000;
@@ -58,6 +96,12 @@ void Calendar::merge(ByteReader& state) {
   step = std::gcd(step, other_step);
   earliest_time = std::min(earliest_time, state.read<std::int64_t>());
   latest_time = std::max(latest_time, state.read<std::int64_t>());
+  for (const auto& [week, offset] : state.read<decltype(weekly_offsets)>()) {
+    ByteReader::require(offsets.contains(offset));
+    keep_greater(weekly_offsets, week, offset);
+  }
+  state(short_years);
+  ByteReader::require(short_years.empty() || (*short_years.begin() >= 0 && *short_years.rbegin() < 100));
 }
 
 DateFeatures::DateFeatures(const Calendar& calendar, bool own_clocks)
@@ -75,6 +119,7 @@ DateFeatures::DateFeatures(const Calendar& calendar, bool own_clocks)
     for (const auto& [offset, count] : offsets) {
       if (is_one_zone) zone_.insert(offset);
     }
+    if (is_one_zone) weekly_offsets_ = calendar.weekly_offsets;
     hour_ = hour_ || joins_zones_;
   }
   if (!has_dates_) return;
@@ -87,6 +132,7 @@ DateFeatures::DateFeatures(const Calendar& calendar, bool own_clocks)
   const std::int64_t first = std::ranges::find_if(days, is_within)->first;
   const std::int64_t last = std::find_if(days.rbegin(), days.rend(), is_within)->first;
 
+  has_strays_ = first != days.begin()->first || last != days.rbegin()->first;
   trend_ = days.size() > 1 || hour_;
   // On the first of each month, a weekday is only noise.
   const auto are_close = [](const auto& a, const auto& b) { return b.first - a.first < 28; };
@@ -108,7 +154,8 @@ std::vector<sdk::Block> DateFeatures::blocks() const {
 // Nine in the morning is nine in summer as in winter. A stamp from elsewhere is read on the home clock.
 std::int64_t DateFeatures::local_clock(const Stamp& stamp) const {
   if (!stamp.offset || own_clocks_ || zone_.contains(*stamp.offset)) return stamp.clock;
-  return stamp.instant() + home_offset_;
+  const auto week = weekly_offsets_.find(week_of(stamp.instant()));
+  return stamp.instant() + (week != weekly_offsets_.end() ? week->second : home_offset_);
 }
 
 std::vector<Features> DateFeatures::of(const Stamp& stamp) const {

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::array kOrders{Order::dmy, Order::mdy, Order::ymd};
 constexpr std::string_view kWayOut =
-    "; correct it or list it in --missing, or name the column in --categorical or --ignore";
+    "; correct it or list it in --missing, give --encoder-set layout=, or name the column in --categorical "
+    "or --ignore";
 
 std::string quoted(const std::string& cell) { return concat("'", cell.substr(0, 48), "'"); }
 
@@ -25,20 +26,25 @@ class Date {
   static constexpr std::array options{
       sdk::choice("order", "dmy|mdy|ymd", "",
                   "of the numbers in 03/04/21; unless it is set, the column shows it"),
+      sdk::text("layout", "",
+                "as strptime takes it, such as %y%m%d, or unix; unless it is set, the usual ones are tried"),
       sdk::choice("clock", "home|own", "home",
                   "with offsets of several zones: read the hour in the commonest, or in each cell's own")};
 
   explicit Date(const sdk::EncoderSettings& settings)
       : host_(settings.host()), own_clocks_(settings.text("clock") == "own") {
     if (settings.has("order")) given_ = settings.choice<Order>("order");
+    conventions_.layout = settings.text("layout");
+    if (conventions_.layout.find("%s") != std::string::npos)
+      throw InputError("for seconds since 1970, the layout is unix");
   }
 
   void observe(CellsView item) {
     const std::string cell = item.text(0);
-    const bool depends = depends_on_order(cell);
+    const bool depends = sign_in(cell) != 0;
     std::array<std::optional<Stamp>, kOrders.size()> stamps;
     for (std::size_t k = 0; k < kOrders.size(); ++k)
-      stamps[k] = depends || k == 0 ? read_stamp(cell, given_.value_or(kOrders[k])) : stamps[0];
+      stamps[k] = depends || k == 0 ? read_as(cell, given_.value_or(kOrders[k])) : stamps[0];
     if (!stamps[0] && !stamps[1] && !stamps[2]) throw no_date(cell);
     for (std::size_t k = 0; k < kOrders.size(); ++k) {
       const std::optional<Stamp>& stamp = stamps[k];
@@ -51,7 +57,7 @@ class Date {
       reading.calendar.save(state);
       state(reading.misfit);
     }
-    state(doubtful_, triple_);
+    state(doubtful_, triple_, signs_);
   }
   void merge(ByteReader& state) {
     for (Reading& reading : readings_) {
@@ -60,10 +66,17 @@ class Date {
     }
     keep_example(doubtful_, state.read<std::string>());
     keep_example(triple_, state.read<std::string>());
+    state(signs_);
   }
   void freeze() {
     order_ = given_ ? given_ : shown_order();
-    features_ = DateFeatures(reading(order_.value_or(Order::dmy)).calendar, own_clocks_);
+    Calendar calendar = reading(order_.value_or(Order::dmy)).calendar;
+    conventions_.last_year = calendar.choose_century();
+    features_ = DateFeatures(calendar, own_clocks_);
+    if (features_.has_strays())
+      host_.warn(
+          "some dates lie far beyond the rest, and count as nearer; if they mean unknown, list them in "
+          "--missing");
     if (features_.joins_zones())
       host_.note(
           "the times have offsets of several zones, and their hours are read in the commonest; "
@@ -79,6 +92,10 @@ class Date {
       throw InputError(concat(quoted(cell), " has no date, and other cells have", kWayOut));
     if (stamp.offset && !features_.has_offsets() && !own_clocks_)
       host_.warn("some times have an offset, and those of training had none, so those are taken for UTC");
+    if (stamp.has_unknown_zone)
+      host_.warn(
+          "some times name a zone that bary does not know, and are taken as they read; write offsets such as "
+          "+05:30");
     return features_.of(stamp);
   }
 
@@ -99,10 +116,17 @@ class Date {
 
   const Reading& reading(Order order) const { return readings_.at(static_cast<std::size_t>(order)); }
 
+  char sign_in(const std::string& cell) const {
+    return conventions_.layout.empty() ? sign_of_order(cell) : '\0';
+  }
+  std::optional<Stamp> read_as(const std::string& cell, Order order) const {
+    return read_stamp(cell, {order, conventions_.last_year, conventions_.layout});
+  }
+
   InputError no_date(const std::string& cell) const {
     constexpr std::array kNames{"day, month, year", "month, day, year", "year, month, day"};
     const auto order = given_ ? given_ : order_;
-    const bool tells_order = order && depends_on_order(cell);
+    const bool tells_order = order && sign_in(cell) != 0;
     return InputError(concat(
         quoted(cell), " is no date or time",
         tells_order ? concat(" in the order ", kNames.at(static_cast<std::size_t>(*order))) : "", kWayOut));
@@ -110,6 +134,7 @@ class Date {
 
   void note_doubt(const std::string& cell, const std::optional<Stamp>& dmy, const std::optional<Stamp>& mdy) {
     keep_example(triple_, cell);
+    signs_.insert(sign_in(cell));
     if (dmy && mdy && dmy->clock != mdy->clock) keep_example(doubtful_, cell);
   }
 
@@ -140,11 +165,13 @@ class Date {
     return order;
   }
 
-  // Where training showed no order, a cell must show its own.
+  // The order of training holds for its own layout. Of 03.04.2021 it says nothing if it saw 3/4/2021.
   Stamp read(const std::string& cell) const {
-    auto stamp = read_stamp(cell, order_.value_or(Order::dmy));
-    if (!order_ && depends_on_order(cell)) {
-      const auto other = read_stamp(cell, Order::mdy);
+    const char sign = sign_in(cell);
+    const bool is_known = sign == 0 || given_ || (order_ && signs_.contains(sign));
+    auto stamp = read_as(cell, is_known ? order_.value_or(Order::dmy) : Order::dmy);
+    if (!is_known) {
+      const auto other = read_as(cell, Order::mdy);
       if (stamp && other && stamp->clock != other->clock) {
         throw InputError(concat(
             "the day and the month of ", quoted(cell), " could be either way round, and training ",
@@ -162,7 +189,9 @@ class Date {
   std::array<Reading, kOrders.size()> readings_;
   std::string triple_;    // a cell that depends on the order
   std::string doubtful_;  // one that is two dates, with its day first and with its month
+  std::set<char> signs_;  // between the numbers of all such cells
   std::optional<Order> order_;
+  Conventions conventions_;
   DateFeatures features_;
 };
 

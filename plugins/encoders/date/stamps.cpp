@@ -4,6 +4,7 @@
 #include <chrono>
 #include <clocale>
 #include <ctime>
+#include <map>
 
 #include <bary/sdk/text.hpp>
 
@@ -11,6 +12,7 @@ namespace bary::encoders {
 namespace {
 
 constexpr const char* kDigits = "0123456789";
+constexpr const char* kLetters = "abcdefghijklmnopqrstuvwxyz";
 constexpr int kNoYear = -10'000;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -47,6 +49,7 @@ class Scanner {
   }
 
   std::string_view rest() const { return next_; }
+  bool has_short_year() const { return has_short_year_; }
   const std::tm& fields() const { return fields_; }
   void skip(std::string_view characters) {
     next_ += std::min(rest().find_first_not_of(characters), rest().size());
@@ -62,6 +65,7 @@ class Scanner {
       if (end == nullptr || (end > next_ && is_digit(end[-1]) && is_digit(*end))) continue;
       fields_ = fields;
       next_ = end;
+      has_short_year_ = has_short_year_ || layout.find("%y") != std::string::npos;
       return true;
     }
     return false;
@@ -70,6 +74,7 @@ class Scanner {
  private:
   const char* next_;
   std::tm fields_{};
+  bool has_short_year_ = false;
 };
 
 // The sign between three numbers, the first of which is short; 0 if the text does not begin so.
@@ -91,6 +96,8 @@ bool take_date(Scanner& scanner, Order order) {
   const std::string_view text = scanner.rest();
   const std::size_t digits = std::min(text.find_first_not_of(kDigits), text.size());
   if (digits == 8) return scanner.take({"%Y%m%d"});
+  if (digits == 10) return scanner.take({"%Y%m%d%H"});
+  if (digits == 12) return scanner.take({"%Y%m%d%H%M"});
   if (digits == 14) return scanner.take({"%Y%m%d%H%M%S"});
   if (digits == 4) {
     return scanner.take({"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y %m %d", "%Y:%m:%d", "%Y-%b-%d", "%Y %b %d",
@@ -102,15 +109,33 @@ bool take_date(Scanner& scanner, Order order) {
         order == Order::dmy ? concat("%d", sign, "%m", sign) : concat("%m", sign, "%d", sign);
     return scanner.take({start + "%y", start + "%Y"});
   }
+  const bool has_one_number = text.size() > 4 && text.find_first_of(kDigits) == text.size() - 4 &&
+                              text.find_first_not_of(kDigits, text.size() - 4) == std::string_view::npos;
+  if (has_one_number) return scanner.take({"%b %Y", "%b-%Y", "%b/%Y"});
   // One has its year after the time, as C's asctime writes it.
-  return scanner.take({"%d %b %y", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y", "%b %d %H:%M:%S",
-                       "%b %d %y", "%b %d %Y", "%b %d,%Y", "%b-%d-%Y", "%b %Y", "%b-%Y"});
+  return scanner.take({"%d %b %y", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%d/%b/%Y", "%d%b%Y", "%b %d %H:%M:%S",
+                       "%b %d %y", "%b %d %Y", "%b %d,%Y", "%b-%d-%Y"});
 }
 
-bool take_time(Scanner& scanner) {
+bool take_time(Scanner& scanner, bool after_date) {
+  const bool after_t = scanner.rest().starts_with('t');
+  scanner.skip("t_:, ");
   const std::string_view text = scanner.rest();
-  if (std::min(text.find_first_not_of(kDigits), text.size()) == 6) return scanner.take({"%H%M%S"});
-  return scanner.take({"%I:%M:%S %p", "%I:%M %p", "%I %p", "%H:%M:%S", "%H:%M"});
+  const std::size_t digits = std::min(text.find_first_not_of(kDigits), text.size());
+  if (after_t && digits == text.size() && digits == 2) return scanner.take({"%H"});
+  if (after_t && digits == 4) return scanner.take({"%H%M"});
+  if (after_date && digits == 6) return scanner.take({"%H%M%S"});
+  if (scanner.take({"%H:%M:%S", "%H:%M", "%Hh%M", "%I %p"})) return true;
+  return after_date && scanner.take({"%H.%M.%S", "%H-%M-%S", "%H.%M"});
+}
+
+// The hours that AM or PM add to that one.
+int take_half_of_day(Scanner& scanner, int hour) {
+  scanner.skip(" ");
+  const bool is_morning = scanner.rest().starts_with("am");
+  if (hour > 12 || !(is_morning || scanner.rest().starts_with("pm"))) return 0;
+  scanner.advance(2);
+  return (is_morning ? 0 : 12) - (hour == 12 ? 12 : 0);
 }
 
 double take_fraction(Scanner& scanner) {
@@ -121,75 +146,97 @@ double take_fraction(Scanner& scanner) {
   return parse_number(concat("0.", text.substr(1, end - 1)));
 }
 
-// Z, +02:00, GMT-5, and the zones of RFC 822 and of central Europe.
-std::optional<std::int64_t> take_offset(Scanner& scanner) {
-  constexpr std::array<std::pair<std::string_view, int>, 13> kZones{{{"utc", 0},
-                                                                     {"gmt", 0},
-                                                                     {"z", 0},
-                                                                     {"est", -5},
-                                                                     {"edt", -4},
-                                                                     {"cst", -6},
-                                                                     {"cdt", -5},
-                                                                     {"mst", -7},
-                                                                     {"mdt", -6},
-                                                                     {"pst", -8},
-                                                                     {"pdt", -7},
-                                                                     {"cet", 1},
-                                                                     {"cest", 2}}};
-  std::optional<std::int64_t> offset;
-  scanner.skip(" ");
-  for (const auto& [name, hours] : kZones) {
-    if (offset || !scanner.rest().starts_with(name)) continue;
-    scanner.advance(name.size());
-    offset = hours * kHour;
-  }
-  if (scanner.rest().find_first_of("+-") == 0 && scanner.take({"%z"})) offset = scanner.fields().tm_gmtoff;
+// Z, +02:00, GMT-5, and the zones of RFC 822 and of western Europe. Other names, such as IST, mean several.
+void take_zone(Scanner& scanner, Stamp& stamp) {
+  static const std::map<std::string_view, int> zones{
+      {"utc", 0},  {"gmt", 0},  {"z", 0},    {"est", -5}, {"edt", -4}, {"cst", -6}, {"cdt", -5},
+      {"mst", -7}, {"mdt", -6}, {"pst", -8}, {"pdt", -7}, {"bst", 1},  {"cet", 1},  {"cest", 2}};
+  const auto take_name = [&] {
+    scanner.skip(" ");
+    const std::string_view name = scanner.rest().substr(0, scanner.rest().find_first_not_of(kLetters));
+    const bool is_zone =
+        zones.contains(name) || (name.size() >= 3 && name.size() <= 5 && name.ends_with('t'));
+    if (is_zone) scanner.advance(name.size());
+    return is_zone ? name : std::string_view();
+  };
+  const std::string_view name = take_name();
+  if (zones.contains(name)) stamp.offset = zones.at(name) * kHour;
+  if (scanner.rest().find_first_of("+-") == 0 && scanner.take({"%z"}))
+    stamp.offset = scanner.fields().tm_gmtoff;
+  stamp.has_unknown_zone = !name.empty() && !stamp.offset;
+  if (!stamp.offset) return;
   // A name after an offset only repeats it.
-  scanner.skip(" ");
-  if (offset && scanner.rest().find_first_of("([") == 0) scanner.advance(scanner.rest().size());
-  if (offset && scanner.rest() == "utc") scanner.advance(3);
-  return offset;
+  take_name();
+  if (scanner.rest().find_first_of("([") == 0) scanner.advance(scanner.rest().size());
 }
 
-// Seconds or milliseconds since 1970, from 1973 to 2286.
-std::optional<Stamp> read_unix_time(std::string_view text) {
-  const double number = parse_number(text);
-  const std::size_t digits = std::min(text.find('.'), text.size());
-  if (!(number > 0) || digits < 9 || digits == 11 || digits > 13) return std::nullopt;
-  const double seconds = digits <= 10 ? number : number / 1000;
-  if (seconds < 1e8 || seconds >= 1e10) return std::nullopt;
+// Seconds or milliseconds since 1970.
+std::optional<Stamp> read_unix_time(double number) {
+  const double seconds = number < 1e11 ? number : number / 1000;
+  if (!(seconds >= 0 && seconds < 1e11)) return std::nullopt;
   return Stamp{static_cast<std::int64_t>(seconds), seconds - std::floor(seconds), true, 0};
+}
+
+// Unix time from 1973 until it would look like 1900010100, or a spreadsheet's days from 1954 to 2118.
+std::optional<Stamp> read_count(double number) {
+  constexpr double kSerialOf1970 = 25569;
+  if ((number >= 1e8 && number < 1.9e9) || (number >= 1e12 && number < 1e13)) return read_unix_time(number);
+  if (!(number >= 2e4 && number < 8e4)) return std::nullopt;
+  return Stamp{std::llround((number - kSerialOf1970) * kDay)};
+}
+
+// With the date and the time that the scanner has found. Nothing if there is no such day.
+std::optional<Stamp> completed(Stamp stamp, const Scanner& scanner, int last_year) {
+  if (!scanner.rest().empty() || std::abs(stamp.offset.value_or(0)) > 18 * kHour) return std::nullopt;
+  const std::tm& fields = scanner.fields();
+  stamp.clock += fields.tm_hour * kHour + fields.tm_min * 60 + fields.tm_sec;
+  if (!stamp.has_date) return stamp;
+  int year = 1900 + fields.tm_year;
+  if (scanner.has_short_year()) {
+    stamp.short_year = year % 100;
+    year = last_year - (last_year - year % 100) % 100;
+  }
+  const auto date = std::chrono::year(year) / (fields.tm_mon + 1) / fields.tm_mday;
+  // %Y would take the 202 of a year that is cut short. The year 1 is a common placeholder.
+  if (!date.ok() || (year < 1000 && date != std::chrono::year(1) / 1 / 1)) return std::nullopt;
+  stamp.clock += std::chrono::sys_days(date).time_since_epoch().count() * kDay;
+  return stamp;
+}
+
+std::optional<Stamp> read_by_layout(const std::string& cell, const Conventions& conventions) {
+  if (conventions.layout == "unix") return read_unix_time(parse_number(cell));
+  Scanner scanner(cell);
+  if (!scanner.take({conventions.layout})) return std::nullopt;
+  Stamp stamp{.fraction = take_fraction(scanner), .has_date = scanner.fields().tm_year != kNoYear};
+  if (conventions.layout.find("%z") != std::string::npos) stamp.offset = scanner.fields().tm_gmtoff;
+  return completed(stamp, scanner, conventions.last_year);
 }
 
 }  // namespace
 
-bool depends_on_order(const std::string& cell) {
+char sign_of_order(const std::string& cell) {
   const std::string text = tidied(cell);
   Scanner scanner(text);
   skip_weekday(scanner);
-  return sign_of_triple(scanner.rest()) != 0;
+  return sign_of_triple(scanner.rest());
 }
 
-std::optional<Stamp> read_stamp(const std::string& cell, Order order) {
+std::optional<Stamp> read_stamp(const std::string& cell, const Conventions& conventions) {
+  if (!conventions.layout.empty()) return read_by_layout(cell, conventions);
   const std::string text = tidied(cell);
-  if (const auto stamp = read_unix_time(text)) return stamp;
+  if (const auto stamp = read_count(parse_number(text))) return stamp;
   Scanner scanner(text);
   skip_weekday(scanner);
-  Stamp stamp{.has_date = take_date(scanner, order)};
-  scanner.skip("t_:, ");
-  const bool has_time = take_time(scanner);
-  stamp.fraction = has_time ? take_fraction(scanner) : 0;
-  stamp.offset = take_offset(scanner);
-  if (stamp.has_date && scanner.fields().tm_year == kNoYear && !scanner.take({"%Y"})) return std::nullopt;
-  if (!scanner.rest().empty() || !(stamp.has_date || has_time)) return std::nullopt;
-
-  const std::tm& fields = scanner.fields();
-  stamp.clock = fields.tm_hour * kHour + fields.tm_min * 60 + fields.tm_sec;
-  if (!stamp.has_date) return stamp;
-  const auto date = std::chrono::year(1900 + fields.tm_year) / (fields.tm_mon + 1) / fields.tm_mday;
-  if (!date.ok()) return std::nullopt;
-  stamp.clock += std::chrono::sys_days(date).time_since_epoch().count() * kDay;
-  return stamp;
+  Stamp stamp{.has_date = take_date(scanner, conventions.order)};
+  const bool has_time = take_time(scanner, stamp.has_date);
+  if (!stamp.has_date && !has_time) return std::nullopt;
+  if (has_time) {
+    stamp.fraction = take_fraction(scanner);
+    stamp.clock = kHour * take_half_of_day(scanner, scanner.fields().tm_hour);
+  }
+  if (has_time || text.find(':') != std::string::npos) take_zone(scanner, stamp);
+  if (stamp.has_date && scanner.fields().tm_year == kNoYear && !scanner.take({" %Y"})) return std::nullopt;
+  return completed(stamp, scanner, conventions.last_year);
 }
 
 }  // namespace bary::encoders

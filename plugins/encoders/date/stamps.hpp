@@ -18,13 +18,23 @@ struct Stamp {
   double fraction = 0;     // of a second
   bool has_date = true;
   std::optional<std::int64_t> offset{};  // in seconds east of Greenwich
+  bool has_unknown_zone = false;
+  std::optional<int> short_year{};  // if it was written with two digits
 
   std::int64_t instant() const { return clock - offset.value_or(0); }
 };
 
-// Whether the order has a say in what it means.
-bool depends_on_order(const std::string& cell);
-// Nothing if it is no date or time in that order.
-std::optional<Stamp> read_stamp(const std::string& cell, Order order);
+// The sign between the numbers, if their order has a say in what the cell means; otherwise 0.
+char sign_of_order(const std::string& cell);
+
+// What a cell does not say itself.
+struct Conventions {
+  Order order = Order::dmy;
+  int last_year = 2068;  // that two digits can mean
+  std::string layout{};  // for strptime, or "unix"; if it is empty, the usual ones are tried
+};
+
+// Nothing if it is no date or time under those.
+std::optional<Stamp> read_stamp(const std::string& cell, const Conventions& conventions);
 
 }  // namespace bary::encoders

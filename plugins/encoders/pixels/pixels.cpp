@@ -82,6 +82,9 @@ class Pixels {
     const double scale = std::min(side_ / std::sqrt(median(heights_) * median(widths_)), 1.0);
     shape_.rows = whole_pixels(scale * median(heights_));
     shape_.columns = whole_pixels(scale * median(widths_));
+    if (shape_.size() > kMostFeatures)
+      throw InputError(
+          concat("pictures of ", shape_.text(), " make more features than the limit, ", kMostFeatures));
   }
 
   std::vector<sdk::Block> blocks() const { return {{.width = shape_.size()}}; }
@@ -101,6 +104,7 @@ class Pixels {
 
  private:
   static constexpr double kLongestSide = 1024;
+  static constexpr std::size_t kMostFeatures = 1 << 22;
 
   double side_;
   Lengths heights_;

@@ -18,8 +18,9 @@
 //   State     void observe(CellsView item);
 //             void save(ByteWriter&) const;    void merge(ByteReader&);
 //             void freeze();                   // after the last observe or merge, and before `blocks`
-//   Batches   std::vector<std::vector<Features>> encode_all(std::span<const CellsView>) const;  // for
-//   `encode` Laws      Cells sample(Random&) const;     // works before anything is observed
+//   Batches   std::vector<std::vector<Features>> encode_all(std::span<const CellsView> items) const;
+//                                              // in the place of `encode`
+//   Laws      Cells sample(Random&) const;     // works before anything is observed
 //
 // Const methods are called from several threads at once. encoder.h has the laws, and says what an item is.
 #pragma once
