@@ -21,7 +21,7 @@ namespace {
 void for_each_piece(const Model& model, const Context& context, bool with_targets,
                     const std::function<void(const io::Examples&)>& visit) {
   const auto guarded = [&](const io::Examples& piece) {
-    require_pictures_apart(context, piece, {"output", "report", "draw"});
+    require_pictures_apart(context, piece);
     visit(piece);
   };
   io::read_in_pieces(context.arguments.operands().front(), io::schema_of(model), with_targets,

@@ -54,9 +54,8 @@ void require_output(const Context& context, const std::string& option, const fs:
   require_file(InputFiles(context, option), option, path);
 }
 
-void require_pictures_apart(const Context& context, const io::Examples& examples,
-                            std::initializer_list<const char*> options) {
-  for (const char* option : options) {
+void require_pictures_apart(const Context& context, const io::Examples& examples) {
+  for (const char* option : {"output", "report", "draw"}) {
     const fs::path output = context.arguments.text(option);
     std::error_code absent;
     if (!fs::exists(output, absent)) continue;

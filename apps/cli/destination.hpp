@@ -12,10 +12,9 @@ namespace bary::cli {
 // the command's inputs.
 void require_output(const Context& context, const std::string& option, const std::filesystem::path& path);
 
-// Which pictures a table names is known only once it is read. Throws if those options name one of them, or a
-// folder that holds one.
-void require_pictures_apart(const Context& context, const io::Examples& examples,
-                            std::initializer_list<const char*> options);
+// Which pictures a table names is known only once it is read. Throws if -o or --report names one of them, or
+// --draw a folder that holds one.
+void require_pictures_apart(const Context& context, const io::Examples& examples);
 
 // Throws if the shell has sent standard output to one of the inputs, as `>> new.csv` does.
 void require_inputs_apart_from_stdout(const Context& context);

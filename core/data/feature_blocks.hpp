@@ -21,7 +21,7 @@ struct FeatureBlock {
   std::size_t first = 0;
   std::size_t width = 0;
   Kind kind = Kind::vector;
-  // Its zeros stay zeros. Of any other block, a sparse row stores every entry or none.
+  // Its zeros stay zeros. Of any other block, a sparse row of training stores every entry or none.
   bool sparse = false;
 
   std::size_t end() const { return first + width; }

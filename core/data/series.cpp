@@ -2,19 +2,28 @@
 #include <cmath>
 
 #include <bary/data/series.hpp>
+#include <bary/sdk/text.hpp>
 
 namespace bary {
 namespace {
 
 std::optional<SortedColumn> as_sorted(const Rows& rows, std::size_t column) {
   constexpr std::size_t kFewestSteps = 30;
-  const bool rises = rows.at(rows.size() - 1, column) > rows.at(0, column);
-  if (rows.at(rows.size() - 1, column) == rows.at(0, column)) return std::nullopt;
+  const std::size_t n = rows.size();
+  const double rise = rows.at(3 * n / 4, column) - rows.at(n / 4, column);
+  if (rise == 0) return std::nullopt;
+  const bool rises = rise > 0;
+  const auto at = [&](std::size_t i) { return i < n ? rows.at(i, column) * (rises ? 1 : -1) : kInfinity; };
+  // A few single rows may be out of place, as where a date is missing or mistyped.
+  std::size_t strays = 0;
   std::vector<double> steps;
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    const double step = (rows.at(i, column) - rows.at(i - 1, column)) * (rises ? 1 : -1);
-    if (step < 0) return std::nullopt;
-    if (step > 0) steps.push_back(step);
+  double last = -kInfinity;
+  for (std::size_t i = 0; i < n; ++i) {
+    const bool is_stray = at(i) < last || (at(i) > at(i + 1) && at(i + 1) >= last);
+    if (is_stray && ++strays > n / 50) return std::nullopt;
+    if (is_stray) continue;
+    if (at(i) > last && std::isfinite(last)) steps.push_back(at(i) - last);
+    last = at(i);
   }
   if (steps.size() < kFewestSteps) return std::nullopt;
   const double least = std::ranges::min(steps);
@@ -25,12 +34,15 @@ std::optional<SortedColumn> as_sorted(const Rows& rows, std::size_t column) {
 
 }  // namespace
 
-std::optional<SortedColumn> sorted_column(const Rows& rows) {
+std::optional<SortedColumn> sorted_column(const Rows& rows, const FeatureBlocks& blocks) {
   std::optional<SortedColumn> first;
-  for (std::size_t j = 0; j < rows.width() && rows.size() > 0 && !rows.sparse(); ++j) {
-    const auto sorted = as_sorted(rows, j);
-    if (sorted && sorted->is_clock) return sorted;
-    if (!first) first = sorted;
+  const FeatureBlocks whole{{.name = "", .width = rows.width(), .sparse = rows.sparse()}};
+  for (const FeatureBlock& block : blocks.empty() ? whole : blocks) {
+    for (std::size_t j = block.first; j < block.end() && rows.size() > 0 && !block.sparse; ++j) {
+      const auto sorted = as_sorted(rows, j);
+      if (sorted && sorted->is_clock) return sorted;
+      if (!first) first = sorted;
+    }
   }
   return first;
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include <bary/data/rows.hpp>
+#include <bary/data/feature_blocks.hpp>
 
 namespace bary {
 
@@ -15,8 +15,8 @@ struct SortedColumn {
   bool is_clock;
 };
 
-// The first of dense rows that takes many values, and only rises or only falls; a clock comes before any
-// other.
-std::optional<SortedColumn> sorted_column(const Rows& rows);
+// The first dense column that takes many values, and only rises or only falls but for a few rows; a clock
+// comes before any other.
+std::optional<SortedColumn> sorted_column(const Rows& rows, const FeatureBlocks& blocks = {});
 
 }  // namespace bary

@@ -129,8 +129,9 @@ Schema Schema::load(std::string_view bytes) {
   for (std::size_t k = 0; k < schema.features.size() && version >= 3; ++k) {
     Column& column = schema.features[k];
     reader(column.has_gaps);
-    for (std::size_t left = reader.count(); left > 0; --left)
-      column.encoders.push_back(SavedEncoder::load(reader));
+    const std::size_t count = reader.count();
+    ByteReader::require(count <= Column::kMostEncoders);
+    while (column.encoders.size() < count) column.encoders.push_back(SavedEncoder::load(reader));
   }
   for (const auto* columns : {&schema.targets, &schema.kept, &schema.group, &schema.split_by}) {
     for (const std::size_t j : *columns) ByteReader::require(j < schema.width);

@@ -43,6 +43,7 @@ struct Column {
 
   // More categories than these are a block of their own.
   static constexpr std::size_t kPlainCategories = 1000;
+  static constexpr std::size_t kMostEncoders = 16;
 
   bool is_plain() const { return encoders.empty() && categories.size() <= kPlainCategories; }
   bool holds_pictures() const {

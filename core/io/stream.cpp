@@ -192,10 +192,14 @@ bool fits_in_memory(const fs::path& path, const ReadOptions& options, double byt
   try {
     const Table start = PairedTables(path, options, {}, {}, kHeadingBytes, {}).next().value_or(Table());
     const Schema schema = survey(Pieces::of(start), options).schema;
-    const auto is_small = [](const Column& column) {
-      return column.encoders.empty() || column.encoders[0]->record().name == "date";
-    };
-    return std::ranges::all_of(schema.features, is_small);
+    for (const Column& column : schema.features) {
+      for (const auto& saved : column.encoders) {
+        const auto blocks = saved->encoder().blocks();
+        if (std::ranges::any_of(blocks, [](const sdk::Block& block) { return block.width > kEncodedGrowth; }))
+          return false;
+      }
+    }
+    return true;
   } catch (const InputError&) {  // which the whole file will settle, or show again
     return true;
   }

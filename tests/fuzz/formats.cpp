@@ -112,7 +112,7 @@ Targets format_targets() {
       "\x1f\x8b\x08\0\0\0\0\0\x02\x03\x4b\xd4\x49\xe2\x32\xd4\x31\xe2\x02\0\x7b\x07\x97\x0a\x08\0\0\0"s;
   const std::string titled =
       "Title\n\nid,day,town,size,y\n1,2024-01-02,\"a,\"\"b\"\"\",NA,1\n"
-      "2,3 May 2024,c,$1200.5,2\n3,1/2/24,c,(4),3\nTotal,,,,6\n";
+      "2,3 May 2024,c,$1200.5,2\n3,13/2/24,c,(4),3\nTotal,,,,6\n";
   const std::string european = "\ufeffa;b;y\r\n[m];[s];\r\n1.234,5;12%;x\r\n0,5;é;y\r\na;b;y\r\n";
   return {
       {"table",

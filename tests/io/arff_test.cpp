@@ -85,7 +85,7 @@ TEST_CASE("dense and sparse files give the same examples") {
     }
     return values;
   };
-  const std::vector<double> expected{4, 1, 0, 0, 0, 0, 1, 1, 2, 1, 0, 0};
+  const std::vector<double> expected{4, 1, 0, 0, 0, 0, 0, 1, 0, 1, 2, 1, 0, 1, 0};
   CHECK(features("4,clear,0\n0,'light rain',1\n?,clear,0\n") == expected);
   CHECK(features("{0 4}\n{1 'light rain',2 1}\n{0 ?}\n") == expected);
 }

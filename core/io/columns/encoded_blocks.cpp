@@ -159,28 +159,37 @@ EncodedBlocks encode_items(const SavedEncoder& saved, const Items& items, const 
   for (std::size_t b = 0; b < layout.size(); ++b) {
     const std::string name = concat(column, ".", layout[b].name.empty() ? saved.title() : layout[b].name);
     const FeatureBlock block{.name = name, .width = layout[b].width, .sparse = layout[b].sparse};
-    blocks.push_back({block, builders[b].finish(items.rows)});
+    blocks.push_back({block, builders[b].finish(items.rows), &saved});
   }
   return blocks;
 }
 
 Encoding side_by_side(const EncodedBlocks& blocks) {
-  FeatureBlocks places;
+  Encoding joined;
+  FeatureBlocks& places = joined.blocks;
   bool sparse = false;
   bool single = true;
-  for (const auto& [block, rows] : blocks) {
-    const std::size_t first = places.empty() ? 0 : places.back().end();
-    places.push_back(block);
-    places.back().first = first;
+  for (const auto& [block, rows, maker] : blocks) {
+    FeatureBlock place = block;
+    place.first = places.empty() ? 0 : places.back().end();
+    for (int copy = 2; std::ranges::count(places, place.name, &FeatureBlock::name) > 0; ++copy)
+      place.name = concat(block.name, copy);
+    places.push_back(std::move(place));
+    joined.makers.push_back(maker);
     sparse = sparse || rows.sparse();
     single = single && std::holds_alternative<View<const float>>(rows.storage());
   }
   if (places.back().end() > kLargestIndex)
     throw InputError(concat("the columns make more than ", kLargestIndex, " features"));
-  if (blocks.size() == 1) return {blocks.front().rows, places};
-  if (sparse) return {sparse_side_by_side(blocks, places), places};
-  return {single ? dense_side_by_side<float>(blocks, places) : dense_side_by_side<double>(blocks, places),
-          places};
+  if (blocks.size() == 1) {
+    joined.rows = blocks.front().rows;
+  } else if (sparse) {
+    joined.rows = sparse_side_by_side(blocks, places);
+  } else {
+    joined.rows =
+        single ? dense_side_by_side<float>(blocks, places) : dense_side_by_side<double>(blocks, places);
+  }
+  return joined;
 }
 
 }  // namespace bary::io

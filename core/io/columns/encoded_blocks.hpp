@@ -9,6 +9,7 @@ namespace bary::io {
 struct EncodedBlock {
   FeatureBlock block;  // its `first` is set when the blocks are joined
   Rows rows;
+  const SavedEncoder* maker = nullptr;
 };
 using EncodedBlocks = std::vector<EncodedBlock>;
 
@@ -24,7 +25,8 @@ EncodedBlocks encode_items(const SavedEncoder& saved, const Items& items, const 
 // One set of rows. It is sparse if a block needs that, and then the dense ones store all their entries.
 struct Encoding {
   Rows rows;
-  FeatureBlocks blocks{};
+  FeatureBlocks blocks{};                     // no two have one name
+  std::vector<const SavedEncoder*> makers{};  // of each block
 };
 Encoding side_by_side(const EncodedBlocks& blocks);
 

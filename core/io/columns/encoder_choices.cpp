@@ -134,6 +134,8 @@ std::vector<Encoder> EncoderChoices::open(std::size_t column, sdk::Content conte
     }
   }
   if (keeps_usual) encoders.insert(encoders.begin(), open_one(column, content, {.text = "", .name = usual}));
+  if (encoders.size() > Column::kMostEncoders)
+    throw UsageError(concat("a column may have ", Column::kMostEncoders, " encoders at most"));
   return encoders;
 }
 

@@ -80,27 +80,23 @@ Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor
 }
 
 void encode_for_training(const Table& table, const Schema& schema, const Monitor& monitor, Dataset& data) {
-  std::map<const SavedEncoder*, FeatureBlocks> made;
-  bool learns = false;
-  const Encoding first = encode(table, schema, monitor, [&](const SavedEncoder& saved, const auto& make) {
-    EncodedBlocks blocks = make();
-    for (const EncodedBlock& own : blocks) made[&saved].push_back(own.block);
-    learns = learns || saved.encoder().observes();
-    return blocks;
-  });
+  const Encoding first = encode(table, schema, monitor);
   data.features = first.rows;
   data.blocks = first.blocks;
-  if (!learns) return;
+  const auto learns = [](const SavedEncoder* maker) {
+    return maker != nullptr && maker->encoder().observes();
+  };
+  if (std::ranges::none_of(first.makers, learns)) return;
 
-  // The blocks of the other encoders, such as a network, are cut from the first rows.
-  const Memo memo = [first, made](const SavedEncoder& saved, const auto& make) {
-    if (!made.contains(&saved)) return make();
+  // The blocks of the encoders that stay, such as a network, are cut from the first rows.
+  const Memo memo = [first](const SavedEncoder& saved, const auto& make) {
     EncodedBlocks blocks;
-    for (const FeatureBlock& block : made.at(&saved)) {
-      const FeatureBlock& place = *std::ranges::find(first.blocks, block.name, &FeatureBlock::name);
-      blocks.push_back({block, columns_of(first.rows, place.first, place.width, place.sparse)});
+    for (std::size_t b = 0; b < first.blocks.size(); ++b) {
+      const FeatureBlock& block = first.blocks[b];
+      if (first.makers[b] == &saved)
+        blocks.push_back({block, columns_of(first.rows, block.first, block.width, block.sparse)});
     }
-    return blocks;
+    return blocks.empty() ? make() : blocks;
   };
   data.encode_anew = [table, schema, memo](std::span<const std::size_t> observed, Dataset& all) {
     const Schema anew = observed_anew(schema, table.select({observed.begin(), observed.end()}), {});

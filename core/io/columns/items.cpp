@@ -1,5 +1,6 @@
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/items.hpp>
+#include <bary/io/columns/looks.hpp>
 #include <bary/sdk/missing.hpp>
 
 namespace bary::io {
@@ -78,7 +79,7 @@ void batch_pictures(const Table& table, std::size_t position, const MissingCodes
 }  // namespace
 
 bool is_gap(const std::string& cell, double number, const MissingCodes& codes) {
-  return codes.has(number) || codes.has(cell) || sdk::is_missing(cell);
+  return codes.has(number) || codes.has(cell) || sdk::is_missing(cell) || is_no_date(cell);
 }
 
 std::filesystem::path picture_path(const Table& table, const std::string& cell) {

@@ -49,6 +49,7 @@ std::string_view unit_of(std::string_view cell) {
   const std::string_view front = trim(cell.substr(0, cell.find_first_of("-0123456789")));
   if (is_among(front, kCurrencies) && sdk::is_numeral(trim(cell.substr(front.size())))) return front;
   const std::size_t end = cell.find_first_not_of("0123456789.,+- ");
+  if (is_time(cell)) return "";
   if (end == std::string_view::npos || !sdk::is_numeral(cell.substr(0, end))) return "";
   return cell.substr(end).starts_with("days ") ? "days" : cell.substr(end);
 }
@@ -191,8 +192,8 @@ std::string usual_encoder(const Candidate& column, bool last_resort) {
   if (!must && profile.numbers + profile.words == 0) return "";
   if (column.type() == Declared::date) return "date";
   if (profile.words > profile.numbers) {
-    if (looks_like_bags(profile)) return "bag";
     if (looks_like_dates(profile)) return "date";
+    if (looks_like_bags(profile)) return "bag";
     if ((must || last_resort) && looks_like_pictures(profile)) return "pixels";
     if (looks_like_text(profile) && !is_named_key(column)) return "text";
     if (last_resort && !is_named_key(column) && has_words(profile)) return "text";

@@ -14,6 +14,9 @@ struct Candidate {
   Said said = Said::nothing;
   Profile profile{};
 
+  bool is_asked_to_encode() const {
+    return said != Said::nothing && said != Said::numeric && said != Said::categorical;
+  }
   Declared type() const { return heading->type(position); }
   std::string title() const { return heading->title(position); }
   // Of the first pass. A column that proves to mix words and numbers needs a closer one.

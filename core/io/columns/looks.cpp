@@ -20,7 +20,7 @@ double mean_over_cells(const Profile& profile, Measure measure) {
   double sum = 0;
   double cells = 0;
   for (const auto& [text, count] : profile.values) {
-    if (sdk::is_missing(text)) continue;
+    if (sdk::is_missing(text) || is_no_date(text)) continue;
     sum += static_cast<double>(count) * measure(text);
     cells += static_cast<double>(count);
   }
@@ -71,7 +71,11 @@ bool is_date(std::string_view cell) {
       "september october november december";
   if (cell.size() > kLongest) return false;
   const std::string shape = shape_of(cell);
-  if (is_numeric_date(cell, shape) || shape.starts_with("9999年9") || shape.starts_with("99999999t99"))
+  if (is_numeric_date(cell, shape) || shape.starts_with("9999年9") || shape.starts_with("99999999t99") ||
+      shape.starts_with("9999:99:99 "))
+    return true;
+  if (shape.size() >= 9 && shape.starts_with("99") && shape.substr(5, 4) == "9999" &&
+      is_among(shape.substr(2, 3), kMonths))
     return true;
   const auto pieces = split(shape, " ,-./");
   const auto is_month = [&](std::string_view piece) { return is_among(piece, kMonths); };
@@ -103,7 +107,14 @@ bool looks_like_dates(const Profile& profile) {
   return all_are(is_time_of_day) || all_are(is_year_and_month);
 }
 
+// Pairs, or tags between bars in so many combinations that new rows will have new ones.
 bool looks_like_bags(const Profile& profile) {
+  const auto count_tags = [](const std::string& text) {
+    return static_cast<double>(split(text, "|").size());
+  };
+  if (mean_over_cells(profile, count_tags) >= 1.5 && novelty(profile) >= 0.1 &&
+      mean_over_cells(profile, count_words) < 4)
+    return true;
   return is_nearly_all(profile, [](const std::string& text) { return count_pairs(text) > 0; }) &&
          mean_over_cells(profile, count_pairs) >= 1.5 && !is_nearly_all(profile, is_time);
 }
@@ -112,12 +123,19 @@ bool looks_like_pictures(const Profile& profile) {
   return is_nearly_all(profile, [](const std::string& text) { return is_picture_extension(text); });
 }
 
-// Phrases that new rows will not repeat, or many whole sentences. The names of people and places are shorter.
+// Phrases that new rows will not repeat, or many whole sentences. Names are short, and have capitals.
 bool looks_like_text(const Profile& profile) {
   constexpr std::size_t kFewSentences = 20;
   const double words = mean_over_cells(profile, count_words);
   if (looks_like_pictures(profile)) return false;
-  return (words >= 2.5 && novelty(profile) >= 0.1) || (words >= 4 && profile.values.size() > kFewSentences);
+  const auto has_small_word = [](const std::string& text) {
+    const auto begins_small = [](std::string_view word) { return word[0] >= 'a' && word[0] <= 'z'; };
+    const bool is_unspaced = text.find(' ') == std::string::npos;
+    return is_unspaced || std::ranges::any_of(split(text, " "), begins_small) ? 1 : 0;
+  };
+  const double fewest = mean_over_cells(profile, has_small_word) > 0.5 ? 1.8 : 2.5;
+  return (words >= fewest && novelty(profile) >= 0.1) ||
+         (words >= 4 && profile.values.size() > kFewSentences);
 }
 
 bool has_words(const Profile& profile) { return mean_over_cells(profile, count_words) > 0.9; }

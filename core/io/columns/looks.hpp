@@ -9,6 +9,8 @@ namespace bary::io {
 inline constexpr std::size_t kFewTimes = 24;
 
 bool is_date(std::string_view cell);
+// As MySQL and pandas write a date that is missing.
+inline bool is_no_date(std::string_view cell) { return cell.starts_with("0000-00-00") || cell == "NaT"; }
 // Also a duration such as 75:30, but not the ratio 16:9.
 bool is_time(std::string_view cell);
 

@@ -29,7 +29,7 @@ std::vector<Spill::Kept> Spill::write(const EncodedBlocks& blocks) {
   }
   std::vector<Kept> kept;
   file_.seekp(static_cast<std::streamoff>(end_));
-  for (const auto& [block, rows] : blocks) {
+  for (const auto& [block, rows, maker] : blocks) {
     const std::string bytes = to_bytes(rows);
     file_.write(bytes.data(), std::ssize(bytes));
     kept.push_back({block, end_, bytes.size()});

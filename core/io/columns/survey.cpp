@@ -2,11 +2,13 @@
 #include <bary/io/columns/encoded_blocks.hpp>
 #include <bary/io/columns/encoder_choices.hpp>
 #include <bary/io/columns/kinds.hpp>
+#include <bary/io/columns/looks.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/survey.hpp>
 #include <bary/io/columns/targets.hpp>
 #include <bary/io/columns/weights.hpp>
 #include <bary/sdk/bytes.hpp>
+#include <bary/sdk/missing.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary::io {
@@ -79,6 +81,23 @@ struct RowCounts {
     width = std::ranges::max(widths);
   }
 };
+
+// Of some of the column's values. If it reads none, the column is not what it looked like.
+bool reads_any(Encoder encoder, const Profile& profile) {
+  constexpr std::size_t kTried = 20;
+  std::size_t tried = 0;
+  for (const auto& [text, count] : profile.values) {
+    if (sdk::is_missing(text)) continue;
+    try {
+      const Cells cell{text};
+      encoder.observe({&cell, 1});
+      return true;
+    } catch (const InputError&) {
+      if (++tried == kTried) break;
+    }
+  }
+  return false;
+}
 
 class Surveyor {
  public:
@@ -184,7 +203,8 @@ class Surveyor {
       for (const std::size_t j : select_columns(heading_, list, option)) {
         if (!said_by.emplace(j, option).second)
           throw UsageError(concat(option, " and ", said_by[j], " both name ", heading_.title(j)));
-        if (kind >= Said::text && !std::ranges::binary_search(inputs_at_, j))
+        const bool needs_input = kind != Said::categorical && kind != Said::numeric;
+        if (needs_input && !std::ranges::binary_search(inputs_at_, j))
           throw UsageError(concat(option, " names ", heading_.title(j), ", which is no input"));
         said[j] = kind;
       }
@@ -304,15 +324,19 @@ class Surveyor {
 
   // False unless it is a column for encoders.
   bool add_encoded(const Candidate& column, bool last_resort) {
-    const bool is_asked = column.said >= Candidate::Said::text;
-    const std::string usual = options_.encodes || is_asked ? usual_encoder(column, last_resort) : "";
+    const std::string usual =
+        options_.encodes || column.is_asked_to_encode() ? usual_encoder(column, last_resort) : "";
     if (usual.empty()) return false;
+    std::size_t gaps = column.profile.missing;
+    for (const auto& [text, count] : column.profile.values) gaps += is_no_date(text) ? count : 0;
     const auto content = usual == "pixels" ? sdk::Content::picture : sdk::Content::cell;
-    encoders_[column.position] =
-        choices_.open(column.position, content, usual, usual == "text" || usual == "pixels");
+    auto encoders = choices_.open(column.position, content, usual, usual == "text" || usual == "pixels");
+    if (usual == "date" && !column.is_asked_to_encode() && !reads_any(encoders[0].fresh(), column.profile))
+      return false;
+    encoders_[column.position] = std::move(encoders);
     found_.schema.features.push_back(
-        {.position = column.position, .kind = Column::Kind::words, .has_gaps = column.profile.missing > 0});
-    found_.gaps[column.position] = column.profile.missing;
+        {.position = column.position, .kind = Column::Kind::words, .has_gaps = gaps > 0});
+    found_.gaps[column.position] = gaps;
     return true;
   }
 
@@ -333,7 +357,7 @@ class Surveyor {
       const std::string subject = concat(heading_.source, ": ", heading_.title(column.position));
       for (const Encoder& encoder : encoders_.at(column.position)) {
         const auto saved = frozen(encoder, table_.team, subject, monitor_);
-        if (!saved->encoder().blocks().empty()) column.encoders.push_back(saved);
+        if (column.has_gaps || !saved->encoder().blocks().empty()) column.encoders.push_back(saved);
       }
       if (column.encoders.empty()) found_.left_out.emplace_back(column.position, "all alike");
     }

@@ -52,23 +52,34 @@ bool has_commas_only_in_numbers(std::string_view text) {
   return varies && 10 * head.agreeing >= 9 * head.records.size();
 }
 
-// Where a line could be one text, its commas split it only under a header, or in a file like that of
-// training.
-bool are_whole_lines(std::string_view text, const Head& head, const Expectation& expected) {
+// Where a line could be one text, its commas split it only under a header, or into cells like those of
+// training: as many, with the longest in the place of the text.
+bool are_whole_lines(std::string_view text, const Head& head, const Expectation& expected,
+                     std::size_t place) {
+  constexpr std::size_t kNoCoincidence = 5;
   if (head.records.empty()) return false;
   if (head.records[0].size() > 1 && has_expected_names(head.records[0], expected)) return false;
-  const auto is_prose = [&](const Head::Place& place) {
-    const std::string_view line = text.substr(place.start, place.end - place.start);
-    return line.find(concat(head.delimiter, " ")) != std::string_view::npos &&
-           line.find('"') == std::string_view::npos;
-  };
-  const bool is_regular = head.agreeing == head.records.size() && head.width == expected.widths[0];
-  return !is_regular || std::ranges::any_of(head.places, is_prose);
+  if (head.agreeing < head.records.size() || std::ranges::count(expected.widths, head.width) == 0)
+    return true;
+  place = std::min(place, head.width - 1);
+  std::vector<std::size_t> lengths(head.width);
+  bool has_prose = false;
+  for (std::size_t k = 0; k < head.records.size(); ++k) {
+    const std::string_view line = line_of(text, head, k);
+    const bool is_quoted = line.find('"') != std::string_view::npos;
+    has_prose = has_prose || (!is_quoted && line.find(concat(head.delimiter, " ")) != std::string_view::npos);
+    for (std::size_t j = 0; j < head.width; ++j) {
+      lengths[j] += head.records[k][j].size();
+      has_prose = has_prose || (j != place && head.records[k][j].find(' ') != std::string::npos);
+    }
+  }
+  return lengths[place] < std::ranges::max(lengths) || (has_prose && head.records.size() < kNoCoincidence);
 }
 
 Head best_head(std::string_view text, const OpenFile& file) {
   Head head = Head::by_best_sign(text);
-  if (file.expected.lone_text && are_whole_lines(text, head, file.expected)) return {text, sdk::kNoDelimiter};
+  if (file.expected.lone_text && are_whole_lines(text, head, file.expected, *file.expected.lone_text))
+    return {text, sdk::kNoDelimiter};
   const bool by_blanks = !head.splits_most() || (head.delimiter == ',' && has_commas_only_in_numbers(text));
   if (by_blanks && file.options.format != Format::csv) {
     head = Head(text, sdk::kBlanks);

@@ -19,7 +19,9 @@ struct Expectation {
   bool targets = false;                        // alone, so that a line of words is one cell
   bool second_header = false;                  // stood below the names
   bool one_decimal_comma = false;              // the only input has one, so that 1,5 is one cell
-  bool lone_text = false;  // the only input is a text or the like, so that a line may be one cell
+  std::string lone_input{};                    // the name of the only one, if it is for an encoder
+  // Its place among the columns, unless there are targets. A whole line may then be that cell.
+  std::optional<std::size_t> lone_text{};
 };
 
 // What a format is recognised by.

@@ -126,6 +126,7 @@ bool may_be_name(const std::string& cell) {
 
 bool has_expected_names(const Record& record, const Expectation& expected) {
   if (expected.names.empty()) return false;
+  if (!expected.lone_input.empty() && std::ranges::count(record, expected.lone_input) > 0) return true;
   if (record.size() <= expected.names.size() &&
       record.size() + 1 >= std::min<std::size_t>(expected.names.size(), 4) &&
       std::equal(record.begin(), record.end(), expected.names.begin()))
@@ -164,6 +165,12 @@ Standing judge_header(const Record& first, std::span<const Record> below, const 
     if (top.strangers == top.recurring && top.last_is_stranger) return Standing::doubtful;
   }
   if (count > 0 || top.words == 0 || top.recurring > 0 || top.unknowns > 1) return Standing::row;
+  // A sentence may be a question of a survey, or the first text.
+  const auto is_sentence = [](const std::string& cell) { return std::ranges::count(cell, ' ') >= 4; };
+  const bool has_texts =
+      !below.empty() && std::ranges::any_of(first, is_sentence) && std::ranges::any_of(below[0], is_sentence);
+  if (has_texts && !top.last_is_stranger && !is_among(first.back(), kTargetNames) && !file.expected.targets)
+    return Standing::doubtful;
   return file.expected.targets && is_among(first.back(), kTargetNames) ? Standing::header
                                                                        : Standing::likely_header;
 }

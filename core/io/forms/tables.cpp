@@ -228,7 +228,10 @@ void later_rows(const Origin& origin, const Request& request,
     if (piece.size() > 0) visit(piece, own);
   };
   Expectation expected = expectation_of(schema);
-  expected.lone_text = !with_targets && schema.features.size() == 1 && schema.has_encoders();
+  if (schema.features.size() == 1 && schema.has_encoders()) {
+    if (!schema.names.empty()) expected.lone_input = schema.name_of(schema.features[0]);
+    if (!with_targets) expected.lone_text = schema.features[0].position;
+  }
   if (listing) {
     take(*listing);
   } else if (origin.table || piece_bytes == kWholeFile) {
