@@ -46,7 +46,6 @@ struct TrainingInput {
 
   Problem pose(const std::filesystem::path& path) {
     io::Examples examples = io::read_training(path, reading, context.monitor);
-    require_pictures_apart(context, examples, {"model"});
     schema = examples.schema;
     if (schema.form != reading.form) space = open_space_for(context, schema.form);
     read_validation();
@@ -83,6 +82,9 @@ void run_train(const Context& context) {
   const std::string path = context.arguments.required("model");
   const Team& team = job().team;
   if (team.leads()) require_output(context, "model", path);
+  // A table may name it as an input, which a stream would show too late.
+  if (std::error_code absent; io::is_picture_extension(path) && std::filesystem::exists(path, absent))
+    throw UsageError(concat("--model ", path, " would overwrite a picture"));
   TrainingInput input(context);
   io::Shards shards{context.data_files()};
   if (!input.reading.outputs.empty()) shards.outputs = io::expand(input.reading.outputs);

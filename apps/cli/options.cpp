@@ -24,7 +24,7 @@ TrainOptions settings_of(const ModelRecord& model) {
   options.fixed.kernel = earlier.kernel;
   options.fixed.intercept = earlier.intercept;
   options.learner = model.learner;
-  options.block_weights = earlier.block_weights;
+  options.earlier_weights = earlier.block_weights;
   options.learner_options = earlier.options;
   if (earlier.options.contains("C") || !find_learner(model.learner).can_take("lambda"))
     options.lambda.reset();

@@ -43,6 +43,7 @@ Axis block_axis(const std::string& name) {
           .set = set,
           .kind = Axis::Kind::scale,
           .finest = 2,
+          .gives_up = true,
           .cautious = true};
 }
 

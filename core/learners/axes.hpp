@@ -33,6 +33,7 @@ struct Axis {
   Kind kind = Kind::choice;
   int finest = 1;           // stride: a stage of shorter ones passes it over
   int reach = 1;            // in strides, to get over noise
+  bool gives_up = false;    // once it has not moved, it rests until the next stage
   bool last_waits = false;  // its last choice is tried only from the second pass on
   bool drags_next = false;  // a step up is also tried with a step down on the next axis
   bool cautious = false;    // each stride from the start must gain more than the noise of a count of mistakes

@@ -33,7 +33,7 @@ double systems_per_trial(const Problem& problem) {
 
 // Every kernel is screened, and the best go on with 0.3 n rows, where a trial costs a twentieth of the final
 // fit.
-std::vector<Stage> exact_stages(const Problem& problem) {
+std::vector<Stage> exact_stages(const Problem& problem, std::size_t finalists) {
   const auto n = static_cast<double>(problem.size());
   const double fewer = std::cbrt(systems_per_trial(problem));
   const double most = std::clamp<double>(0.3 * n, budget::kFewestTuningRows, budget::kMostTuningRows);
@@ -41,8 +41,8 @@ std::vector<Stage> exact_stages(const Problem& problem) {
   const Effort coarse =
       n > budget::kDoubleRows ? Effort{static_cast<std::size_t>(budget::kScreeningRows / fewer)} : fine;
   return {{.effort = coarse, .contenders = 8, .stride = 4, .passes = 4},
-          {.effort = coarse, .contenders = 3, .stride = 2, .passes = 3},
-          {.effort = fine, .contenders = 3, .stride = 2, .passes = 0},
+          {.effort = coarse, .contenders = finalists, .stride = 2, .passes = 3},
+          {.effort = fine, .contenders = finalists, .stride = 2, .passes = 0},
           {.effort = fine, .contenders = 2, .stride = 2, .passes = 1},
           {.effort = fine, .contenders = 1, .stride = 1, .passes = 1}};
 }
@@ -64,34 +64,35 @@ Axis trend_axis(std::size_t column) {
 bool has_terms(const FeatureBlock& block) { return block.sparse && block.kind == FeatureBlock::Kind::vector; }
 
 // With many classes, a linear function of terms lets some classes mask others, and a Gaussian kernel of rows
-// that are all far apart is nearly linear. The quadratic kernel has only their pairs. It needs more rows than
-// the screening has to show its worth, so more contenders go on. Such rows can be interpolated at little
-// loss, and λ would drift down that plateau to where the fit needs double precision.
-void adapt_to_terms(Tuning& tuning) {
-  constexpr std::size_t kContenders = 4;
-  tuning.axes[0] = kernel_axis({Family::polynomial, Family::gaussian, Family::laplacian, Family::linear});
-  tuning.axes[0].last_waits = true;
-  tuning.axes[2].toll = 1.005;
-  for (Stage& stage : tuning.stages) {
-    if (stage.contenders == 3) stage.contenders = kContenders;
-  }
+// that are all far apart is nearly linear. The quadratic kernel has only their pairs.
+Axis ridge_kernel_axis(bool with_terms) {
+  Axis axis = with_terms
+                  ? kernel_axis({Family::polynomial, Family::gaussian, Family::laplacian, Family::linear})
+                  : kernel_axis();
+  // The linear kernel leaves γ where it is, so from there the others would never be seen at their best.
+  axis.last_waits = true;
+  return axis;
 }
 
 Tuning tune_ridge(const TuningTask& task) {
   const Space& space = task.problem.space;
   const bool table = !sdk::has_parts(space) && !task.tunes_space;
+  const bool with_terms = std::ranges::any_of(task.blocks, has_terms);
   Tuning tuning = small_fits(task, space.folds() ? budget::kFoldedTrialParts : budget::kWeightedTrialParts);
-  tuning.axes = {kernel_axis(), gamma_axis(), lambda_axis(table ? 24 : 14, task.start.intercept)};
-  // The linear kernel leaves γ where it is, so from there the others would never be seen at their best.
-  tuning.axes[0].last_waits = true;
+  Axis lambda = lambda_axis(table ? 24 : 14, task.start.intercept);
+  // Terms are interpolated at little loss, and λ would drift down that plateau to where it needs double
+  // precision.
+  if (with_terms && table) lambda.toll = 1.005;
+  tuning.axes = {ridge_kernel_axis(with_terms), gamma_axis(), lambda};
   if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;
   if (table) {
     tuning.axes[1].drags_next = true;  // a narrower kernel wants a larger λ
-    tuning.stages = exact_stages(task.problem);
+    tuning.stages =
+        exact_stages(task.problem, with_terms ? 4 : 3);  // the quadratic kernel needs many rows to win
     tuning.closed_form = true;
-    if (const auto sorted = sorted_column(task.rows)) tuning.axes.push_back(trend_axis(sorted->column));
+    if (const auto sorted = sorted_column(task.rows, task.blocks))
+      tuning.axes.push_back(trend_axis(sorted->column));
   }
-  if (std::ranges::any_of(task.blocks, has_terms)) adapt_to_terms(tuning);
   // With one part to an example, the rows that are predicted may be the training rows, as users are. Fewer
   // centres than rows then smooth as λ does, and a trial would choose a λ too small for the final fit.
   constexpr std::size_t kAsInTheFinalFit = 1500;

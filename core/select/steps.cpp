@@ -61,12 +61,24 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
   if (options.scale) request.given.insert("scale");
   if (has_lambda) request.given.insert("lambda");
   for (const auto& [name, value] : options.learner_options) request.given.insert(name);
-  for (const auto& [name, weight] : options.block_weights) {
+  start.block_weights.insert(options.earlier_weights.begin(), options.earlier_weights.end());
+  for (const auto& [name, weight] : start.block_weights) {
     if (!(weight >= 0 && weight < kInfinity))
       throw UsageError(concat("the weight of '", name, "' must be 0 or more, not ", weight));
     request.given.insert(weight_name(name));
   }
   return request;
+}
+
+void require_blocks(const Dataset& data, const TrainOptions& options) {
+  std::set<std::string> known;
+  for (const FeatureBlock& block : data.blocks) known.insert(block.name);
+  if (!data.encoded.empty()) known.insert(kPlainBlock);
+  for (const auto& [name, weight] : options.block_weights) {
+    if (known.contains(name)) continue;
+    throw UsageError(concat("a weight is given for '", name, "', and the features have no such block; ",
+                            known.empty() ? "they are all plain columns" : "they have " + join(known, ", ")));
+  }
 }
 
 void require_tame(const Problem& sample, std::size_t examples, const TrainOptions& options) {

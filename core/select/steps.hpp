@@ -9,6 +9,9 @@ namespace bary {
 // Its time starts now. Throws UsageError for a setting that the learner would not read.
 Request request_for(const TrainOptions& options, const Learner& learner, const Space& space);
 
+// Throws UsageError for the weight of a block that the data lacks.
+void require_blocks(const Dataset& data, const TrainOptions& options);
+
 // Throws at a wild target, in a sample that stands for that many examples or in the validation data.
 void require_tame(const Problem& sample, std::size_t examples, const TrainOptions& options);
 

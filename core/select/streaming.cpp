@@ -198,6 +198,7 @@ class StreamTrainer {
     Request request = request_for(options_, learner, space_);
     request.stream_size = census_.rows;
     request.stream_mass = census_.mass;
+    require_blocks(sample.data, options_);
     require_tame(sample, census_.rows, options_);
     if (!options_.keep_outliers) wild_targets_.emplace(sample, census_.rows);
     if (options_.balance) {

@@ -86,6 +86,7 @@ Model train(const Space& space, Dataset data, const TrainOptions& options, const
 }
 
 Model train(Problem problem, const TrainOptions& options, const Monitor& monitor) {
+  require_blocks(problem.data, options);
   require_tame(problem, problem.size(), options);
   if (!options.calibrate) return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
   const Sides sides = set_aside(problem, *options.calibrate, options.split, options.fixed.seed);
@@ -99,6 +100,7 @@ CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOp
                                const Monitor& monitor) {
   if (count < 2) throw UsageError("cross-validation needs at least 2 folds");
   const Deadline deadline(options.time_limit);
+  require_blocks(problem.data, options);
   require_tame(problem, problem.size(), options);
   TrainOptions own = options;
   // The validation data has the features of the encoders that observed all.

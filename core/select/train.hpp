@@ -37,9 +37,10 @@ struct TrainOptions {
 
   std::string learner{};  // by default the one that the space hints, or else ridge
   Options learner_options{};
-  bool keep_outliers = false;    // wild inputs are not clipped, and wild targets not refused
-  bool balance = false;          // every class weighs the same
-  BlockWeights block_weights{};  // by the names of Dataset::blocks; the others are tuned
+  bool keep_outliers = false;      // wild inputs are not clipped, and wild targets not refused
+  bool balance = false;            // every class weighs the same
+  BlockWeights block_weights{};    // by the names of Dataset::blocks; the others are tuned
+  BlockWeights earlier_weights{};  // likewise, but those of blocks that the data lacks are passed over
 };
 
 // `space` gives its settings and stays as it is, so it may serve again.

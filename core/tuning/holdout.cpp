@@ -110,7 +110,7 @@ bool Holdout::prepare_forecasts(Effort effort) {
   constexpr std::size_t kForecasts = 3;
   const bool is_open =
       options_.split == Split::automatic && options_.validation == nullptr && problem_.data.groups.empty();
-  const auto sorted = is_open ? sorted_column(problem_.data.features) : std::nullopt;
+  const auto sorted = is_open ? sorted_column(problem_.data.features, problem_.data.blocks) : std::nullopt;
   if (!sorted || !sorted->is_clock) return false;
   begin(effort);
   const std::size_t n = problem_.size();

@@ -31,12 +31,14 @@ Point descend(std::span<const Axis> axes, const Stage& stage, bool choosing, Poi
       while (jump <= axes[a].reach) jump = move(a, jump * way, drags ? -jump * way : 0) ? 1 : jump + 1;
     }
   };
+  std::vector<bool> rests(axes.size());
   for (int pass = 0; pass < stage.passes; ++pass) {
     const Point before = best;
     bool waiting = false;
     for (std::size_t a = 0; a < axes.size(); ++a) {
       if (axes[a].kind != Axis::Kind::choice) {
-        walk(a, false);
+        if (!rests[a]) walk(a, false);
+        rests[a] = axes[a].gives_up && best[a] == before[a];
       } else if (choosing) {
         const bool waits = pass == 0 && axes[a].last_waits;
         for (int step = axes[a].least; step <= axes[a].most - (waits ? 1 : 0); ++step)

@@ -105,10 +105,9 @@ void Search::add_axes() {
       learner_.tuning({problem_, few.rows, few.blocks, request_.start, request_.given, !of_space.empty()});
   std::vector<Axis>& axes = tuning_.axes;
   std::vector<Axis> of_rows = block_axes(few.blocks, tuning_.closed_form);
-  for (const auto& [name, weight] : request_.start.block_weights) {
-    if (std::ranges::count(few.blocks, name, &FeatureBlock::name) == 0)
-      monitor_.warn(concat("a weight is given for '", name, "', and the features have no such block"));
-  }
+  std::erase_if(request_.start.block_weights, [&](const auto& weight) {
+    return std::ranges::count(few.blocks, weight.first, &FeatureBlock::name) == 0;
+  });
   of_rows.insert(of_rows.begin(),
                  scale_axis(space, plain_columns(few.rows, few.blocks), request_.start.kernel.family));
   axes.insert(std::ranges::find(axes, Axis::Kind::scale, &Axis::kind), of_rows.begin(), of_rows.end());
@@ -117,7 +116,13 @@ void Search::add_axes() {
     return request_.given.contains(axis.name) || (axis.name == "gamma" && !has_gamma);
   });
   axes.insert(axes.begin(), of_space.begin(), of_space.end());
-  best_ = candidate_at(axes, Point(axes.size()), best_);
+  // Who gives every other setting wants that very fit.
+  const auto is_weight = [](const Axis& axis) { return axis.name.starts_with(weight_name("")); };
+  if (std::ranges::all_of(axes,
+                          [&](const Axis& axis) { return is_weight(axis) || axis.least == axis.most; })) {
+    for (Axis& axis : axes) axis.least = axis.most = 0;
+  }
+  best_ = candidate_at(axes, Point(axes.size()), {request_.start});
 }
 
 // Refuses now what the final fit would refuse even in single precision.

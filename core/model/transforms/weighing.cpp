@@ -18,6 +18,7 @@ struct BlockMap {
   double scale = 1;
   std::vector<double> shifts{};
   std::vector<double> factors{};
+  bool may_lack = false;  // a sparse row that stores none of the block has none, and not zeros
 
   double operator()(std::size_t column, double x) const {
     const std::size_t j = column - first;
@@ -27,7 +28,7 @@ struct BlockMap {
 
 template <class A>
 void serialize(A& archive, BlockMap& map, unsigned /*version*/) {
-  archive(map.first, map.width, map.scale, map.shifts, map.factors);
+  archive(map.first, map.width, map.scale, map.shifts, map.factors, map.may_lack);
   for (const auto* list : {&map.shifts, &map.factors})
     ByteReader::require(list->empty() || list->size() == map.width);
 }
@@ -39,7 +40,34 @@ struct Weighing final : Transform {
   void save(Writer& archive) const override { archive.write(maps); }
   Rows apply(const Rows& rows) const override {
     require_width(rows, maps.back().first + maps.back().width);
+    if (rows.sparse()) return apply_sparsely(rows);
     return entrywise(rows, true, [this](std::size_t j, double x) { return maps[block_of(j)](j, x); });
+  }
+
+  // Only the blocks that are shifted are filled in.
+  Rows apply_sparsely(const Rows& rows) const {
+    const auto& stored = std::get<SparseView>(rows.storage());
+    SparseMatrix image(rows.width());
+    image.indices.reserve(stored.starts.back() - stored.starts.front());
+    image.values.reserve(image.indices.capacity());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      std::size_t k = stored.starts[i];
+      const auto stores_before = [&](std::size_t end) {
+        return k < stored.starts[i + 1] && stored.indices[k] < end;
+      };
+      for (const BlockMap& map : maps) {
+        const std::size_t end = map.first + map.width;
+        const bool fills = !map.shifts.empty() && (stores_before(end) || !map.may_lack);
+        for (std::size_t j = map.first; j < end && fills; ++j)
+          image.add(j, map(j, stores_before(j + 1) ? stored.values[k++] : 0));
+        for (; stores_before(end); ++k)
+          image.add(stored.indices[k], map(stored.indices[k], stored.values[k]));
+      }
+      image.end_row();
+    }
+    Rows result = std::move(image);
+    result.set_origins(rows.origins());
+    return result;
   }
 
   std::size_t block_of(std::size_t column) const {
@@ -57,7 +85,10 @@ class Spread {
   // A dense block is summed about its first row, which a large offset would otherwise drown.
   void add(std::size_t row, std::size_t j, double x, double weight) {
     if (sparse_ && x == 0) return;
-    if (std::exchange(last_row_, row) != row) mass_ += weight;
+    if (std::exchange(last_row_, row) != row) {
+      mass_ += weight;
+      ++rows_;
+    }
     entries_ += x != 0 ? weight : 0;
     if (!sparse_) {
       if (origins_.size() <= j) origins_.resize(j + 1, x);
@@ -80,11 +111,13 @@ class Spread {
     for (const double sum : sums_) variance -= sum * sum / (mass_ * mass_);
     return variance > 1e-12 * squares_ / mass_ && std::isfinite(variance) ? variance : 1;
   }
+  std::size_t rows() const { return rows_; }
   double entries() const { return entries_ > mass_ ? entries_ / mass_ : 1; }
 
  private:
   bool sparse_;
   std::size_t last_row_ = SIZE_MAX;
+  std::size_t rows_ = 0;
   double mass_ = 0;
   double entries_ = 0;
   double squares_ = 0;
@@ -121,6 +154,7 @@ SharedTransform fit_weighing(const TransformTask& task) {
     const double share = std::min(spreads[b].entries() / plain_entries, 1.0);
     maps[b].scale = std::sqrt(share * plain_variance / spreads[b].variance());
     maps[b].shifts = spreads[b].means();
+    maps[b].may_lack = spreads[b].rows() < task.rows.size();
   }
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     const auto weight = task.block_weights.find(blocks[b].name);
