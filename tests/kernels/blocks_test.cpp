@@ -56,6 +56,21 @@ TEST_CASE("blocks equal the formulas, by every method and across the edges of ti
   }
 }
 
+TEST_CASE("dense columns stand beside sparse ones, also in queries with features that no centre has") {
+  for (const std::size_t dense : {2, 30}) {
+    const auto mixed = [&](std::size_t rows, std::uint64_t seed) {
+      Matrix<double> all = random_matrix(rows, 3000, seed, 0.002);
+      assign(all.view().slice_columns(100, dense), random_matrix(rows, dense, seed + 1).view());
+      return all;
+    };
+    REQUIRE(sparse_rows(mixed(150, 1)).density() < 0.02);
+    for (const Family family : {Family::gaussian, Family::laplacian, Family::linear, Family::polynomial}) {
+      check_blocks<double>({family, 0.02}, mixed(150, 1), mixed(20, 3), true);
+      check_blocks<float>({family, 0.02}, mixed(150, 1), mixed(20, 3), true);
+    }
+  }
+}
+
 TEST_CASE("a large offset costs single precision nothing") {
   Matrix<double> rows = random_matrix(50, 40, 1);
   for (double& x : rows.span()) x += 1e6;

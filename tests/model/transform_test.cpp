@@ -60,3 +60,44 @@ TEST_CASE("clipping moves a wild cell to the edge of its column, and nothing els
   fit_transforms(Phase::cleaning, task);
   CHECK(gap(entries_of(task.rows), expected) == 0);
 }
+
+TEST_CASE("a block spreads the rows as its share of the plain columns does, whatever its unit and width") {
+  using Kind = FeatureBlock::Kind;
+  Matrix<double> all = random_matrix(300, 4 + 1 + 50, 1);
+  for (std::size_t i = 0; i < all.rows(); ++i) all(i, 4) = 1e9 + 1e3 * all(i, 4);
+  const FeatureBlocks blocks{{"columns", 0, 4, Kind::columns}, {"narrow", 4, 1}, {"wide", 5, 50}};
+  for (const Rows& rows : {Rows(all), sparse_rows(all)}) {
+    TransformTask task{
+        .rows = rows, .blocks = blocks, .scale = Scale::standard, .block_weights = {{"wide", 3}}};
+    fit_transforms(Phase::tuned, task);
+    const auto variance = [&](const FeatureBlock& block) {
+      const auto moments = ColumnMoments::of(columns_of(task.rows, block.first, block.width, false), {});
+      for (const double mean : moments.means) CHECK(mean == doctest::Approx(0));
+      return std::accumulate(moments.squares.begin(), moments.squares.end(), 0.0) / moments.mass;
+    };
+    CHECK(variance(blocks[0]) == doctest::Approx(4));
+    CHECK(variance(blocks[1]) == doctest::Approx(1));
+    CHECK(variance(blocks[2]) == doctest::Approx(3 * 3 * 4));
+    const auto loaded = from_bytes<Transforms>(to_bytes(task.done));
+    CHECK(gap(entries_of(transformed(loaded, rows.slice(7, 1))), entries_of(task.rows.slice(7, 1))) == 0);
+  }
+}
+
+TEST_CASE("a sparse query has the image of the dense one") {
+  const FeatureBlocks blocks{{"columns", 0, 4, FeatureBlock::Kind::columns}, {"vector", 4, 3}};
+  TransformTask task{.rows = random_matrix(50, 7, 1), .blocks = blocks, .scale = Scale::standard};
+  fit_transforms(Phase::tuned, task);
+  const Matrix<double> queries = random_matrix(20, 7, 2, 0.3);
+  CHECK(gap(entries_of(transformed(task.done, sparse_rows(queries))),
+            entries_of(transformed(task.done, queries))) == 0);
+}
+
+TEST_CASE("a sparse block beside a dense one is not filled in") {
+  Matrix<double> all = random_matrix(100, 2000, 1, 0.005);
+  assign(all.view().slice_columns(0, 3), random_matrix(100, 3, 2).view());
+  const Rows rows = sparse_rows(all);
+  const Rows scaled = evenly_scaled(rows, {{"columns", 0, 3, FeatureBlock::Kind::columns},
+                                           {.name = "terms", .first = 3, .width = 1997, .sparse = true}});
+  CHECK(scaled.sparse());
+  CHECK(scaled.entries() == rows.entries());
+}
