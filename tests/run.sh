@@ -10,7 +10,8 @@ install_packages doctest-dev clang locales python3-pytest python3-pytest-xdist p
 python=${PYTHON:-/usr/bin/python3}
 venv=$PWD/build/venv
 [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
-"$venv/bin/pip" install --quiet pybind11 pytest pandas
+"$venv/bin/pip" install --quiet pybind11 pytest pandas pillow onnx onnxruntime 'tokenizers>=1' huggingface_hub
+fetch_onnxruntime
 
 # So that pip's build finds the objects of this one in the cache.
 export CCACHE_BASEDIR=$PWD CC=${CC:-cc} CXX=${CXX:-c++}

@@ -39,6 +39,10 @@ class Bary:
     def numbers(self, *words):
         return np.loadtxt(self(*words).splitlines(), delimiter=",", skiprows=1)
 
+    def features(self, *words, **options):
+        """Of each row, by block."""
+        return [json.loads(line) for line in self("encode", *words, **options).splitlines()]
+
     def error(self, *words, status=1):
         done = self.run(*words, status=status)
         assert done.stdout == ""

@@ -117,7 +117,7 @@ WORDS = ["red", "green", "blue"]
         ("crop", ["café", unicodedata.normalize("NFD", "café"), "CAFÉ", "a b", "a\u00a0b"] * 6, ("categories", 2)),
         ("letter", ["a", "A", "b"] * 10, ("categories", 3)),
         ("code", ["aB", "ab", "cD", "cd", "eF", "EF"] * 5, ("categories", 6)),
-        ("when", ["unknown", *(f"{k % 28 + 1} March 2024" for k in range(29))], ("left out", 0)),
+        ("when", ["", *(f"{k % 28 + 1} March 2024" for k in range(29))], ("date", 5)),
         ("X", range(1, 31), ("left out", 0)),
         ("obs", range(101, 131), ("left out", 0)),
     ],
@@ -164,7 +164,7 @@ def test_measurements_do_not_turn_into_categories(bary, values):
 def test_missing_codes_go_into_the_model(bary):
     write("train.csv", "x,z,y\n1,a,1\n-999,b,3\n5,n.d.,5\n3,,3\nn.d.,a,3\n")
     bary("train train.csv --missing -999,n.d.", LINE)
-    assert size(bary) == (5, 4)
+    assert size(bary) == (5, 5)
     assert value(bary, "x,z\n-999.0,a\nn.d.,a\nNA,a\n") == [3, 3, 3]
     assert value(bary, "x,z\n-1,a\n-999,a\n", "--missing -1") == [3, 3]
 

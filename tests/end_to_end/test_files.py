@@ -82,9 +82,8 @@ def test_columns_are_matched_by_name(bary):
 
 def test_words_are_categories_and_gaps_take_the_training_mean(bary):
     expected = predictions(bary, "numbers.csv", "blue,red,size,y\n0,1,1,1\n1,0,3,2\n0,1,5,3\n1,0,3,9\n")
-    assert predictions(bary, "words.csv", "colour,size,y\nred,1,1\nblue,NA,2\nred,5,3\nblue,3,9\n") == pytest.approx(
-        expected
-    )
+    words = "colour,size,y\nred,1,1\nblue,NA,2\nred,5,3\nblue,3,9\n"
+    assert predictions(bary, "words.csv", words, "--block-weight missing=0") == pytest.approx(expected)
     done = bary.run("predict - -m model", stdin="colour,size\nblue,\n")
     assert float(done.stdout.split()[1]) == pytest.approx(expected[1])
     assert "imputed" in done.stderr

@@ -87,8 +87,6 @@ SAME = {
     "numeric identifier": with_column("CustomerId", RANDOM.permutation(9999)[:24].tolist()),
     "numbered rows": with_column("No.", range(1, 25)),
     "identifier": with_column("code", [f"A-{k}x" for k in range(24)]),
-    "dates": with_column("when", [f"2024-03-{1 + k % 4:02}" for k in range(24)]),
-    "spelled dates": with_column("when", [f"Mar {1 + k % 4}, 2024" for k in range(24)]),
 }
 
 

@@ -70,7 +70,7 @@ def test_bundled_plugins_export_one_symbol(root):
     assert libraries
     for library in libraries:
         symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", library], text=True)
-        assert symbols.split()[2:] == ["bary_plugin_entry"]
+        assert symbols.split()[2:] == ["bary_encoder_entry" if ".encoder" in library.name else "bary_plugin_entry"]
 
 
 def test_a_space_with_a_loss_alone_serves_as_a_pixel(bary, build):

@@ -63,7 +63,7 @@ def test_two_files_are_paired_before_a_row_is_left_out(bary, no_inputs, no_targe
     done = bary.run("train x.csv --outputs y.csv", LINE, options)
     assert ("in pieces" in done.stderr) == bool(options)
     assert "1 row without a target" in done.stderr
-    assert size(bary) == (len(points) - 1, 2)
+    assert size(bary) == (len(points) - 1, 4)  # with an indicator for each column
     assert bary.json("eval x.csv --outputs y.csv -m model")["loss"] < 1e-2
 
 
