@@ -6,10 +6,11 @@ cd "$(dirname "$0")/../.."
 source apps/setup.sh
 
 install_packages doctest-dev python3-dev python3-venv time dataset-fashion-mnist liblinear-tools
+fetch_onnxruntime
 build build -DBARY_TESTS=ON >&2
 folder=$PWD/build/benchmarks
 [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
-"$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm
+"$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm huggingface_hub onnx safetensors
 
 scripts=("$@")
 (($# > 0)) || mapfile -t scripts < <(grep -l '^if __name__' tests/benchmarks/*.py | xargs basename -s .py)
