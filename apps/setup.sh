@@ -37,25 +37,30 @@ install_packages() {
 # Debian 12 has no ONNX Runtime. The headers are conda-forge's, whose own library needs a newer libstdc++, so the
 # library is that of the makers' wheel.
 fetch_onnxruntime() {
-  local version=1.24.2 folder=$PWD/build/onnxruntime scratch=$PWD/build/onnxruntime-download
-  local headers=https://conda.anaconda.org/conda-forge/linux-64/onnxruntime-cpp-$version-hc421db2_0_cpu.conda
-  local checksum=b7bfb985994f2fd5efec3e513e07f4ee54b5b452db93f9e3c377fbffc4a1561c
-  install_packages libssl-dev curl ca-certificates python3-venv
+  local version=1.24.2 folder=$PWD/build/onnxruntime scratch=$PWD/build/onnxruntime-download conda
+  install_packages libssl-dev python3-venv
   [[ ! -f $folder/lib/libonnxruntime.so.1 ]] || return 0
+  conda=$(conda_program)
+  rm -rf "$scratch"
   mkdir -p "$scratch" "$folder/lib"
   (
     cd "$scratch" || exit
-    curl --fail --silent --show-error --location --retry 3 --output headers.zip "$headers"
-    sha256sum --check --quiet <<<"$checksum  headers.zip"
+    CONDA_PKGS_DIRS=$PWD/packages "$conda" create --yes --quiet --no-deps --prefix "$PWD/headers" \
+      --override-channels --channel conda-forge "onnxruntime-cpp=$version=*_cpu"
     "${PYTHON:-/usr/bin/python3}" -m venv venv
     venv/bin/pip download --quiet --no-deps --only-binary :all: "onnxruntime==$version"
-    cmake -E tar xf headers.zip
-    cmake -E tar xf pkg-*.tar.zst include
     cmake -E tar xf onnxruntime-*.whl
-    cp -r include onnxruntime/LICENSE onnxruntime/ThirdPartyNotices.txt "$folder"
+    cp -r headers/include onnxruntime/LICENSE onnxruntime/ThirdPartyNotices.txt "$folder"
     mv "onnxruntime/capi/libonnxruntime.so.$version" "$folder/lib/libonnxruntime.so.1"
   )
   rm -r "$scratch"
+}
+
+conda_program() {
+  type -P micromamba || type -P mamba || type -P conda || {
+    echo "Networks need the headers of ONNX Runtime from conda-forge: install micromamba, mamba or conda." >&2
+    return 1
+  }
 }
 
 # build FOLDER [CMAKE_OPTION...]

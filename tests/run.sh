@@ -11,7 +11,8 @@ python=${PYTHON:-/usr/bin/python3}
 venv=$PWD/build/venv
 [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
 "$venv/bin/pip" install --quiet pybind11 pytest pandas pillow onnx onnxruntime 'tokenizers>=1' huggingface_hub
-fetch_onnxruntime
+# Without it, the tests of networks are reported as skipped.
+if conda_program >/dev/null; then fetch_onnxruntime; fi
 
 # So that pip's build finds the objects of this one in the cache.
 export CCACHE_BASEDIR=$PWD CC=${CC:-cc} CXX=${CXX:-c++}
