@@ -45,7 +45,8 @@ struct Window {
 };
 
 // As Pillow resamples, which networks were trained on: the filter widens when the picture shrinks, and is
-// renormalised at the edges. `as_bytes` rounds after each axis, as it does.
+// renormalised at the edges. `as_bytes` rounds as it does: the taps to 22 bits, and the levels after each
+// axis.
 class Resampler {
  public:
   Resampler(Filter filter, bool as_bytes) : filter_(filter), as_bytes_(as_bytes) {}
@@ -77,12 +78,12 @@ class Resampler {
       for (std::size_t j = first; j < last; ++j)
         taps.push_back(kernel((static_cast<double>(j) + 0.5 - centre) / stretch));
       const double total = std::accumulate(taps.begin(), taps.end(), 0.0);
+      for (double& tap : taps) tap = as_bytes_ ? std::round(tap / total * 0x1p22) / 0x1p22 : tap / total;
       for (std::size_t y = 0; y < rows; ++y) {
         for (std::size_t c = 0; c < channels; ++c) {
           const float* const start = &source.samples[source.shape.index(y, first, c)];
           double sum = 0;
           for (std::size_t t = 0; t < taps.size(); ++t) sum += taps[t] * start[t * channels];
-          sum /= total;
           result.at(x, y, c) =
               static_cast<float>(as_bytes_ ? std::clamp(std::floor(sum + 0.5), 0.0, 255.0) : sum);
         }

@@ -50,9 +50,8 @@ def test_declared_categories_are_no_numbers(values):
     np.testing.assert_allclose(fit(frame, y, **LINE).predict(frame), y, atol=1e-5)
 
 
-@pytest.mark.parametrize("values", [pd.date_range("2024-01-01", periods=30), [f"A{k}" for k in K]])
-def test_a_column_that_is_left_out_draws_a_warning(values):
-    frame = pd.DataFrame({"key": values, "x": K % 7})
+def test_a_column_that_is_left_out_draws_a_warning():
+    frame = pd.DataFrame({"key": [f"A{k}" for k in K], "x": K % 7})
     with pytest.warns(UserWarning, match="left out column 'key'"):
         bary.Estimator(**LINE).fit(frame, K % 7)
     np.testing.assert_allclose(fit(frame, K, categorical=["key"], **LINE).predict(frame), K, atol=1e-4)

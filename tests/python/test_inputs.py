@@ -14,7 +14,7 @@ RANDOM = np.random.default_rng(0)
 LABELS = RANDOM.choice(["card", "login"], 60)
 TEXTS = [" ".join([*RANDOM.choice(["my", "the", "is", "not", "help", "today"], 4), label]) for label in LABELS]
 TIMES = pd.Series(pd.Timestamp("2021-01-01") + pd.to_timedelta(RANDOM.integers(24 * 200, size=300), unit="h"))
-BUSY = np.cos(2 * np.pi * TIMES.dt.hour.to_numpy() / 24) + (TIMES.dt.weekday.to_numpy() >= 5)
+BUSY = np.cos(2 * np.pi * TIMES.dt.hour.to_numpy() / 24) + (TIMES.dt.day_of_week.to_numpy() >= 5)
 
 
 @pytest.mark.parametrize("wrap", [list, np.array, pd.Series, lambda texts: pd.DataFrame({"body": texts})])
@@ -47,6 +47,7 @@ def test_not_a_time_is_missing():
     frame = TIMES.mask(gaps).to_frame("when")
     model = bary.Estimator().fit(frame, np.where(gaps, 9, BUSY))
     assert model.predict(frame[:2]) == pytest.approx([9, BUSY[1]], abs=0.1)
+    assert model.settings_["expected_loss"] < 0.01
 
 
 def test_options_reach_the_encoders():

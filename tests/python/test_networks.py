@@ -6,6 +6,7 @@ import os
 import pickle
 import shutil
 import subprocess
+import unicodedata
 from pathlib import Path
 
 import bary
@@ -140,7 +141,7 @@ def check_texts_and_words(folder, tolerance):
     found = features("texts.csv", "m", folder, f"body.{folder.name}")
     np.testing.assert_allclose(found, [peer.vector(text) for text in TEXTS], atol=tolerance)
 
-    sentences = [text.split(" ") for text in TEXTS[:4]]
+    sentences = [unicodedata.normalize("NFC", text).split(" ") for text in TEXTS[:4]]
     Path("words.conll").write_text("\n".join("".join(f"{w}\t{len(w) % 2}\n" for w in words) for words in sentences))
     run("train", "words.conll", "--space", "sequence", "--encoder", folder, "-m", "m")
     expected = [vector for sentence in sentences for vector in peer.words(sentence)]
@@ -259,7 +260,7 @@ def test_a_picture_is_prepared_as_its_processor_says(config, scaled, corner):
         levels = np.array(resized.crop((*corner, corner[0] + 16, corner[1] + 16))) / 255
         expected.append(unit(((levels - mean) / deviation).transpose(2, 0, 1).ravel() @ weights))
     run("train", "set", "--space", "classes", "--encoder", "eye", "-m", "m")
-    np.testing.assert_allclose(features("set", "m", "eye", "file.eye"), expected, atol=2e-3)
+    np.testing.assert_allclose(features("set", "m", "eye", "file.eye"), expected, atol=1e-5)
     assert "for pictures" in run("plugin", "check", library(), "--folder", "eye")
     texts = write_texts("texts.csv", TEXTS)
     assert "tokenizer.json is missing" in run(
@@ -282,3 +283,12 @@ def test_python_takes_a_network_for_texts_and_for_sentences():
     tagger = bary.Estimator("sequence", encoder=folder).fit(sentences, tags)
     assert "words.tiny" in tagger.settings_["block_weights"]
     assert [list(one) for one in pickle.loads(pickle.dumps(tagger)).predict(sentences)] == tags
+
+
+def test_a_tagger_of_python_reads_every_column_of_a_file():
+    folder = tiny_text_network("tiny")
+    sentences = [[("card", "a"), ("card", "b")], [("card", "b"), ("card", "a")]] * 6
+    tags = [[column.upper() for _, column in sentence] for sentence in sentences]
+    bary.Estimator("sequence", encoder=folder).fit(sentences, tags).save("m")
+    Path("test.conll").write_text("card b B\ncard a A\n\ncard a A\ncard b B\n")
+    assert json.loads(run("eval", "test.conll", "-m", "m", "--encoder", folder, "--json"))["loss"] == 0

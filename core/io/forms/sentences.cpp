@@ -127,10 +127,10 @@ Roles find_roles(const Sentences& file, const Schema& schema, bool with_targets,
   return roles;
 }
 
-// Of a file for a model. A schema without features takes every column.
+// Of a file for a model. One that was trained on no file takes every column.
 Roles roles_for(const Sentences& file, const Request& request) {
   const Schema& schema = request.schema;
-  if (schema.features.empty()) {
+  if (schema.format == Format::automatic) {
     const bool bare = !request.with_targets && !file.tag_column && entry_of(file.format).has_columns;
     const Columns given = select(file, request.options.inputs, "--inputs");
     return bare ? Roles{given.empty() ? indices(file.width) : given} : choose_roles(file, request.options);

@@ -38,7 +38,10 @@ void learn_words(Examples& examples, const ReadOptions& options, const Monitor& 
   if (options.encoders.empty() && options.encoder_options.empty()) return;
   Dataset& data = examples.data;
   Schema& schema = examples.schema;
-  if (schema.features.empty()) schema.features.emplace_back();
+  if (schema.features.empty()) {  // of sentences in memory
+    schema.features.push_back({.position = 0, .spelling = Spelling::verbatim});
+    schema.width = 1;
+  }
   const std::size_t word = schema.features[0].position;
   EncoderChoices choices(options,
                          {"the sentences", schema.format, schema.names, Matrix<double>(0, schema.width)});
