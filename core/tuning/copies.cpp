@@ -220,6 +220,17 @@ void join_near_copies(const Dataset& data, const std::vector<std::size_t>& disti
   for (std::size_t& first : firsts) first = firsts[first];
 }
 
+// Rows in which every input is missing are equal, and yet of different subjects.
+bool is_all_gaps(const Dataset& data, std::size_t row) {
+  const auto flags = std::ranges::find(data.blocks, FeatureBlock::Kind::indicators, &FeatureBlock::kind);
+  if (flags == data.blocks.end() || data.features.size() == 0) return false;
+  bool has_other = false;
+  data.features.for_each(row, [&](std::size_t j, double x) {
+    has_other = has_other || (x != 0 && (j < flags->first || j >= flags->end()));
+  });
+  return !has_other;
+}
+
 Firsts copies_in_table(const Problem& problem) {
   constexpr double kRare = 0.01;  // the chance that a row has a twin
   const Firsts equal = equal_examples(problem.data, false);
@@ -267,7 +278,7 @@ std::vector<std::size_t> find_copies(const Problem& problem) {
     const bool is_class = has_classes && groups_of_class[class_of(firsts[i])].size() == 1;
     const std::size_t most =
         repeats[i] == firsts[i] ? std::max(kMostCopies, firsts.size() / kFewestOriginals) : kMostCopies;
-    if (sizes[firsts[i]] > most || is_class) kept[i] = i;
+    if (sizes[firsts[i]] > most || is_class || is_all_gaps(data, i)) kept[i] = i;
   }
   return kept;
 }
