@@ -85,6 +85,18 @@ def halves_under_wasserstein(model):
 TASKS = {
     "label rankings": (label_rankings, [Bound("mean kendall_tau", least=0.925)]),
     "usps": (usps, [Bound("loss", most=0.048), Bound("confident half", most=0.1)]),
+    "bike": (
+        train_and_test("tables/bike/train.csv.gz", "tables/bike/test.csv.gz", "--space vector"),
+        [Bound("rmse", most=45)],
+    ),
+    "banking77": (
+        train_and_test("text/banking77/train.csv.gz", "text/banking77/test.csv.gz", "--space classes"),
+        [Bound("accuracy", least=0.91)],
+    ),
+    "clinc150": (
+        train_and_test("text/clinc150/train.csv.gz", "text/clinc150/test.csv.gz", "--space classes"),
+        [Bound("accuracy", least=0.92)],
+    ),
     "fingerprints": (fingerprints, [Bound("angular_error", most=11.5)]),
     "halves, hellinger": (
         train_and_test("usps/halves-train.csv.gz", "usps/halves-test.csv.gz", HALVES),

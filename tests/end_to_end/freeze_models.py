@@ -52,6 +52,18 @@ def untidy(count, seed):
     return lines(["town;code;price;label", *rows])
 
 
+def encoded(count, seed):
+    """A text, a date, a bag, and numbers with gaps."""
+    random = np.random.default_rng(seed)
+    rows = []
+    for k in range(count // 2):
+        words = " ".join(random.choice(["my", "Café", "東京", "lost", "🙂"], 3))
+        when = f"{13 + k % 15}/{1 + k % 12}/{20 + k % 3} {random.integers(24)}:30+01:00"
+        peaks = f"p{k % 3}:{random.random():.2f} q:{k}"
+        rows.append(f"{words},{when},{peaks},{k if k % 5 else ''},{words.count('lost') + k % 12 / 6:.2f}")
+    return lines(["note,when,peaks,size,cost", *rows])
+
+
 def ratings(name, _):
     """No two users or items are alike, since the processor's rounding would decide a tie between them."""
     random = np.random.default_rng(0)
@@ -88,6 +100,8 @@ def cases():
     yield "vector-trend", text(".csv", series), {"ridge": "--space vector --weight w"}
     given = "--kernel gaussian --gamma 0.3 --lambda 1e-3 --scale standard"
     yield "classes-untidy", text(".csv", untidy), {"ridge": f"--space classes --categorical code --missing , {given}"}
+    weights = "--block-weight note.text=2 --block-weight when.hour=0.5"
+    yield "vector-encoders", text(".csv", encoded), {"ridge": f"--space vector {given} {weights}"}
 
 
 def freeze(bary, folder, write, models):
