@@ -38,6 +38,7 @@ struct Axis {
   bool drags_next = false;  // a step up is also tried with a step down on the next axis
   bool cautious = false;    // each stride from the start must gain more than the noise of a count of mistakes
   double toll = 1;          // the factor on the loss for each stride up, which makes the final fit slower
+  bool refunds = true;      // and a stride down from the start earns it back
 };
 
 // What a trial learns from.

@@ -82,7 +82,10 @@ Tuning tune_ridge(const TuningTask& task) {
   Axis lambda = lambda_axis(table ? 24 : 14, task.start.intercept);
   // Terms are interpolated at little loss, and λ would drift down that plateau to where it needs double
   // precision.
-  if (with_terms && table) lambda.toll = 1.005;
+  if (with_terms && table) {
+    lambda.toll = 1.02;
+    lambda.refunds = false;
+  }
   tuning.axes = {ridge_kernel_axis(with_terms), gamma_axis(), lambda};
   if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;
   if (table) {

@@ -59,7 +59,8 @@ double handicap(std::span<const Axis> axes, const Point& point, std::size_t exam
   double factor = 1;
   for (std::size_t a = 0; a < axes.size(); ++a) {
     const double strides = axes[a].kind == Axis::Kind::scale ? point[a] / 2.0 : point[a];
-    factor *= std::pow(axes[a].toll, strides) * std::pow(axes[a].cautious ? 1 + noise : 1, std::abs(strides));
+    factor *= std::pow(axes[a].toll, axes[a].refunds ? strides : std::max(strides, 0.0));
+    factor *= std::pow(axes[a].cautious ? 1 + noise : 1, std::abs(strides));
   }
   return factor;
 }
