@@ -13,6 +13,7 @@ inline constexpr std::size_t kPrimalFeatures = 12'000;  // for the primal one, l
 inline constexpr std::size_t kDoubleRows = 1000;        // up to which single precision saves nothing
 inline constexpr std::size_t kBlockRows = 4096;         // whose features are held at one time
 inline constexpr std::size_t kMostCentres = 8000;
+inline constexpr std::size_t kMostCoveringCentres = 16'000;  // where categories call for more
 // Of nM², which sets the centres M of n rows: for ridge on a table, for ridge on parts, and for a feature
 // map.
 inline constexpr double kNystromWork = 1.5e12;

@@ -85,7 +85,8 @@ Fit fit_ridge(const Space& space, const Parts& parts, RidgeOptions options, cons
                            : gaps            ? RowSource::of(parts.rows, {}, options.seed, parts.weights)
                                              : source_of(space, parts, options.seed);
   const bool open = options.centers == kAutoCenters;
-  Plan wanted = unbounded_plan(source, options.kernel);
+  options.covered = cover_of(parts.blocks);
+  Plan wanted = unbounded_plan(source, options);
   if (open && sdk::has_parts(space) && !has_primal_form(parts.rows, options.kernel)) {
     const std::size_t centres = centres_for_parts(parts.size());
     wanted = {Solver::nystrom, std::min(centres, parts.size())};

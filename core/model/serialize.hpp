@@ -6,6 +6,7 @@
 #include <bary/model/record.hpp>
 
 BOOST_CLASS_VERSION(bary::Kernel, 1)
+BOOST_CLASS_VERSION(bary::RidgeOptions, 1)
 BOOST_CLASS_VERSION(bary::Setting, 1)
 BOOST_CLASS_VERSION(bary::Settings, 1)
 
@@ -109,10 +110,16 @@ void serialize(A& archive, Settings& settings, unsigned version) {
 }
 
 template <class A>
-void serialize(A& archive, RidgeOptions& options, unsigned /*version*/) {
+void serialize(A& archive, CategoryRange& column, unsigned /*version*/) {
+  archive(column.first, column.width);
+}
+
+template <class A>
+void serialize(A& archive, RidgeOptions& options, unsigned version) {
   archive(options.kernel, options.lambda, options.intercept, options.centers, options.seed);
   archive.choice(options.scale, Scale::standard);
   archive.choice(options.precision, Precision::twice);
+  if (version >= 1) archive(options.covered);
 }
 
 template <class A>

@@ -21,7 +21,8 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
 
   Matrix<double> direction(b.rows(), b.columns());
   Iterated result;
-  for (; !result.converged && !result.late && result.steps < iteration.limit; ++result.steps) {
+  for (; !result.converged && !result.late && !result.broken && result.steps < iteration.limit;
+       ++result.steps) {
     Matrix<double> next = iteration.precondition(residual);
     const Column products = dots(residual, next);
     add(next, (last_products > 0).select(products / last_products, 0), direction);
@@ -37,7 +38,9 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
     const bool done = curvatures.allFinite() && (gains + last_gains <= enough).all();
     last_products = products;
     last_gains = gains;
-    result.converged = iteration.team.agree(done);
+    // Such a step gains nothing, which would pass for convergence.
+    result.broken = iteration.team.agree((curvatures < 0).any());
+    result.converged = iteration.team.agree(done) && !result.broken;
     // The first steps gain nearly all.
     constexpr std::size_t kFewestSteps = 4;
     result.late = iteration.team.agree(result.steps >= kFewestSteps && iteration.deadline.has_passed());

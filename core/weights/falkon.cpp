@@ -59,6 +59,8 @@ class Falkon final : public RidgeSystem {
                                      .template download<double>();
     const Iterated state = conjugate_gradients(iteration, right, solution_);
     task_.monitor.progress("iterating", 1, 1);
+    broken_ = state.broken;
+    if (broken_) return std::nullopt;
     if (!state.converged && state.late) {
       task_.monitor.warn(concat("stopped, within the time limit, after ", state.steps, " iterations"));
     } else if (!state.converged && !varying_.empty()) {
@@ -72,6 +74,8 @@ class Falkon final : public RidgeSystem {
     std::vector<double> bias = moments_.bias(task_, coefficients, {});
     return RidgeSolution{std::move(coefficients), std::move(bias), 0, state.steps};
   }
+
+  bool lacks_precision() const override { return broken_; }
 
   void weights(const Rows& /*queries*/, View<double> /*out*/) const override { throw no_weights(); }
   Matrix<double> residual_rows(std::span<const std::size_t> /*rows*/) const override { throw no_weights(); }
@@ -202,6 +206,7 @@ class Falkon final : public RidgeSystem {
   std::vector<std::size_t> varying_;  // the targets' columns that are solved for
   std::vector<double> squares_;
   Matrix<double> solution_;
+  bool broken_ = false;
 };
 
 }  // namespace

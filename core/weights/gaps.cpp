@@ -89,7 +89,9 @@ class PatternSolver {
                    plan.solver == Solver::primal};
     if (fit.inputs) fit.functions = indices(source.width);
     if (plan.solver != Solver::nystrom) return fit;
-    fit.functions = draw_rows(options.seed, source.size, plan.size);
+    fit.functions =
+        covering_order(source.all, draw_rows(options.seed, source.size, source.size), options.covered);
+    fit.functions.resize(plan.size);
     for (std::size_t& row : fit.functions) row = pattern.rows[row];
     return fit;
   }

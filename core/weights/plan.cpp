@@ -67,9 +67,13 @@ double room_for_strips(const Plan& plan, const RowSource& source, const RidgeOpt
 
 std::size_t in_hundreds(std::size_t count) { return count < 100 ? count : count - count % 100; }
 
-// The direct solver's cost is 2nM², and grows with n alone once M is at its floor.
-std::size_t usual_centres(std::size_t n) {
-  return in_hundreds(std::clamp<double>(std::sqrt(budget::kNystromWork / n), 1000, budget::kMostCentres));
+// The direct solver's cost is 2nM², and grows with n alone once M is at its floor. Categories that are to be
+// covered come on top of that floor.
+std::size_t usual_centres(std::size_t n, const Cover& covered) {
+  constexpr std::size_t kFewest = 1000;
+  const auto by_work = static_cast<std::size_t>(std::sqrt(budget::kNystromWork / n));
+  const std::size_t least = std::min(kFewest + count_categories(covered), budget::kMostCoveringCentres);
+  return in_hundreds(std::max(std::min(by_work, budget::kMostCentres), least));
 }
 
 class Planner {
@@ -229,12 +233,12 @@ std::string cost_of_bounds(const Plan& plan, const Plan& wanted, const RowSource
                        fits_in_memory(wanted, source, options) ? 0 : bytes_for(wanted, source) + held);
 }
 
-Plan unbounded_plan(const RowSource& source, const Kernel& kernel) {
+Plan unbounded_plan(const RowSource& source, const RidgeOptions& options) {
   const std::size_t n = source.size;
-  if (kernel.family == Family::linear && source.width < std::min(n, budget::kPrimalFeatures + 1))
+  if (options.kernel.family == Family::linear && source.width < std::min(n, budget::kPrimalFeatures + 1))
     return {Solver::primal, source.width};
   if (n <= budget::kExactRows) return {Solver::exact, n};
-  return {Solver::nystrom, usual_centres(n)};
+  return {Solver::nystrom, usual_centres(n, options.covered)};
 }
 
 Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
@@ -263,8 +267,8 @@ Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
       !automatic || (n <= std::min(budget::kExactRows, options.most_centers) && planner.is_in_time(wanted));
   if (planner.fits(wanted) && at_hand && modest) return wanted;
 
-  const std::size_t centers =
-      affordable_centres(source, options, std::min(in_hundreds(source.most_drawn), usual_centres(n)));
+  const std::size_t centers = affordable_centres(
+      source, options, std::min(in_hundreds(source.most_drawn), usual_centres(n, options.covered)));
   if (automatic && centers > 1) return planner.with(Solver::nystrom, centers);
   const std::string way_out = centers > 1 ? concat("--centers ", centers, " fits") : "raise --memory";
   if (planner.fits(wanted))

@@ -9,6 +9,7 @@
 #include <bary/data/deadline.hpp>
 #include <bary/data/row_source.hpp>
 #include <bary/kernels/basis.hpp>
+#include <bary/weights/cover.hpp>
 
 namespace bary {
 
@@ -48,6 +49,7 @@ struct RidgeOptions {
   // Centres that are left open are at most so many, and few enough to be done by then.
   std::size_t most_centers = kAllCenters;
   Deadline deadline{};
+  Cover covered{};  // each of whose categories gets a centre, as far as there are any
 };
 
 enum class Solver { exact, primal, nystrom };
@@ -85,7 +87,7 @@ std::string fewer_centres(std::size_t left, std::size_t wanted, double bytes);
 std::string cost_of_bounds(const Plan& plan, const Plan& wanted, const RowSource& source,
                            const RidgeOptions& options);
 // The plan for centres that are left open, if neither the memory nor the time had a bound.
-Plan unbounded_plan(const RowSource& source, const Kernel& kernel);
+Plan unbounded_plan(const RowSource& source, const RidgeOptions& options);
 
 // In bytes: what the options allow on their device, and what is free now for kernel blocks.
 double solver_memory(const RidgeOptions& options);

@@ -31,7 +31,7 @@ InputError unsolvable() {
 }
 
 Ridge::Ridge(RowSource source, const RidgeOptions& options, Monitor monitor)
-    : source_(std::move(source)),
+    : source_(covering(std::move(source), options.covered)),
       options_(options),
       monitor_(std::move(monitor)),
       plan_(plan_ridge(source_, options)) {
@@ -42,11 +42,13 @@ Ridge::Ridge(RowSource source, const RidgeOptions& options, Monitor monitor)
 
 // From conjugate gradients to the direct solver, and from single precision to double.
 std::optional<RidgeOptions> Ridge::next_resort() const {
-  if (plan_.iterations > 0 && options_.method == Method::automatic) {
+  const bool may_widen = plan_.precision == Precision::single && options_.precision != Precision::single;
+  const bool must_widen = may_widen && system_ && system_->lacks_precision();
+  if (plan_.iterations > 0 && options_.method == Method::automatic && !must_widen) {
     const RidgeOptions direct = with_direct_solver(options_, plan_);
     if (fits_in_memory({plan_.solver, plan_.size, plan_.precision}, source_, direct)) return direct;
   }
-  if (plan_.precision == Precision::twice || options_.precision == Precision::single) return std::nullopt;
+  if (!may_widen) return std::nullopt;
   RidgeOptions wider = options_;
   wider.precision = Precision::twice;
   return wider;

@@ -63,6 +63,8 @@ class RidgeSystem {
   virtual ~RidgeSystem() = default;
   // `ridge` is nλ. Nothing if this precision or this solver is not up to it.
   virtual std::optional<RidgeSolution> solve(double ridge) = 0;
+  // Whether that is known to be the fault of the precision.
+  virtual bool lacks_precision() const { return false; }
 
   // The rest is for the last ridge.
   virtual void weights(const Rows& queries, View<double> out) const = 0;

@@ -1,6 +1,7 @@
 """Missing cells, and columns of thousands of categories."""
 
 import numpy as np
+import pytest
 from test_text import write_csv
 
 
@@ -39,3 +40,14 @@ def test_thousands_of_categories_keep_their_effects(bary):
         write_csv(name, ["shop", "x", "y"], zip([f"s{shop}" for shop in shops], x, y, strict=True))
     assert "shop (2000)" in bary.run("train train.csv --space vector -m m").stderr
     assert bary.json("eval test.csv -m m")["loss"] < 0.05 * effects.var()
+
+
+@pytest.mark.parametrize("loss", ["squared", "absolute"])
+def test_centres_cover_the_categories_also_in_a_saved_model(bary, loss):
+    """Under the absolute loss, the model draws its centres again when it is opened."""
+    effects = np.random.default_rng(0).choice([-1, 1], 1100)
+    write_csv("train.csv", ["shop", "y"], [(f"s{k % 1100}", effects[k % 1100]) for k in range(3300)])
+    write_csv("test.csv", ["shop", "y"], [(f"s{k}", effects[k]) for k in range(0, 1100, 10)])
+    given = "--kernel gaussian --gamma 0.5 --lambda 1e-6 --scale none --centers 1100"
+    bary(f"train train.csv --space vector --set loss={loss} -m m", given)
+    assert bary.json("eval test.csv -m m")["loss"] < 0.01

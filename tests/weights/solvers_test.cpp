@@ -1,4 +1,5 @@
 #include <bary/model/predictors/expansion.hpp>
+#include <bary/weights/conjugate.hpp>
 #include <bary/weights/factor.hpp>
 #include <bary/weights/ridge.hpp>
 
@@ -147,6 +148,45 @@ TEST_CASE("conjugate gradients reach the direct solution, with blocks kept or co
     options.memory = precision == Precision::single ? 9 << 20 : 12 << 20;
     CHECK(gap(predictions(Ridge(rows, targets, options), queries), predictions(direct, queries)) < tolerance);
   }
+}
+
+TEST_CASE("a system that is indefinite is not reported as solved") {
+  const auto flip_second = [](Matrix<double> x) {
+    x(0, 1) *= -3;
+    return x;
+  };
+  const Iteration iteration{.apply = flip_second,
+                            .precondition = [](const Matrix<double>& x) { return x; },
+                            .offsets = {0},
+                            .tolerance = 1e-6,
+                            .floor = 0,
+                            .limit = 10};
+  Matrix<double> b(1, 2);
+  b(0, 0) = b(0, 1) = 1;
+  Matrix<double> x(1, 2);
+  const Iterated state = conjugate_gradients(iteration, b, x);
+  CHECK(state.broken);
+  CHECK_FALSE(state.converged);
+}
+
+TEST_CASE("centres that cover the categories give each its mean") {
+  constexpr std::size_t kCategories = 100;
+  const Matrix<double> effects = random_matrix(kCategories, 1, 1);
+  SparseMatrix indicators(kCategories);
+  Matrix<double> targets(6 * kCategories, 1);
+  for (std::size_t i = 0; i < targets.rows(); ++i) {
+    indicators.add(i % kCategories, 1);
+    indicators.end_row();
+    targets(i, 0) = effects(i % kCategories, 0);
+  }
+  const Rows rows = std::move(indicators);
+  RidgeOptions options{.kernel = {Family::gaussian, 0.5}, .lambda = 1e-8, .centers = kCategories};
+  const auto error = [&] {
+    return gap(values_of(*predictor_of(Ridge(rows, targets, options).expansion(), {}), rows), targets);
+  };
+  CHECK(error() > 0.1);
+  options.covered = {{0, kCategories}};
+  CHECK(error() < 1e-4);
 }
 
 TEST_CASE("a path of lambda reads the rows no more, and starts warm") {
