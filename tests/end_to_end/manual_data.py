@@ -15,6 +15,7 @@ import test_trees
 from conftest import ROOT, shell
 from PIL import Image
 from test_learner_table import queries
+from test_text import tickets
 from test_trees import lines
 
 
@@ -58,6 +59,17 @@ def pictures(change):
             Image.fromarray(change(picture, k).astype("u1")).save(path / f"{k}.png")
 
     return write
+
+
+def classes_of_pictures(path):
+    path.mkdir()
+    SMALL(path / "light")
+    pictures(lambda picture, k: picture / 4)(path / "dark")
+
+
+def poses(path):
+    SMALL(Path("poses"))
+    path.write_text(lines(["file,angle", *(f"poses/{k % 2}.png,{40 + 90 * (k % 2)}" for k in range(8))]))
 
 
 def shards(path):
@@ -113,6 +125,7 @@ FILES = {
     **dict.fromkeys(["chunks.txt", "new.txt"], CHUNKS),
     **dict.fromkeys(["treebank.ptb", "test.ptb"], TREES),
     "digits.csv": DIGITS,
+    "tickets.csv": text(lines(["body,topic", *map(",".join, tickets(60, 0))])),
     "shards/*.csv": shards,
     "images.npy": lambda path: np.save(path, POINTS),
     "labels.npy": lambda path: np.save(path, (POINTS > 0).sum(axis=1)),
@@ -149,6 +162,7 @@ FILES = {
 }
 
 OF_PAGE = {
+    "docs/encoders.md": {"photos": classes_of_pictures, "poses.csv": poses},
     "docs/plugins.md": {
         "PREFIX/include": lambda path: path.symlink_to(installation() / "include"),
         "median.cpp": lambda path: shutil.copy(ROOT / "tests/end_to_end/plugins/wrapped.cpp", path),

@@ -23,6 +23,7 @@ PROGRAMS = {"bary", "c++", "cat", "cd", "cmake", "echo", "head", "mkdir", "mpiru
 # Commands that install, build or measure, each with a check that runs in the checkout instead.
 NOT_RUN = {
     "apps/quickstart.sh": "test -x apps/quickstart.sh",
+    "apps/networks.sh": "test -x apps/networks.sh",
     "tests/run.sh": "test -x tests/run.sh",
     "BARY_DATA=FOLDER tests/benchmarks/run.sh": "test -x tests/benchmarks/run.sh",
     "BARY_DATA=FOLDER tests/benchmarks/run.sh kernel_ridge": "test -f tests/benchmarks/kernel_ridge.py",
@@ -33,7 +34,7 @@ NOT_RUN = {
 REPLACED = {"--device cuda": "--device cpu", "tail -f": "tail -n +1"}
 LOCAL_MPI = "mpirun --allow-run-as-root --oversubscribe --bind-to none --timeout 120"
 LOCAL_MPI += " --mca btl self,vader --mca plm isolated --mca pml ob1"
-OPTIONS_OF_OTHERS = {"--bind-to", "--build", "--cflags", "--config", "--install", "--libs", "--prefix"}
+OPTIONS_OF_OTHERS = {"--bind-to", "--build", "--cflags", "--config", "--install", "--libs", "--local-dir", "--prefix"}
 
 
 def read(page):
