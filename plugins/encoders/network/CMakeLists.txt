@@ -23,7 +23,7 @@ target_link_libraries(bary_encoder_network PRIVATE ${runtime} nlohmann_json::nlo
 cmake_path(IS_PREFIX BARY_ONNXRUNTIME ${runtime} is_private)
 if(is_private)
   set_target_properties(bary_encoder_network PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
-  configure_file(${runtime} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ COPYONLY)
+  configure_file(${runtime} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libonnxruntime.so.1 COPYONLY)
   if(BARY_INSTALL)
     install(FILES ${runtime} DESTINATION ${CMAKE_INSTALL_LIBDIR}/bary)
     install(FILES ${BARY_ONNXRUNTIME}/LICENSE ${BARY_ONNXRUNTIME}/ThirdPartyNotices.txt
