@@ -14,7 +14,7 @@ TOPICS = {
     "transfer": "transfer wire recipient iban pending",
     "login": "password login locked username reset",
 }
-FILLERS = "please my the is not with help today again why urgent hello".split()
+FILLERS = ["please", "my", "the", "is", "not", "with", "help", "today", "again", "why", "urgent", "hello"]
 
 
 def tickets(count, seed):
