@@ -35,7 +35,7 @@ std::vector<std::size_t> covering_order(const Rows& rows, std::vector<std::size_
       if (x != 0 && std::ranges::any_of(cover, holds) && seen.insert(j).second) brings_new[i] = true;
     });
   }
-  std::ranges::stable_partition(order, [&](std::size_t i) { return brings_new[i]; });
+  std::stable_partition(order.begin(), order.end(), [&](std::size_t i) { return brings_new[i]; });
   return order;
 }
 

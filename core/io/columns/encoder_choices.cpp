@@ -95,7 +95,8 @@ EncoderChoices::EncoderChoices(const ReadOptions& options, const Table& heading)
         {text, select_columns(heading, columns, "--encoder-set"), text.substr(dot + 1), value});
   }
   // So that an option for one column overrules that for all.
-  std::ranges::stable_partition(options_, [](const Option& option) { return option.positions.empty(); });
+  std::stable_partition(options_.begin(), options_.end(),
+                        [](const Option& option) { return option.positions.empty(); });
 }
 
 std::set<std::size_t> EncoderChoices::named_columns() const {

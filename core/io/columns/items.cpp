@@ -101,7 +101,7 @@ Items Items::of_column(const Table& table, std::size_t position, sdk::Content co
           [&table](std::size_t row) { return table.place(row); }};
 }
 
-Items Items::of_sentences(const Dataset& data, std::vector<std::size_t> examples) {
+Items Items::of_sentences(const Dataset& data, const std::vector<std::size_t>& examples) {
   constexpr double kBatchWords = 8192;
   std::vector<std::size_t> starts{0};
   for (const std::size_t i : examples) starts.push_back(starts.back() + data.inputs[i].shape().rows);

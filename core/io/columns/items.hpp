@@ -19,7 +19,7 @@ struct Items {
   static Items of_column(const Table& table, std::size_t position, sdk::Content content,
                          const MissingCodes& codes);
   // The words, which are the first column, of some examples. Each word is a row.
-  static Items of_sentences(const Dataset& data, std::vector<std::size_t> examples);
+  static Items of_sentences(const Dataset& data, const std::vector<std::size_t>& examples);
 
   std::string title;  // as "column 'body'"
   std::size_t rows = 0;

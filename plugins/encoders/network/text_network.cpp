@@ -157,7 +157,8 @@ Vectors TextNetwork::of_words(std::span<const CellsView> sentences) const {
     const std::vector<std::size_t>& words = words_of_pieces[s];
     vectors[s].resize(sentences[s].size() * width);
     for (std::size_t piece = first; piece < last; ++piece) {
-      const auto pieces = static_cast<float>(std::ranges::equal_range(words, words[piece]).size());
+      const auto [begin, end] = std::equal_range(words.begin(), words.end(), words[piece]);
+      const auto pieces = static_cast<float>(end - begin);
       add_token(outputs[w], tokenizer_.leading_tokens() + piece - start, 1 / pieces,
                 std::span(vectors[s]).subspan(words[piece] * width, width));
     }
