@@ -127,6 +127,7 @@ EncodedBlocks encode_items(const SavedEncoder& saved, const Items& items, const 
   const Encoder encoder = saved.encoder();
   const std::vector<sdk::Block> layout = encoder.blocks();
   std::vector<BlockBuilder> builders;
+  builders.reserve(layout.size());
   for (const sdk::Block& block : layout) builders.emplace_back(block, items.rows);
   const bool remembers = encoder.plugin().costly != 0 && encoder.content() == sdk::Content::cell;
   std::unordered_map<std::string, std::size_t> first_rows;

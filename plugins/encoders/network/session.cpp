@@ -67,7 +67,7 @@ std::size_t Session::batch_size(std::size_t wanted) const {
   return !shape.empty() && shape[0] == 1 ? 1 : std::max<std::size_t>(wanted, 1);
 }
 
-Tensor Session::run(std::map<std::string, Values> inputs, const Dimensions& shape,
+Tensor Session::run(std::map<std::string, Values>&& inputs, const Dimensions& shape,
                     const std::string& output) const {
   std::vector<const char*> names;
   std::vector<Ort::Value> values;

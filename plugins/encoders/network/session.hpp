@@ -33,8 +33,9 @@ class Session {
   // Of items that it takes in one run: `wanted`, unless it has fixed their number at 1.
   std::size_t batch_size(std::size_t wanted) const;
 
-  // All the inputs have that shape.
-  Tensor run(std::map<std::string, Values> inputs, const Dimensions& shape, const std::string& output) const;
+  // All the inputs have that shape. The runtime makes no tensor of numbers that are const.
+  Tensor run(std::map<std::string, Values>&& inputs, const Dimensions& shape,
+             const std::string& output) const;
 
  private:
   struct Runtime;
