@@ -39,6 +39,11 @@ inline constexpr std::size_t kNeighbourParts = 30'000;  // if each query is comp
 inline constexpr double kPartNumbers = 3e7;             // in their features and embeddings
 inline constexpr std::size_t kStreamSample = 65'536;  // rows, for tuning, the centres and the preconditioner
 
+// Of a learned metric: the most that its batches are drawn from, and the most entries in their rows.
+inline constexpr std::size_t kMetricParts = 20'000;
+inline constexpr double kMetricEntries = 1e7;
+inline constexpr double kLeafValues = 3e7;  // in the leaves of all the trees
+
 // ---- Tuning ----
 
 inline constexpr double kTuningShare = 0.5;   // of a time limit
@@ -61,14 +66,26 @@ inline constexpr std::size_t kTrialCentres = 400;
 inline constexpr std::size_t kSecondTrialCentres = 1000;
 inline constexpr double kTrialNumbers = 2e5;  // in the training outputs of all its folds
 
+// Fewer rows than these cannot show that a metric or a second learner pays.
+inline constexpr std::size_t kFewestToCompare = 100;
+inline constexpr std::size_t kHastyParts = 2000;  // of a trial of a metric, or of a learner's first
+// Of all the folds on which learners are compared in full, unless one fold has more.
+inline constexpr std::size_t kComparedParts = 16'000;
+
 // ---- The examples that are held out ----
 
 inline constexpr std::size_t kFolds = 5;
 inline constexpr std::size_t kEnoughHeldOut = 800;  // beyond which no further fold is fitted
-inline constexpr std::size_t kFewestDecodes = 300;  // fewer give a loss too noisy to steer by
-inline constexpr double kDecodingWork = 2e8;        // of one trial, in the operations that spaces hint
-inline constexpr double kLeastDecodingWork = 3e7;   // of a trial in closed form, however small
-inline constexpr double kAuditTrials = 20;          // whose decoding is spent on judging the model
+// Likewise where learners are compared in full; and the most, if they fold and if each needs all its weights.
+inline constexpr std::size_t kEnoughCompared = 2000;
+inline constexpr std::size_t kMostCompared = 20'000;
+inline constexpr std::size_t kMostComparedByWeights = 1500;
+inline constexpr std::size_t kHeldOutParts = 20'000;  // whose errors are measured before they are decoded
+inline constexpr std::size_t kFewestDecodes = 300;    // fewer give a loss too noisy to steer by
+inline constexpr double kDecodingWork = 2e8;          // of one trial, in the operations that spaces hint
+inline constexpr double kLeastDecodingWork = 3e7;     // of a trial in closed form, however small
+inline constexpr double kDecodingSlowness = 50;       // of those operations
+inline constexpr double kAuditTrials = 20;            // whose decoding is spent on judging the model
 // Numbers in their outputs, if these are decoded from folded vectors, from few weights, by a search among
 // scores, or from dense weights.
 inline constexpr double kFoldedHeldNumbers = 6e5;
@@ -82,5 +99,10 @@ inline constexpr std::size_t kAuditRows = 4000;
 inline constexpr std::size_t kFewAuditRows = 1500;
 // The standard error of the loss, as a share of it, above which a large fit is judged on more rows.
 inline constexpr double kAuditError = 0.06;
+// Of measuring which columns matter, after tuning and if every setting was given; and the most that are
+// named.
+inline constexpr double kImportanceWork = 1e11;
+inline constexpr double kLittleImportanceWork = 2e10;
+inline constexpr std::size_t kMostNamedColumns = 4096;
 
 }  // namespace bary::budget

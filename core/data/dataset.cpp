@@ -15,7 +15,8 @@ Dataset Dataset::select(std::span<const std::size_t> chosen) const {
                .origins = origins.empty() ? positions : pick(origins, chosen),
                .weights = pick(weights, chosen),
                .encoded = pick(encoded, chosen),
-               .blocks = blocks};
+               .blocks = blocks,
+               .columns = columns};
   if (locate_row) {
     part.locate_row = [whole = locate_row, positions](std::size_t i, std::size_t row) {
       return whole(positions[i], row);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include <bary/data/feature_blocks.hpp>
+#include <bary/data/input_columns.hpp>
 #include <bary/sdk/values.hpp>
 
 namespace bary {
@@ -38,6 +39,7 @@ struct Dataset {
   // Set if encoders have learned from these examples, and lost by `select`. It gives `all`, which has the
   // same examples, the features that they get from encoders that have observed only some of them.
   std::function<void(std::span<const std::size_t> observed, Dataset& all)> encode_anew{};
+  InputColumns columns{};  // that `features` came from, if they are known
 
   std::size_t size() const { return inputs.empty() ? features.size() : inputs.size(); }
   Dataset select(std::span<const std::size_t> chosen) const;

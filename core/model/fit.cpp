@@ -34,7 +34,7 @@ ModelRecord record_of(const Fit& fit, std::string_view learner, const Space& spa
           .diagnostics = fit.diagnostics,
           .examples = data.size(),
           .parts = parts.size(),
-          .features = parts.rows.width(),
+          .features = parts.rows.width() - parts.appended,
           .target_names = data.target_names,
           .output_shape = required_shape(space, parts.outputs),
           .transforms = parts.transforms,

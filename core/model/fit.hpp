@@ -15,6 +15,8 @@ struct Fit {
   std::vector<double> shared{};  // see ModelRecord
   // The ridge regression that this is, if it is one. It knows what the fit would say without some rows.
   std::shared_ptr<Ridge> solver{};
+  // Whole numbers for options of the learner, which it has found by watching held-out parts.
+  std::map<std::string, std::size_t> found{};
 };
 
 // `data` is what the parts came from.

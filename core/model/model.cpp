@@ -35,7 +35,7 @@ std::span<const Cells> inputs_of(const Dataset& data, std::size_t first, std::si
 
 // What follows from the record, and is dear to make.
 struct Model::Derived {
-  Lazy<sdk::Bound> bound;
+  std::shared_ptr<const Lazy<sdk::Bound>> bound = std::make_shared<Lazy<sdk::Bound>>();
   Lazy<SharedPredictor> alpha;
 };
 
@@ -71,6 +71,15 @@ Model::Model(Space space, ModelRecord record)
 void Model::use(const Device& device) {
   record_.predictor = record_.predictor->on(device);
   derived_ = std::make_shared<Derived>();
+}
+
+Model Model::with(SharedPredictor predictor) const {
+  Model other = *this;
+  other.record_.predictor = std::move(predictor);
+  const auto derived = std::make_shared<Derived>();
+  derived->bound = derived_->bound;
+  other.derived_ = derived;
+  return other;
 }
 
 std::size_t Model::width() const {
@@ -151,7 +160,7 @@ void Model::for_each_batch(const Dataset& data, double sharpness, const Monitor&
 }
 
 const sdk::Bound& Model::bound() const {
-  return derived_->bound.get([this] { return sdk::Bound(space_, record_.outputs); });
+  return derived_->bound->get([this] { return sdk::Bound(space_, record_.outputs); });
 }
 
 std::vector<Decoded> Model::decode_queries(const sdk::Queries& queries) const {

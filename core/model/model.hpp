@@ -45,6 +45,8 @@ class Model {
   void attach(const std::string& name, std::string bytes) { record_.attachments[name] = std::move(bytes); }
   // Later predictions compute there. A model starts on the device that fitted it, or when loaded on the CPU.
   void use(const Device& device);
+  // With another predictor of the same values, from the same rows and outputs.
+  Model with(SharedPredictor predictor) const;
 
   // Never reads the targets.
   std::vector<Decoded> decode(const Dataset& data, const Monitor& monitor = {}) const;

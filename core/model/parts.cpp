@@ -150,4 +150,11 @@ void Parts::transform(Scale scale, const BlockWeights& block_weights) {
   transforms = std::move(task.done);
 }
 
+void Parts::apply(const Transforms& fitted) {
+  const std::size_t width = rows.width();
+  rows = transformed(fitted, std::move(rows));
+  appended += rows.width() - width;
+  transforms.insert(transforms.end(), fitted.begin(), fitted.end());
+}
+
 }  // namespace bary

@@ -24,6 +24,7 @@ struct Parts {
   std::vector<std::size_t> examples{};  // that each row belongs to; none if row i is example i
   Transforms transforms{};              // that the rows have been through
   FeatureBlocks blocks{};
+  std::size_t appended = 0;  // features that the transforms have added to the rows
 
   // Samples parts by their priorities.
   static Parts of(const Problem& problem, const Sampling& sampling = {});
@@ -38,6 +39,8 @@ struct Parts {
 
   // Fits the transforms of those settings, and applies them.
   void transform(Scale scale, const BlockWeights& block_weights = {});
+  // Applies those, which were fitted elsewhere.
+  void apply(const Transforms& fitted);
 };
 
 }  // namespace bary

@@ -64,6 +64,9 @@ class Predictor : public std::enable_shared_from_this<Predictor> {
   // `out` has a row for each of the rows, and that width.
   virtual void evaluate(const Rows& rows, View<double> out) const = 0;
 
+  // Of evaluating one row: about how many operations of a large matrix product take as long.
+  virtual double cost() const;
+
   // The training rows that it needs in order to predict. Each remembers its origin.
   virtual Rows rows() const { return {}; }
   // The predictor whose values are α(x), given all the training rows. Null if it has no weight for each.
@@ -84,5 +87,7 @@ struct PredictorKind {
 // With its kind in front.
 void transfer(Writer& archive, SharedPredictor& predictor);
 void transfer(Reader& archive, SharedPredictor& predictor);
+// One that is not made of others, so that a file cannot nest them without end.
+SharedPredictor read_member(Reader& archive);
 
 }  // namespace bary

@@ -6,8 +6,11 @@ namespace bary {
 
 std::string Settings::text() const {
   const std::string distance = kernel.family == Family::laplacian ? "L1 distance" : "Euclidean distance";
-  return concat(distance_only ? distance : kernel.text(), lambda ? concat(", lambda ", *lambda) : "",
-                ", scale ", name_of(scale), intercept ? "" : ", no intercept");
+  const std::string of_rows =
+      concat("scale ", name_of(scale), metric == Metric::none ? "" : concat(", metric ", name_of(metric)));
+  if (!has_kernel) return "no kernel, " + of_rows;
+  return concat(distance_only ? distance : kernel.text(), lambda ? concat(", lambda ", *lambda) : "", ", ",
+                of_rows, intercept ? "" : ", no intercept");
 }
 
 Sources Sources::of(std::span<const std::size_t> examples, const Describe& describe) {

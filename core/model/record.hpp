@@ -9,6 +9,11 @@
 
 namespace bary {
 
+// What a learned metric may do to the rows; see transforms/metric.hpp.
+enum class Metric { none, relevance, full };
+inline constexpr std::array<std::string_view, 3> kMetricNames{"none", "relevance", "full"};
+inline std::string_view name_of(Metric metric) { return kMetricNames.at(static_cast<std::size_t>(metric)); }
+
 // What was given or tuned. A learner reads those that it takes.
 struct Settings {
   Kernel kernel{};
@@ -18,8 +23,11 @@ struct Settings {
   Options options{};             // the learner's own
   bool distance_only = false;    // of the kernel only its distance counts, on which γ has no bearing
   BlockWeights block_weights{};  // for the transforms; no learner reads them
+  Metric metric = Metric::none;  // likewise
+  bool has_kernel = true;        // or else neither the kernel nor λ has a bearing on the predictor
 
   bool operator==(const Settings&) const = default;
+  bool reads_gamma() const { return has_kernel && kernel.has_gamma() && !distance_only; }
   // As "gaussian kernel, gamma 0.01, lambda 0.001, scale none".
   std::string text() const;
 };
@@ -31,6 +39,22 @@ struct Trial {
   double lambda = 0;     // 0 if the learner has none
   std::size_t rows = 0;  // that it learned from
   double score = 0;      // lower is better
+  Metric metric = Metric::none;
+};
+
+// How one of the predictors among which a learner chooses has fared.
+struct MemberResult {
+  std::string name;
+  double share = 0;    // in the model
+  double loss = kNaN;  // by itself, if it was compared in full
+  std::string note{};  // or else why not
+};
+
+// Of a column: the rise in the mean held-out loss when it is shuffled.
+struct Importance {
+  std::string column;
+  double rise = 0;
+  double error = 0;  // its standard error
 };
 
 // What held-out examples say about the model.
@@ -40,6 +64,8 @@ struct Estimate {
   double constant_loss = 0;  // of the best constant prediction; NaN if the space has none
   std::vector<Trial> trials;
   std::optional<RiskCurve> risk{};
+  std::vector<MemberResult> members{};
+  std::vector<Importance> importances{};  // the greatest first
 };
 
 struct ModelRecord {

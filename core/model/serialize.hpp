@@ -5,10 +5,12 @@
 #include <bary/model/archive.hpp>
 #include <bary/model/record.hpp>
 
+BOOST_CLASS_VERSION(bary::Estimate, 1)
 BOOST_CLASS_VERSION(bary::Kernel, 1)
 BOOST_CLASS_VERSION(bary::RidgeOptions, 1)
 BOOST_CLASS_VERSION(bary::Setting, 1)
-BOOST_CLASS_VERSION(bary::Settings, 1)
+BOOST_CLASS_VERSION(bary::Settings, 2)
+BOOST_CLASS_VERSION(bary::Trial, 1)
 
 namespace bary {
 
@@ -105,8 +107,11 @@ void serialize(A& archive, Basis& basis, unsigned /*version*/) {
 template <class A>
 void serialize(A& archive, Settings& settings, unsigned version) {
   archive(settings.kernel, settings.lambda, settings.intercept, settings.options, settings.distance_only);
-  archive.choice(settings.scale, Scale::standard);
+  archive.choice(settings.scale, Scale::ranks);
   if (version >= 1) archive(settings.block_weights);
+  if (version < 2) return;
+  archive.choice(settings.metric, Metric::full);
+  archive(settings.has_kernel);
 }
 
 template <class A>
@@ -117,15 +122,16 @@ void serialize(A& archive, CategoryRange& column, unsigned /*version*/) {
 template <class A>
 void serialize(A& archive, RidgeOptions& options, unsigned version) {
   archive(options.kernel, options.lambda, options.intercept, options.centers, options.seed);
-  archive.choice(options.scale, Scale::standard);
+  archive.choice(options.scale, Scale::ranks);
   archive.choice(options.precision, Precision::twice);
   if (version >= 1) archive(options.covered);
 }
 
 template <class A>
-void serialize(A& archive, Trial& trial, unsigned /*version*/) {
-  archive.choice(trial.scale, Scale::standard);
+void serialize(A& archive, Trial& trial, unsigned version) {
+  archive.choice(trial.scale, Scale::ranks);
   archive(trial.kernel, trial.lambda, trial.rows, trial.score);
+  if (version >= 1) archive.choice(trial.metric, Metric::full);
 }
 
 template <class A>
@@ -147,8 +153,19 @@ void serialize(A& archive, Sources& sources, unsigned /*version*/) {
 }
 
 template <class A>
-void serialize(A& archive, Estimate& estimate, unsigned /*version*/) {
+void serialize(A& archive, MemberResult& member, unsigned /*version*/) {
+  archive(member.name, member.share, member.loss, member.note);
+}
+
+template <class A>
+void serialize(A& archive, Importance& importance, unsigned /*version*/) {
+  archive(importance.column, importance.rise, importance.error);
+}
+
+template <class A>
+void serialize(A& archive, Estimate& estimate, unsigned version) {
   archive(estimate.method, estimate.loss, estimate.constant_loss, estimate.trials, estimate.risk);
+  if (version >= 1) archive(estimate.members, estimate.importances);
 }
 
 // What must hold among the fields of a model.

@@ -4,8 +4,9 @@
 namespace bary {
 
 // Each is defined by its file in transforms/.
-extern const TransformKind kClippingKind, kScalingKind, kWeighingKind;
-constexpr std::array kTransformKinds{&kClippingKind, &kScalingKind, &kWeighingKind};
+extern const TransformKind kClippingKind, kRankingKind, kScalingKind, kWeighingKind, kMetricKind;
+constexpr std::array kTransformKinds{&kClippingKind, &kRankingKind, &kScalingKind, &kWeighingKind,
+                                     &kMetricKind};
 
 Rows transformed(const Transforms& transforms, Rows rows) {
   for (const SharedTransform& transform : transforms) rows = transform->apply(rows);

@@ -54,7 +54,8 @@ struct TransformTask {
 
 enum class Phase {
   cleaning,  // of a table, before any row is held out. Applied twice, it does no more
-  tuned      // for each fit, as its settings say
+  tuned,     // for each fit, as its settings say
+  learned    // from the targets too, by code in learners/, so that its kind has no `fit`
 };
 
 struct TransformKind {

@@ -19,8 +19,9 @@ inline std::string_view name_of(Precision precision) {
   return kPrecisionNames.at(static_cast<std::size_t>(precision));
 }
 
-enum class Scale { none, standard };
-inline constexpr std::array<std::string_view, 2> kScaleNames{"none", "standard"};
+// Under `ranks`, skewed numbers become their ranks before all are standardised.
+enum class Scale { none, standard, ranks };
+inline constexpr std::array<std::string_view, 3> kScaleNames{"none", "standard", "ranks"};
 inline std::string_view name_of(Scale scale) { return kScaleNames.at(static_cast<std::size_t>(scale)); }
 
 // Throws UsageError if rows cannot be scaled so for that kernel.

@@ -28,7 +28,7 @@ extern const TransformKind kScalingKind{
     .name = "scaling",
     .phase = Phase::tuned,
     .fit = [](const TransformTask& task) -> SharedTransform {
-      const bool applies = task.scale == Scale::standard && task.blocks.empty();  // or weighing does it
+      const bool applies = task.scale != Scale::none && task.blocks.empty();  // or weighing does it
       return applies ? std::make_shared<Scaling>(task.moments()) : nullptr;
     },
     .load = [](Reader& archive) -> SharedTransform {

@@ -132,7 +132,7 @@ SharedTransform fit_weighing(const TransformTask& task) {
   std::vector<BlockMap>& maps = weighing->maps;
   for (const FeatureBlock& block : blocks) maps.push_back({block.first, block.width});
   const bool has_plain = blocks.front().kind == FeatureBlock::Kind::columns;
-  if (has_plain && task.scale == Scale::standard) {
+  if (has_plain && task.scale != Scale::none) {
     Scaling standard(task.moments());
     maps.front().shifts = std::move(standard.shift);
     maps.front().factors = std::move(standard.factor);
