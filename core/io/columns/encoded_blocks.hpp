@@ -27,6 +27,7 @@ struct Encoding {
   Rows rows;
   FeatureBlocks blocks{};                     // no two have one name
   std::vector<const SavedEncoder*> makers{};  // of each block
+  InputColumns columns{};
 };
 Encoding side_by_side(const EncodedBlocks& blocks);
 

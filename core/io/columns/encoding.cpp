@@ -1,3 +1,4 @@
+#include <bary/data/budgets.hpp>
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/plain_features.hpp>
@@ -19,6 +20,33 @@ EncodedBlock gap_indicators(const Table& table, std::span<const Located> columns
   const FeatureBlock block{
       .name = "missing", .width = columns.size(), .kind = Kind::indicators, .sparse = true};
   return {block, std::move(flags)};
+}
+
+// A column's features are among the plain ones, or are blocks of its own, and it may have a flag for its
+// gaps. `block_counts` says how many blocks each column that is not plain has.
+InputColumns input_columns(const Schema& schema, const FeatureBlocks& blocks,
+                           std::span<const std::size_t> block_counts) {
+  if (schema.features.size() > budget::kMostNamedColumns) return nullptr;
+  std::size_t next_block = blocks.size() - std::reduce(block_counts.begin(), block_counts.end());
+  std::size_t next_flag = next_block > 0 ? blocks[next_block - 1].first : 0;
+  std::size_t next_plain = 0;
+  auto count = block_counts.begin();
+  std::vector<InputColumn> columns;
+  columns.reserve(schema.features.size());
+  for (const Column& column : schema.features) {
+    std::vector<FeatureRun> features;
+    if (column.is_plain()) {
+      features.push_back({next_plain, column.width()});
+      next_plain += column.width();
+    } else {
+      for (const FeatureBlock& block : std::span(blocks).subspan(next_block, *count))
+        features.push_back({block.first, block.width});
+      next_block += *count++;
+    }
+    if (column.has_gaps) features.push_back({next_flag++, 1});
+    columns.push_back({schema.name_of(column), std::move(features)});
+  }
+  return std::make_shared<const std::vector<InputColumn>>(std::move(columns));
 }
 
 // With encoders in the place of those that learn, which have observed these rows alone.
@@ -58,12 +86,15 @@ Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor
   EncodedBlocks blocks;
   if (!plain.empty()) {
     Rows rows = plain_features(table, plain, schema, monitor);
-    if (with_gaps.empty() && others.empty()) return {std::move(rows)};
+    if (with_gaps.empty() && others.empty())
+      return {.rows = std::move(rows), .columns = input_columns(schema, {}, {})};
     const FeatureBlock block{kPlainBlock, 0, rows.width(), Kind::columns, rows.sparse()};
     blocks.push_back({block, rows});
   }
   if (!with_gaps.empty()) blocks.push_back(gap_indicators(table, with_gaps, codes));
+  std::vector<std::size_t> block_counts;
   for (const Located& at : others) {
+    const std::size_t before = blocks.size();
     const std::string name = schema.name_of(*at.column);
     if (at.column->encoders.empty()) {
       const FeatureBlock block{name, 0, at.column->width(), Kind::categories, true};
@@ -74,15 +105,19 @@ Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor
       const auto make = [&] { return encode_items(*saved, items, name, monitor); };
       std::ranges::move(memo ? memo(*saved, make) : make(), std::back_inserter(blocks));
     }
+    block_counts.push_back(blocks.size() - before);
   }
   if (blocks.empty()) throw Error("the model's encoders give no features");
-  return side_by_side(blocks);
+  Encoding encoding = side_by_side(blocks);
+  encoding.columns = input_columns(schema, encoding.blocks, block_counts);
+  return encoding;
 }
 
 void encode_for_training(const Table& table, const Schema& schema, const Monitor& monitor, Dataset& data) {
   const Encoding first = encode(table, schema, monitor);
   data.features = first.rows;
   data.blocks = first.blocks;
+  data.columns = first.columns;
   const auto learns = [](const SavedEncoder* maker) {
     return maker != nullptr && maker->encoder().observes();
   };
@@ -104,6 +139,7 @@ void encode_for_training(const Table& table, const Schema& schema, const Monitor
     encoding.rows.set_origins(all.features.origins());
     all.features = std::move(encoding.rows);
     all.blocks = std::move(encoding.blocks);
+    all.columns = encoding.columns;
   };
 }
 

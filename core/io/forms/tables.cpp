@@ -1,3 +1,4 @@
+#include <bary/data/budgets.hpp>
 #include <bary/io/columns/decimals.hpp>
 #include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/names.hpp>
@@ -33,9 +34,19 @@ Rows rebase(const Table& table, const Schema& schema, std::size_t base, const Mo
   return rows;
 }
 
+// Sparse rows name their columns by their indices.
+InputColumns indexed_columns(const Schema& schema, std::size_t base) {
+  if (schema.width > budget::kMostNamedColumns) return nullptr;
+  std::vector<InputColumn> columns;
+  for (std::size_t j = base; j < schema.width; ++j) columns.push_back({concat(j), {{j - base, 1}}});
+  return std::make_shared<const std::vector<InputColumn>>(std::move(columns));
+}
+
 Encoding features_of(const Table& table, const Schema& schema, const Monitor& monitor, const Memo& memo) {
   if (schema.index_base && table.is_matrix) return {table.numbers};
-  if (schema.index_base && table.indexed) return {rebase(table, schema, *schema.index_base, monitor)};
+  if (schema.index_base && table.indexed)
+    return {.rows = rebase(table, schema, *schema.index_base, monitor),
+            .columns = indexed_columns(schema, *schema.index_base)};
   if (!schema.index_base && !table.indexed) return encode(table, schema, monitor, memo);
   throw InputError(concat(table.source, ": this is ", name_of(table.format),
                           ", and the model was trained on ", schema.index_base ? "LIBSVM rows" : "a table"));
@@ -176,6 +187,7 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
     Encoding encoding = features_of(table, schema, monitor, memo);
     data.features = std::move(encoding.rows);
     data.blocks = std::move(encoding.blocks);
+    data.columns = encoding.columns;
   }
   examples.pictures = pictures_in(table, schema);
   data.features.set_origins(data.origins);
