@@ -22,13 +22,17 @@ std::vector<Axis> option_axes(std::span<const bary_option> options, Options& (*w
   return axes;
 }
 
+void choose_family(Family family, Kernel& kernel) {
+  kernel.family = family;
+  if (family == Family::matern) kernel.nu = 0.5;
+  if (family != Family::polynomial) return;
+  kernel.degree = 2;
+  kernel.coef0 = 0;
+}
+
 Axis kernel_axis(const std::vector<Family>& families) {
   const auto set = [families](int step, Candidate& candidate) {
-    Kernel& kernel = candidate.settings.kernel;
-    kernel.family = families[step];
-    if (kernel.family != Family::polynomial) return;
-    kernel.degree = 2;
-    kernel.coef0 = 0;
+    choose_family(families[step], candidate.settings.kernel);
   };
   return {.name = "kernel", .most = static_cast<int>(families.size()) - 1, .set = set};
 }

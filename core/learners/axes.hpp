@@ -45,6 +45,10 @@ struct Axis {
 struct Effort {
   std::size_t parts;
   std::size_t centers = kAllCenters;
+  bool fits = false;  // even where there is a closed form
+  // Held-out examples of fitted trials: those beyond which no further fold is fitted, and the most.
+  std::size_t enough = budget::kEnoughHeldOut;
+  std::size_t most = SIZE_MAX;
 };
 
 // Successive halving: many contenders and long strides on few rows, then few and short on many.
@@ -55,6 +59,15 @@ struct Stage {
   int passes = 1;
 };
 
+// One of the predictors that a learner can blend.
+struct Member {
+  std::string name;
+  std::string share;                  // the learner's option that sets it
+  std::vector<Options> variants{{}};  // further options, of which the best are taken
+  Options hasty{};                    // for a first look at it
+  std::string obstacle{};             // why it is not to be tried
+};
+
 struct Tuning {
   std::vector<Axis> axes{};
   std::vector<Stage> stages{};
@@ -62,6 +75,11 @@ struct Tuning {
   // What may be held out, since decoding it is part of each trial.
   double held_numbers = kInfinity;
   double held_parts = kInfinity;
+
+  bool tries_metric = false;      // unless one is given
+  bool stops_early = false;       // so that a trial has something to find, even without any axis
+  bool is_blend = false;          // whose ridge regression alone the closed form describes
+  std::vector<Member> members{};  // to choose among, once the first is tuned
 };
 
 struct TuningTask {
@@ -77,7 +95,9 @@ struct TuningTask {
 std::vector<Axis> option_axes(std::span<const bary_option> options, Options& (*where)(Candidate&));
 inline Options& learner_options(Candidate& candidate) { return candidate.settings.options; }
 
-// Among those families, of which the polynomial stands for ⟨x, x′⟩². A given kernel stays.
+// As tuning means it: the polynomial is ⟨x, x′⟩², and the Matérn is the Laplacian of the L2 distance.
+void choose_family(Family family, Kernel& kernel);
+// Among those families. A given kernel stays.
 Axis kernel_axis(const std::vector<Family>& families = {Family::gaussian, Family::laplacian, Family::linear});
 // The weight of the blocks of that name, 2^(step / 2).
 Axis block_axis(const std::string& name);

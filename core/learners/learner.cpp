@@ -3,10 +3,10 @@
 namespace bary {
 
 // Each is defined by its file in this folder.
-extern const Learner kRidge, kKnn, kNadarayaWatson, kLowRank, kLogistic, kSsvm, kPerceptron, kOneVsAll,
-    kAllVsAll;
-constexpr std::array kLearners{&kRidge, &kKnn,        &kNadarayaWatson, &kLowRank, &kLogistic,
-                               &kSsvm,  &kPerceptron, &kOneVsAll,       &kAllVsAll};
+extern const Learner kAuto, kRidge, kBoosting, kKnn, kNadarayaWatson, kLowRank, kLogistic, kSsvm, kPerceptron,
+    kOneVsAll, kAllVsAll;
+constexpr std::array kLearners{&kAuto,     &kRidge, &kBoosting,   &kKnn,      &kNadarayaWatson, &kLowRank,
+                               &kLogistic, &kSsvm,  &kPerceptron, &kOneVsAll, &kAllVsAll};
 
 namespace {
 
@@ -72,9 +72,10 @@ const Learner& find_learner(std::string_view name) {
       concat("there is no learner '", name, "'; there are ", names_of([](const Learner&) { return true; })));
 }
 
-const Learner& learner_for(const Space& space, std::string_view name) {
+const Learner& learner_for(const Space& space, std::string_view name, bool has_ridge_setting) {
+  const Learner& usual = has_ridge_setting || sdk::has_parts(space) ? kRidge : kAuto;
   const char* hint = space.traits().learner;
-  if (name.empty()) name = hint != nullptr ? hint : kLearners.front()->name;
+  if (name.empty()) name = hint != nullptr ? hint : usual.name;
   const Learner& learner = find_learner(name);
   if (learner.suits(space)) return learner;
   throw UsageError(concat("the learner ", learner.name, " needs ", learner.needs, ", which the space '",

@@ -1,6 +1,6 @@
 // A learner turns rows and their outputs into a predictor. It is a value: its options, what it needs of a
 // space, the axes along which it is tuned, and `fit`. It sees a space only through its capabilities, and
-// knows nothing of transforms, files or other learners.
+// knows nothing of transforms, files or other learners, unless it blends them as `auto` does.
 //
 // The whole of a learner that predicts the mean, with the predictor that predictor.hpp shows:
 //
@@ -57,6 +57,7 @@ struct FitTask {
   Monitor monitor{};
   std::shared_ptr<FitCache> cache = std::make_shared<FitCache>();
   const RowSource* stream = nullptr;  // all the rows, if the parts are only a sample of them
+  std::function<Parts()> watched{};   // of a trial: the parts that are held out, by which to stop early
 
   // The rows [φ(y), 1, c′(y)] of the parts. A learner always asks with zeros, or always without.
   const Observed& targets(bool zeros) const;
@@ -71,8 +72,9 @@ struct Learner {
   std::string_view name;
   std::string_view summary;
   std::span<const bary_option> options{};
-  // Which of the common settings it reads, among "lambda intercept centers solver". "rows" says that it can
-  // learn from a sample of a table, and "stream" from a stream.
+  // Which of the common settings it reads, among "kernel lambda intercept centers solver". With the kernel go
+  // the scaling and the metric. "rows" says that it can learn from a sample of a table, and "stream" from a
+  // stream.
   std::string_view takes{};
   std::string_view needs;  // of a space
   bool (*suits)(const Space&);
@@ -85,15 +87,15 @@ struct Learner {
   Options complete(const Options& given) const;
 };
 
-// The first is the default.
 std::span<const Learner* const> learners();
 
 // Throws UsageError if there is none of that name.
 const Learner& find_learner(std::string_view name);
 
-// That of the name; without one, the learner that the frozen space hints, or else the default. Throws
-// UsageError, which names the learners that would work, unless it suits the space.
-const Learner& learner_for(const Space& space, std::string_view name);
+// That of the name. Without one, it is the learner that the frozen space hints; or else `auto` for a table,
+// unless some setting of ridge is given; or else ridge. Throws UsageError, which names the learners that
+// would work, unless it suits the space.
+const Learner& learner_for(const Space& space, std::string_view name, bool has_ridge_setting);
 
 // ---- What learners share ----
 

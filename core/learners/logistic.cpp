@@ -71,7 +71,7 @@ extern const Learner kLogistic{
     .name = "logistic",
     .summary = "probabilities, or a conditional random field, decoded for the loss",
     .options = kLogisticOptions,
-    .takes = "lambda intercept centers rows",
+    .takes = "kernel lambda intercept centers rows",
     .needs = "an embedding made of indicators, or the capability " BARY_MARGINALS,
     .suits = [](const Space& space) { return sdk::has_marginals(space) || has_indicators(space); },
     .parts =

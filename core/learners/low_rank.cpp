@@ -75,7 +75,7 @@ extern const Learner kLowRank{
     .name = "low-rank",
     .summary = "regression of the embedding under a trace-norm penalty",
     .options = kLowRankOptions,
-    .takes = "lambda intercept centers rows",
+    .takes = "kernel lambda intercept centers rows",
     .needs = "an embedding",
     .suits = [](const Space& space) { return has_outputs(space) && space.layout(); },
     .fit = fit_low_rank,

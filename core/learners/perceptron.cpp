@@ -65,7 +65,7 @@ extern const Learner kPerceptron{
     .name = "perceptron",
     .summary = "the averaged structured perceptron",
     .options = kPerceptronOptions,
-    .takes = "intercept centers rows",
+    .takes = "kernel intercept centers rows",
     .needs = "the capability " BARY_SCORES,
     .suits = has_scores,
     .parts = Parts::whole,

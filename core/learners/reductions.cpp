@@ -100,7 +100,7 @@ extern const Learner kOneVsAll{
     .name = "one-vs-all",
     .summary = "a binary classifier for each class",
     .options = kOneVsAllOptions,
-    .takes = "lambda intercept centers rows",
+    .takes = "kernel lambda intercept centers rows",
     .needs = "an embedding made of indicators",
     .suits = has_indicators,
     .fit =
@@ -113,7 +113,7 @@ extern const Learner kAllVsAll{
     .name = "all-vs-all",
     .summary = "a binary classifier for each pair of classes",
     .options = kAllVsAllOptions,
-    .takes = "lambda intercept centers rows",
+    .takes = "kernel lambda intercept centers rows",
     .needs = "an embedding made of indicators",
     .suits = has_indicators,
     .fit =

@@ -65,10 +65,14 @@ bool has_terms(const FeatureBlock& block) { return block.sparse && block.kind ==
 
 // With many classes, a linear function of terms lets some classes mask others, and a Gaussian kernel of rows
 // that are all far apart is nearly linear. The quadratic kernel has only their pairs.
-Axis ridge_kernel_axis(bool with_terms) {
-  Axis axis = with_terms
-                  ? kernel_axis({Family::polynomial, Family::gaussian, Family::laplacian, Family::linear})
-                  : kernel_axis();
+Axis ridge_kernel_axis(bool with_terms, bool table) {
+  std::vector families{Family::gaussian, Family::laplacian, Family::linear};
+  if (with_terms) {
+    families.insert(families.begin(), Family::polynomial);
+  } else if (table) {
+    families.insert(families.end() - 1, Family::matern);
+  }
+  Axis axis = kernel_axis(families);
   // The linear kernel leaves γ where it is, so from there the others would never be seen at their best.
   axis.last_waits = true;
   return axis;
@@ -86,8 +90,9 @@ Tuning tune_ridge(const TuningTask& task) {
     lambda.toll = 1.02;
     lambda.refunds = false;
   }
-  tuning.axes = {ridge_kernel_axis(with_terms), gamma_axis(), lambda};
+  tuning.axes = {ridge_kernel_axis(with_terms, table), gamma_axis(), lambda};
   if (!space.folds()) tuning.held_numbers = budget::kWeightedHeldNumbers;
+  tuning.tries_metric = !sdk::has_parts(space);
   if (table) {
     tuning.axes[1].drags_next = true;  // a narrower kernel wants a larger λ
     tuning.stages =
@@ -110,7 +115,7 @@ Tuning tune_ridge(const TuningTask& task) {
 
 extern const Learner kRidge{.name = "ridge",
                             .summary = "kernel ridge weights, and their barycentre",
-                            .takes = "lambda intercept centers solver stream",
+                            .takes = "kernel lambda intercept centers solver stream",
                             .needs = "outputs for its parts",
                             .suits = has_outputs,
                             .fit = fit_ridge_task,

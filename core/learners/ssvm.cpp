@@ -239,7 +239,7 @@ extern const Learner kSsvm{
     .name = "ssvm",
     .summary = "the structured support vector machine",
     .options = kSsvmOptions,
-    .takes = "lambda intercept centers rows",
+    .takes = "kernel lambda intercept centers rows",
     .needs = "the capability " BARY_SCORES,
     .suits = has_scores,
     .parts = Parts::whole,

@@ -1,7 +1,9 @@
 #include <bary/confidence/estimate.hpp>
+#include <bary/confidence/importance.hpp>
 #include <bary/confidence/reasons.hpp>
 #include <bary/confidence/runners_up.hpp>
 #include <bary/select/steps.hpp>
+#include <bary/tuning/refusals.hpp>
 #include <bary/tuning/wild_targets.hpp>
 
 namespace bary {
@@ -18,6 +20,10 @@ void require_effect(const TrainOptions& options, const Learner& learner, const S
     throw UsageError(concat(flag, " has no effect under the learner ", learner.name, "; leave it out",
                             others.empty() ? "" : ", or use one of ", join(others, ", ")));
   };
+  require(options.kernel.has_value(), "kernel", "--kernel");
+  require(options.gamma.has_value(), "kernel", "--gamma");
+  require(options.scale.has_value(), "kernel", "--scale");
+  require(options.metric.has_value(), "kernel", "--metric");
   require(has_lambda, "lambda", "--lambda");
   require(!options.fixed.intercept, "intercept", "--no-intercept");
   require(options.fixed.centers != kAutoCenters, "centers", "--centers");
@@ -29,17 +35,40 @@ void require_effect(const TrainOptions& options, const Learner& learner, const S
     throw UsageError(concat("--time-limit must be 0 or more, not ", options.time_limit));
 }
 
+bool has_lambda(const TrainOptions& options) {
+  return options.lambda || options.lambda_from_theory || !options.lambdas.empty();
+}
+
+// By the models that made the held-out predictions, or else by small ones.
+std::vector<Importance> weigh_columns(const HeldOut& held_out, Search& search, const Monitor& monitor) {
+  const Deadline deadline = search.final_deadline();
+  const double work = search.is_open() ? budget::kImportanceWork : budget::kLittleImportanceWork;
+  const auto measured = unless_refused([&]() -> std::optional<std::vector<Importance>> {
+    const auto models = held_out.folds.front().model ? held_out : search.small_models();
+    return models ? std::optional(importances_of(*models, work, deadline, monitor)) : std::nullopt;
+  });
+  return measured.value_or(std::vector<Importance>());
+}
+
 }  // namespace
 
+const Learner& learner_for(const Space& space, const TrainOptions& options) {
+  const RidgeOptions& fixed = options.fixed;
+  const bool has_ridge_setting = options.kernel || options.gamma || has_lambda(options) ||
+                                 fixed.centers != kAutoCenters || fixed.method != Method::automatic ||
+                                 !fixed.intercept;
+  return learner_for(space, options.learner, has_ridge_setting);
+}
+
 Request request_for(const TrainOptions& options, const Learner& learner, const Space& space) {
-  const bool has_lambda = options.lambda || options.lambda_from_theory || !options.lambdas.empty();
-  require_effect(options, learner, space, has_lambda);
+  require_effect(options, learner, space, has_lambda(options));
   Request request{.start = {.kernel = options.fixed.kernel,
                             .scale = options.scale.value_or(Scale::none),
                             .lambda = options.lambda,
                             .intercept = options.fixed.intercept,
                             .options = learner.complete(options.learner_options),
-                            .block_weights = options.block_weights},
+                            .block_weights = options.block_weights,
+                            .metric = options.metric.value_or(Metric::none)},
                   .lambda_from_theory = options.lambda_from_theory,
                   .lambdas = options.lambdas,
                   .parts = options.parts,
@@ -59,7 +88,8 @@ Request request_for(const TrainOptions& options, const Learner& learner, const S
   if (options.kernel || options.gamma) request.given.insert("kernel");
   if (options.gamma) request.given.insert("gamma");
   if (options.scale) request.given.insert("scale");
-  if (has_lambda) request.given.insert("lambda");
+  if (options.metric) request.given.insert("metric");
+  if (has_lambda(options)) request.given.insert("lambda");
   for (const auto& [name, value] : options.learner_options) request.given.insert(name);
   start.block_weights.insert(options.earlier_weights.begin(), options.earlier_weights.end());
   for (const auto& [name, weight] : start.block_weights) {
@@ -134,7 +164,14 @@ void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit,
   try {
     monitor.progress("judging", 0, 1);
     const auto held_out = search->assess(model, parts, std::move(fit.solver));
-    if (held_out) record.estimate = estimate_from(*held_out, search->trials(), monitor);
+    if (held_out) {
+      Estimate& estimate = record.estimate.emplace(estimate_from(*held_out, search->trials(), monitor));
+      estimate.members = search->members();
+      const bool has_columns =
+          !sdk::has_parts(model.space()) && record.settings.kernel.family != Family::precomputed;
+      if (has_columns && !search->final_deadline().has_passed())
+        estimate.importances = weigh_columns(*held_out, *search, monitor);
+    }
   } catch (const MemoryError&) {  // which is no reason to lose the model
   }
   if (!record.estimate && search->holds_out())

@@ -6,6 +6,9 @@
 
 namespace bary {
 
+// As learners/learner.hpp says.
+const Learner& learner_for(const Space& space, const TrainOptions& options);
+
 // Its time starts now. Throws UsageError for a setting that the learner would not read.
 Request request_for(const TrainOptions& options, const Learner& learner, const Space& space);
 
@@ -25,7 +28,8 @@ Resources final_resources(const Request& request);
 // What is left of a time limit that began with that deadline. It stays above 0, which would lift it.
 double time_left(double limit, Deadline deadline);
 
-// What a model says of itself beside its function: the loss to expect, its sources and its typical outputs.
+// What a model says of itself beside its function: the loss to expect, which columns matter, its sources and
+// its typical outputs.
 // `search` may be null, for no estimate.
 void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit, Search* search, bool named,
               const Monitor& monitor);

@@ -37,7 +37,7 @@ struct Census {
 // Why every row must be in memory; empty if they need not be.
 std::string obstacle(const Space& space, const TrainOptions& options, bool frozen) {
   if (frozen || !options.learner.empty()) {
-    const Learner& learner = frozen ? learner_for(space, options.learner) : find_learner(options.learner);
+    const Learner& learner = frozen ? learner_for(space, options) : find_learner(options.learner);
     if (!learner.can_take("stream")) return concat("the learner ", learner.name);
   }
   if (options.kernel == Family::precomputed) return "a precomputed kernel";
@@ -119,9 +119,11 @@ class StreamTrainer {
       census_.mass += mass_of(data.weights, rows.size());
       census_.entries += rows.entries() * static_cast<double>(rows.size());
       const Rows plain = plain_columns(rows, data.blocks);
-      if (!plain.sparse() || plain.width() <= budget::kWidestMoments || options_.scale == Scale::standard)
+      if (!plain.sparse() || plain.width() <= budget::kWidestMoments ||
+          options_.scale.value_or(Scale::none) != Scale::none)
         census_.moments.merge(ColumnMoments::of(plain, data.weights));
       census_.blocks = data.blocks;
+      columns_ = data.columns;
       census_.target_names = data.target_names;
       sample.add(batch);
     });
@@ -132,6 +134,7 @@ class StreamTrainer {
     release_freed_memory();
     drawn.data.target_names = census_.target_names;
     drawn.data.blocks = census_.blocks;
+    drawn.data.columns = columns_;
     return drawn;
   }
 
@@ -193,8 +196,34 @@ class StreamTrainer {
     return from_bytes<T>(team().gather(team().leads() ? to_bytes(value) : "").front());
   }
 
+  // Columns are scaled by the moments of the whole stream. A metric, with the scaling below it, is the
+  // leader's.
+  Parts transformed_sample(const Problem& sample, const Transforms& cleaning,
+                           const Settings& settings) const {
+    Parts parts{.rows = sample.data.features, .outputs = sample.outputs, .weights = sample.data.weights};
+    if (settings.metric != Metric::none) {
+      Parts own = parts;
+      if (team().leads())
+        MetricCache().transform(own, sample, settings, Resources::of(options_.fixed), monitor_);
+      parts.transforms = cleaning;
+      parts.apply(shared(own.transforms));
+      return parts;
+    }
+    TransformTask task{.rows = parts.rows,
+                       .weights = parts.weights,
+                       .done = cleaning,
+                       .blocks = sample.data.blocks,
+                       .scale = settings.scale,
+                       .block_weights = settings.block_weights,
+                       .measure = std::bind_front(&StreamTrainer::measure, this)};
+    fit_transforms(Phase::tuned, task);
+    parts.rows = task.rows;
+    parts.transforms = task.done;
+    return parts;
+  }
+
   std::optional<Model> fit_stream(Problem sample, const std::vector<std::size_t>& drawn) {
-    const Learner& learner = learner_for(space_, options_.learner);
+    const Learner& learner = learner_for(space_, options_);
     Request request = request_for(options_, learner, space_);
     request.stream_size = census_.rows;
     request.stream_mass = census_.mass;
@@ -205,25 +234,14 @@ class StreamTrainer {
       count_classes();
       sample.data.weights = classes_.balanced(sample.outputs, sample.data.weights);
     }
-    const auto measure_all = std::bind_front(&StreamTrainer::measure, this);
-    const Transforms cleaning = clean(sample, options_, monitor_, measure_all);
+    const Transforms cleaning =
+        clean(sample, options_, monitor_, std::bind_front(&StreamTrainer::measure, this));
 
     Search search(sample, learner, request, monitor_);
     Candidate best = team().leads() ? search.run() : Candidate();
     best = {shared(best.settings), shared(best.space_options)};
     if (!best.space_options.empty()) space_ = space_.with(best.space_options);
-    TransformTask task{.rows = sample.data.features,
-                       .weights = sample.data.weights,
-                       .done = cleaning,
-                       .blocks = sample.data.blocks,
-                       .scale = best.settings.scale,
-                       .block_weights = best.settings.block_weights,
-                       .measure = measure_all};
-    fit_transforms(Phase::tuned, task);
-    const Parts parts{.rows = task.rows,
-                      .outputs = sample.outputs,
-                      .weights = sample.data.weights,
-                      .transforms = task.done};
+    const Parts parts = transformed_sample(sample, cleaning, best.settings);
 
     Resources resources = final_resources(request);
     // The sample and the batches keep the rest.
@@ -238,6 +256,7 @@ class StreamTrainer {
                            .stream = &source});
     if (!team().leads()) return std::nullopt;
     fit.settings.block_weights = settings.block_weights;
+    fit.settings.metric = settings.metric;
     ModelRecord record = record_of(fit, learner.name, space_, sample.data, parts);
     record.examples = record.parts = census_.rows;
     record.row_weights.clear();
@@ -272,6 +291,7 @@ class StreamTrainer {
   TrainOptions options_;
   const Monitor& monitor_;
   Census census_;
+  InputColumns columns_;
   std::optional<WildTargets> wild_targets_;
   ClassWeights classes_;  // if they are balanced
 };

@@ -9,7 +9,7 @@ namespace {
 
 // `judged` if the loss to expect is wanted.
 Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Monitor& monitor) {
-  const Learner& learner = learner_for(problem.space, options.learner);
+  const Learner& learner = learner_for(problem.space, options);
   const Request request = request_for(options, learner, problem.space);
   problem.data.encode_anew = {};  // which frees the cells that it holds
   const Transforms cleaning = clean(problem, options, monitor);
@@ -20,12 +20,13 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
   const Resources resources = final_resources(request);
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
   parts.transforms = cleaning;
-  parts.transform(best.settings.scale, best.settings.block_weights);
+  MetricCache().transform(parts, problem, best.settings, resources, monitor);
   const auto fit_parts = [&] {
     return learner.fit({problem.space, parts, search.settle(best, parts.rows), resources, false, monitor});
   };
   Fit fit = parts.examples.empty() ? problem.data.blame(fit_parts) : fit_parts();
   fit.settings.block_weights = best.settings.block_weights;
+  fit.settings.metric = best.settings.metric;
   Model model(problem.space, record_of(fit, learner.name, problem.space, problem.data, parts));
   if (options.keep_rows) keep_rows(model.annotations(), parts);
   const bool estimates = judged && (options.audit || search.is_open());

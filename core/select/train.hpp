@@ -35,12 +35,13 @@ struct TrainOptions {
   bool keep_rows = false;  // all of them, for `Model::weights` and for reasons
   std::size_t parts = 0;   // the most to learn from; 0 for as many as suit the learner
 
-  std::string learner{};  // by default the one that the space hints, or else ridge
+  std::string learner{};  // by default as `learner_for` says
   Options learner_options{};
   bool keep_outliers = false;      // wild inputs are not clipped, and wild targets not refused
   bool balance = false;            // every class weighs the same
   BlockWeights block_weights{};    // by the names of Dataset::blocks; the others are tuned
   BlockWeights earlier_weights{};  // likewise, but those of blocks that the data lacks are passed over
+  std::optional<Metric> metric{};  // tried unless it or γ is given
 };
 
 // `space` gives its settings and stays as it is, so it may serve again.

@@ -1,4 +1,5 @@
 #include <bary/algebra/eigen.hpp>
+#include <bary/learners/sketch.hpp>
 #include <bary/tuning/closed_form.hpp>
 
 namespace bary {
@@ -10,34 +11,19 @@ Matrix<double> product_of(In<double> a, In<double> b) {
   return c;
 }
 
-// A count sketch of φ, which keeps squared distances on average.
-Matrix<double> sketch_of(const Space& space, std::span<const Array> outputs) {
-  const std::size_t width = layout_of(space).width;
-  const bool whole = width <= budget::kSketchColumns;
-  Matrix<double> sketch(outputs.size(), whole ? width : budget::kSketchColumns);
-  embed_in_batches(space, outputs, [&](std::size_t first, In<double> rows) {
-    auto own = as_matrix(sketch).middleRows(first, rows.rows);
-    Random random(0);
-    for (std::size_t j = 0; j < width; ++j)
-      own.col(whole ? j : random.below(sketch.columns())) +=
-          (random.below(2) == 0 ? 1 : -1) * as_matrix(rows).col(j);
-  });
-  return sketch;
-}
-
 }  // namespace
 
-// The algebra runs a hundred times as fast as a decoder.
-double affordable_decodes(const Space& space, std::size_t rows) {
+double decoding_cost(const Space& space, std::size_t rows) {
   const auto n = static_cast<double>(rows);
   const double hinted = space.traits().decode_cost;
-  double cost = n * n;  // search over the outputs
-  if (space.folds()) {
-    cost = std::max(hinted, 100.0);
-  } else if (space.find<bary_weighted>(BARY_WEIGHTED) != nullptr) {
-    cost = n * std::max(hinted, 1.0);
-  }
-  return (budget::kLeastDecodingWork + std::pow(std::min<double>(n, budget::kMostTuningRows), 3) / 50) / cost;
+  if (space.folds()) return std::max(hinted, 100.0);
+  if (space.find<bary_weighted>(BARY_WEIGHTED) != nullptr) return n * std::max(hinted, 1.0);
+  return n * n;  // search over the outputs
+}
+
+double affordable_decodes(const Space& space, std::size_t rows) {
+  const double trial = std::pow(std::min(rows, budget::kMostTuningRows), 3);
+  return (budget::kLeastDecodingWork + trial / budget::kDecodingSlowness) / decoding_cost(space, rows);
 }
 
 std::size_t audited_decodes(const Space& space, std::size_t rows) {
@@ -74,14 +60,9 @@ bool ClosedForm::is_folded() const {
 }
 
 Matrix<double> ClosedForm::embedded(std::span<const Array> outputs) const {
-  constexpr std::size_t kLandmarks = 32;
   if (is_folded()) return embed(space(), outputs);
-  if (const auto layout = space().layout(); layout && !layout->gaps) return sketch_of(space(), outputs);
-  const auto landmarks = pick(outputs_, Random(0).subset(outputs_.size(), decoded_.empty() ? kLandmarks : 0));
-  Matrix<double> losses(outputs.size(), landmarks.size());
-  for (std::size_t j = 0; j < landmarks.size(); ++j)
-    as_matrix(losses).col(j) = as_row(space().losses({&landmarks[j], 1}, outputs));
-  return losses;
+  const bool steers = space().layout() || decoded_.empty();
+  return Sketch(space(), outputs_, steers ? budget::kSketchColumns : 0).of(outputs);
 }
 
 const ClosedForm::Embedding& ClosedForm::embedding() const {

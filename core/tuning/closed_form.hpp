@@ -11,6 +11,9 @@
 
 namespace bary {
 
+// Of one output from a fit to that many rows, in the operations that spaces hint.
+double decoding_cost(const Space& space, std::size_t rows);
+
 // How many decodes from a fit to that many rows take about as long as a trial on them.
 double affordable_decodes(const Space& space, std::size_t rows);
 

@@ -11,10 +11,6 @@ Eigen::ArrayXd shares_of(RowWeights weights, std::size_t count) {
   return as_row(weights).transpose().array() / mass_of(weights, count);
 }
 
-double weighted_mean(std::span<const double> values, RowWeights weights) {
-  return as_row(values).dot(shares_of(weights, values.size()).matrix());
-}
-
 // A ridge regression that is all intercept, on a few of the parts.
 Model constant_model(const Space& space, const Problem& problem) {
   const std::size_t width = layout_of(space).folded_width();
@@ -30,9 +26,22 @@ Model constant_model(const Space& space, const Problem& problem) {
 
 }  // namespace
 
+double weighted_mean(std::span<const double> values, RowWeights weights) {
+  return as_row(values).dot(shares_of(weights, values.size()).matrix());
+}
+
 double standard_error(std::span<const double> values, RowWeights weights) {
   const Eigen::ArrayXd deviations = as_row(values).transpose().array() - weighted_mean(values, weights);
   return (shares_of(weights, values.size()) * deviations).matrix().norm();
+}
+
+bool falls_beyond_noise(std::span<const double> before, std::span<const double> after, RowWeights weights) {
+  const std::vector<double> falls = to_vector(as_row(before) - as_row(after));
+  return weighted_mean(falls, weights) > standard_error(falls, weights);
+}
+
+void HeldOut::decode(const Monitor& monitor) {
+  for (Fold& fold : folds) fold.predictions = fold.model.value().decode(fold.examples.data, monitor);
 }
 
 std::size_t HeldOut::size() const {

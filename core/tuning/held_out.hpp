@@ -7,8 +7,11 @@
 
 namespace bary {
 
-// Of the weighted mean of the values.
+double weighted_mean(std::span<const double> values, RowWeights weights);
+// Of that mean.
 double standard_error(std::span<const double> values, RowWeights weights);
+// Whether the mean of the same examples' losses falls by more than the standard error of the fall.
+bool falls_beyond_noise(std::span<const double> before, std::span<const double> after, RowWeights weights);
 
 struct HeldOut {
   // What one space has decoded. `examples.data.origins` says which they are.
@@ -25,6 +28,9 @@ struct HeldOut {
 
   std::vector<Fold> folds{};
   std::string method{};  // as "leave-one-out on 2000 rows"
+
+  // Has each fold's model make its predictions.
+  void decode(const Monitor& monitor);
 
   std::size_t size() const;
   // Of each example, fold after fold.

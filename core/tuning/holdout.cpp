@@ -40,7 +40,7 @@ Settings anchored(const Candidate& candidate, const Holdout::Anchor& anchor, con
 }
 
 Trial trial_of(const Settings& settings, const Parts& parts, double score) {
-  return {settings.kernel, settings.scale, settings.lambda.value_or(0), parts.size(), score};
+  return {settings.kernel, settings.scale, settings.lambda.value_or(0), parts.size(), score, settings.metric};
 }
 
 }  // namespace
@@ -70,6 +70,7 @@ Problem Holdout::validation() const {
 
 void Holdout::begin(Effort effort) {
   effort_ = effort;
+  forecasts_ = false;
   trial_folds_.clear();
   closed_forms_.clear();
 }
@@ -77,7 +78,7 @@ void Holdout::begin(Effort effort) {
 bool Holdout::prepare(Effort effort) {
   begin(effort);
   if (!can_hold_out()) return false;
-  if (tuning_.closed_form && effort.parts != 0 && !folds_with_gaps(problem_.space))
+  if (tuning_.closed_form && !effort.fits && effort.parts != 0 && !folds_with_gaps(problem_.space))
     return prepare_closed_form();
   prepare_fits();
   return examples() > 0;
@@ -85,22 +86,21 @@ bool Holdout::prepare(Effort effort) {
 
 void Holdout::prepare_fits() {
   double numbers_left = tuning_.held_numbers;
-  double parts_left = tuning_.held_parts;
+  double parts_left = std::min<double>(tuning_.held_parts, effort_.most);
   double wanted = 1;
-  for (std::size_t fold = 0; fold + 1 <= wanted && examples() < budget::kEnoughHeldOut; ++fold) {
+  for (std::size_t fold = 0; fold + 1 <= wanted && examples() < effort_.enough; ++fold) {
     if (!sides_.contains(fold)) {
       auto [training, held_out] =
           options_.validation != nullptr ? Sides{problem_, validation()} : folds_.sides(problem_, fold);
-      sides_.emplace(fold,
-                     std::pair(std::make_shared<const Problem>(std::move(training)), std::move(held_out)));
+      sides_.emplace(fold, Fold{std::make_shared<const Problem>(std::move(training)), std::move(held_out)});
     }
-    const auto& [training, held_out] = sides_.at(fold);
+    const auto& [training, held_out, samples, metrics] = sides_.at(fold);
     std::size_t count = 0;
     for (; count < held_out.size() && numbers_left > 0 && parts_left > 0; ++count) {
       numbers_left -= held_out.outputs[count].size();
       parts_left -= parts_in(held_out, count);
     }
-    if (count > 0) trial_folds_.push_back({training, held_out.select(indices(count))});
+    if (count > 0) trial_folds_.push_back({training, held_out.select(indices(count)), {}, metrics});
     if (numbers_left <= 0 || parts_left <= 0) break;
     if (fold == 0) wanted = std::min<double>(folds_.count, affordable_fits(*training, effort_));
   }
@@ -112,11 +112,14 @@ bool Holdout::prepare_forecasts(Effort effort) {
       options_.split == Split::automatic && options_.validation == nullptr && problem_.data.groups.empty();
   const auto sorted = is_open ? sorted_column(problem_.data.features, problem_.data.blocks) : std::nullopt;
   if (!sorted || !sorted->is_clock) return false;
+  effort.parts = std::min(effort.parts, budget::kComparedParts / kForecasts);
   begin(effort);
+  forecasts_ = true;
   const std::size_t n = problem_.size();
   const std::size_t horizon = n / 10;
-  const auto most =
-      static_cast<std::size_t>(std::min<double>(tuning_.held_parts, budget::kAuditRows)) / kForecasts;
+  const auto most = static_cast<std::size_t>(
+                        std::min<double>(tuning_.held_parts, std::min(effort.most, budget::kAuditRows))) /
+                    kForecasts;
   for (std::size_t past = n - kForecasts * horizon; past < n; past += horizon) {
     const auto next = indices(horizon, sorted->rises ? past : n - past - horizon);
     auto [training, held_out] = divide(problem_, indices(past, sorted->rises ? 0 : n - past),
@@ -230,14 +233,14 @@ std::shared_ptr<const Holdout::Sample> Holdout::sample_of(const Fold& fold,
     samples = {candidate.space_options};
     samples.drawn = std::make_shared<const Sample>(draw(*fold.training, candidate.space_options));
   }
-  auto& [weights, last] = samples.transformed[settings.scale];
-  if (last && weights == settings.block_weights) return last;
+  auto& [of_rows, last] = samples.transformed[settings.scale];
+  if (last && of_rows == settings_of_rows(settings)) return last;
   last.reset();
   Sample sample{samples.drawn->space, samples.drawn->parts};
   lock.unlock();
-  sample.parts.transform(settings.scale, settings.block_weights);
+  fold.metrics->transform(sample.parts, *fold.training, settings, options_.resources, monitor_);
   lock.lock();
-  weights = settings.block_weights;
+  of_rows = settings_of_rows(settings);
   last = std::make_shared<const Sample>(std::move(sample));
   return last;
 }
@@ -257,7 +260,13 @@ Resources Holdout::trial_resources() const {
 }
 
 Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) const {
-  if (!is_closed_form()) return run_fits(candidate, anchor);
+  if (!is_closed_form()) {
+    Outcome outcome = fit(candidate, anchor);
+    HeldOut& held_out = outcome.held_out.value();
+    held_out.decode(monitor_);
+    outcome.trial.score = held_out.mean_loss();
+    return outcome;
+  }
   const Fold& fold = trial_folds_.front();
   const auto sample = sample_of(fold, candidate);
   const Settings settings = anchored(candidate, anchor, sample->parts);
@@ -273,23 +282,38 @@ Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) 
   return {trial_of(settings, sample->parts, errors.score(constant))};
 }
 
-Holdout::Outcome Holdout::run_fits(const Candidate& candidate, const Anchor& anchor) const {
+Holdout::Outcome Holdout::fit(const Candidate& candidate, const Anchor& anchor) const {
   HeldOut held_out;
   Trial trial;
+  std::map<std::string, std::size_t> sums;
   for (const Fold& fold : trial_folds_) {
     const auto sample = sample_of(fold, candidate);
     const auto& [space, parts, cache] = *sample;
     const Settings settings = anchored(candidate, anchor, parts);
-    const Fit fit = learner_.fit({space, parts, settings, trial_resources(), true, monitor_, cache});
+    FitTask task{space, parts, settings, trial_resources(), true, monitor_, cache};
+    task.watched = [&] {
+      const Problem& unseen = fold.held_out;
+      Parts watched = Parts::of({sample->space, unseen.data, unseen.outputs}, {budget::kHeldOutParts});
+      watched.apply(sample->parts.transforms);
+      return watched;
+    };
+    const Fit fit = learner_.fit(task);
+    for (const auto& [name, value] : fit.found) sums[name] += value;
     Model model(space, record_of(fit, learner_.name, space, fold.training->data, parts));
-    auto predictions = model.decode(fold.held_out.data, monitor_);
-    held_out.folds.push_back({fold.held_out, std::move(predictions), fold.training, std::move(model)});
+    held_out.folds.push_back({fold.held_out, {}, fold.training, std::move(model)});
     trial = trial_of(settings, parts, 0);
   }
-  trial.score = held_out.mean_loss();
-  held_out.method = concat("a model of ", trial.rows, sdk::has_parts(problem_.space) ? " parts" : " rows",
-                           " on ", held_out.size(), " held-out examples");
-  return {trial, std::move(held_out)};
+  held_out.method = describe_fits(trial.rows);
+  Options found;
+  for (const auto& [name, sum] : sums) found[name] = concat(sum / trial_folds_.size());
+  return {trial, std::move(held_out), std::move(found)};
+}
+
+std::string Holdout::describe_fits(std::size_t parts) const {
+  if (forecasts_)
+    return concat("forecasts of ", examples(), " late rows, up to ", problem_.size() / 10, " steps ahead");
+  return concat("a model of ", parts, sdk::has_parts(problem_.space) ? " parts" : " rows", " on ", examples(),
+                " held-out examples");
 }
 
 Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
@@ -305,7 +329,7 @@ Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
 }
 
 HeldOut Holdout::predict(const Candidate& candidate, const Anchor& anchor) const {
-  if (!is_closed_form()) return run_fits(candidate, anchor).held_out.value_or(HeldOut());
+  if (!is_closed_form()) return run(candidate, anchor).held_out.value_or(HeldOut());
   const auto sample = sample_of(trial_folds_.front(), candidate);
   const Parts& parts = sample->parts;
   HeldOut held_out = gather(closed_forms_, solver_for(parts, anchored(candidate, anchor, parts)),

@@ -9,12 +9,12 @@
 // Where the learner is ridge regression on a table, the closed form takes the place of the fits, and holds
 // out each block of rows by itself.
 //
-// Laws: nothing that is fitted sees a held-out target, the state of the space included; docs/tuning.md has
-// three narrow exceptions. Rows that are alike are never parted. The examples are held out in one order,
-// whatever the learner.
+// Laws: nothing that is fitted sees a held-out target, the state of the space and a metric included;
+// docs/tuning.md has the narrow exceptions. Rows that are alike are never parted. The examples are held out
+// in one order, whatever the learner.
 #pragma once
 
-#include <bary/learners/learner.hpp>
+#include <bary/learners/metric.hpp>
 #include <bary/tuning/closed_form.hpp>
 #include <bary/tuning/folds.hpp>
 
@@ -34,6 +34,7 @@ class Holdout {
   struct Outcome {
     Trial trial;
     std::optional<HeldOut> held_out{};  // unless the trial was in closed form
+    Options found{};                    // see Fit; the mean over the folds
   };
 
   // The references must outlive this.
@@ -61,6 +62,8 @@ class Holdout {
   // form may run on many threads at once.
   Outcome run(const Candidate& candidate, const Anchor& anchor = {}) const;
   HeldOut predict(const Candidate& candidate, const Anchor& anchor = {}) const;
+  // A trial that is not in closed form, with its models but without their predictions or a score.
+  Outcome fit(const Candidate& candidate, const Anchor& anchor = {}) const;
 
   // What the final fit itself would say of up to that many examples, had it not seen them: of the validation
   // data, or from its solver, which this uses up. Nothing if that would cost another fit.
@@ -77,12 +80,14 @@ class Holdout {
   struct Samples {
     Options space_options{};
     std::shared_ptr<const Sample> drawn{};
-    std::map<Scale, std::pair<BlockWeights, std::shared_ptr<const Sample>>> transformed{};
+    std::map<Scale, std::pair<Settings, std::shared_ptr<const Sample>>> transformed{};
   };
   struct Fold {
     std::shared_ptr<const Problem> training;
     Problem held_out;  // as many as are scored
     mutable Samples samples{};
+    // Learned from all of the training side, whatever the effort.
+    std::shared_ptr<MetricCache> metrics = std::make_shared<MetricCache>();
   };
   using ClosedForms = std::vector<std::unique_ptr<const ClosedForm>>;
 
@@ -99,7 +104,7 @@ class Holdout {
   std::shared_ptr<const Sample> sample_of(const Fold& fold, const Candidate& candidate) const;
   Resources trial_resources() const;
   Ridge solver_for(const Parts& parts, const Settings& settings) const;
-  Outcome run_fits(const Candidate& candidate, const Anchor& anchor) const;
+  std::string describe_fits(std::size_t parts) const;
   std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t at_once,
                                           std::size_t most) const;
   std::vector<std::size_t> take_blocks(std::vector<std::size_t>& left, std::size_t most) const;
@@ -115,8 +120,9 @@ class Holdout {
   Effort effort_{0};
   std::vector<Fold> trial_folds_;  // in closed form, one whose training side is the sample
   ClosedForms closed_forms_;
-  std::map<std::size_t, std::pair<std::shared_ptr<const Problem>, Problem>> sides_;  // by fold
-  mutable std::map<std::size_t, Space> spaces_;                                      // likewise
+  bool forecasts_ = false;                       // those folds are the late tenths of a series
+  std::map<std::size_t, Fold> sides_;            // by fold, each with all that it holds out
+  mutable std::map<std::size_t, Space> spaces_;  // likewise
   mutable std::mutex mutex_;
 };
 

@@ -1,79 +1,12 @@
 #include <bary/algebra/machine.hpp>
+#include <bary/tuning/common_axes.hpp>
 #include <bary/tuning/copies.hpp>
+#include <bary/tuning/metric_search.hpp>
+#include <bary/tuning/refusals.hpp>
 #include <bary/tuning/search.hpp>
 
 namespace bary {
 namespace {
-
-// The optional that `work` gives; nothing if the space or the learner refuses it, or the memory does.
-template <class Work>
-auto unless_refused(Work work) -> decltype(work()) {
-  try {
-    return work();
-  } catch (const InputError&) {
-  } catch (const UsageError&) {
-  } catch (const MemoryError&) {
-  }
-  return std::nullopt;
-}
-
-// An option may not apply with the other settings; the space then refuses all but its default.
-bool offers_choice(const Space& space, const Axis& axis) {
-  for (int step = axis.least; step <= axis.most; ++step) {
-    Candidate candidate;
-    axis.set(step, candidate);
-    if (step != 0 && unless_refused([&] { return std::optional(space.with(candidate.space_options)); }))
-      return true;
-  }
-  return false;
-}
-
-std::vector<Axis> space_axes(const Space& space) {
-  auto axes = option_axes({space.plugin().options, space.plugin().option_count},
-                          [](Candidate& candidate) -> Options& { return candidate.space_options; });
-  std::erase_if(axes, [&](const Axis& axis) {
-    const auto setting = space.settings().find(axis.name);
-    return (setting != space.settings().end() && setting->second.given) || !offers_choice(space, axis);
-  });
-  return axes;
-}
-
-// Standardising wide, sparse rows blows up their rare features. It is worth a trial only beside measurements:
-// columns that most rows store, and that are not indicators.
-bool may_scale(const Rows& rows) {
-  constexpr std::size_t kNarrow = 4096;
-  if (!rows.sparse() || rows.width() <= kNarrow) return true;
-  if (rows.width() > budget::kWidestMoments) return false;
-  std::vector<std::size_t> counts(rows.width());
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    rows.for_each(i, [&](std::size_t j, double x) { counts[j] += x != 1; });
-  return 2 * std::ranges::max(counts) > rows.size();
-}
-
-Axis scale_axis(const Space& space, const Rows& plain, Family family) {
-  std::vector scales{Scale::standard, Scale::none};
-  if (family == Family::precomputed || plain.width() == 0 || !may_scale(plain)) {
-    scales = {Scale::none};
-  } else if (const char* hint = space.traits().scale) {
-    scales = {hint == name_of(Scale::standard) ? Scale::standard : Scale::none};
-  }
-  return {.name = "scale",
-          .most = static_cast<int>(scales.size()) - 1,
-          .set = [scales](int step, Candidate& candidate) { candidate.settings.scale = scales[step]; }};
-}
-
-// Only the ratios of the weights count, so of two blocks one has no axis. A small trial that is fitted meets
-// few of thousands of categories twice, and must not conclude that they say nothing.
-std::vector<Axis> block_axes(const FeatureBlocks& blocks, bool closed_form) {
-  std::vector<Axis> axes;
-  for (const FeatureBlock& block : blocks) {
-    if (std::ranges::count(axes, weight_name(block.name), &Axis::name) > 0) continue;
-    Axis& axis = axes.emplace_back(block_axis(block.name));
-    if (block.kind == FeatureBlock::Kind::categories && !closed_form) axis.least = 0;
-  }
-  if (!axes.empty() && axes.size() <= 2) axes.front().least = axes.front().most = 0;
-  return axes;
-}
 
 // A loss may be negative, and a factor above 1 must still make it worse.
 double times(double score, double factor) { return score < 0 ? score / factor : score * factor; }
@@ -88,6 +21,7 @@ bool is_larger(const ModelRecord& model, const ModelRecord& trial) {
 
 Search::Search(const Problem& problem, const Learner& learner, Request request, const Monitor& monitor)
     : problem_(problem), learner_(learner), request_(std::move(request)), monitor_(monitor) {
+  if (request_.given.contains("metric")) metric_ = std::exchange(request_.start.metric, Metric::none);
   add_axes();
   if (tuning_.closed_form && request_.stream_size == 0) require_feasible();
 }
@@ -104,12 +38,12 @@ void Search::add_axes() {
   tuning_ =
       learner_.tuning({problem_, few.rows, few.blocks, request_.start, request_.given, !of_space.empty()});
   std::vector<Axis>& axes = tuning_.axes;
-  std::vector<Axis> of_rows = block_axes(few.blocks, tuning_.closed_form);
+  std::vector<Axis> of_rows;
+  if (learner_.can_take("kernel"))
+    of_rows = row_axes(space, few, request_.start.kernel.family, tuning_.closed_form);
   std::erase_if(request_.start.block_weights, [&](const auto& weight) {
     return std::ranges::count(few.blocks, weight.first, &FeatureBlock::name) == 0;
   });
-  of_rows.insert(of_rows.begin(),
-                 scale_axis(space, plain_columns(few.rows, few.blocks), request_.start.kernel.family));
   axes.insert(std::ranges::find(axes, Axis::Kind::scale, &Axis::kind), of_rows.begin(), of_rows.end());
   const bool has_gamma = !request_.given.contains("kernel") || request_.start.kernel.has_gamma();
   std::erase_if(axes, [&](const Axis& axis) {
@@ -123,6 +57,18 @@ void Search::add_axes() {
     for (Axis& axis : axes) axis.least = axis.most = 0;
   }
   best_ = candidate_at(axes, Point(axes.size()), {request_.start});
+
+  const bool can_learn =
+      can_learn_metric(space, few.rows, few.blocks) && request_.start.kernel.family != Family::precomputed;
+  if (metric_.value_or(Metric::none) != Metric::none && !can_learn)
+    throw UsageError(
+        "a metric needs several columns or blocks to weigh, and outputs for the parts; use --metric none");
+  // Only a kernel whose width is open can follow a metric.
+  const bool may_follow =
+      request_.start.kernel.is_distance() && !request_.given.contains("gamma") && request_.lambdas.empty();
+  if (!metric_ &&
+      !(tuning_.tries_metric && can_learn && may_follow && problem_.size() >= budget::kFewestToCompare))
+    metric_ = Metric::none;
 }
 
 // Refuses now what the final fit would refuse even in single precision.
@@ -137,7 +83,7 @@ void Search::require_feasible() const {
 }
 
 bool Search::is_open() const {
-  return !request_.lambdas.empty() ||
+  return !request_.lambdas.empty() || tuning_.stops_early || !tuning_.members.empty() ||
          std::ranges::any_of(tuning_.axes, [](const Axis& axis) { return axis.least < axis.most; });
 }
 
@@ -208,13 +154,13 @@ bool Search::attempt(Contender& contender, const Point& point) {
   contender.tried.push_back(candidate);
   auto outcome = unless_refused([&] { return std::optional(holdout_->run(candidate, anchor())); });
   if (!outcome) return false;
-  Trial& trial = contender.trials.emplace_back(outcome->trial);
-  if (tuning_.closed_form) trial.lambda *= 1.0 * trial.rows / std::max(problem_.size(), request_.stream_size);
+  const Trial& trial = contender.trials.emplace_back(for_final_fit(outcome->trial));
   const double score = times(trial.score, handicap(tuning_.axes, point, holdout_->examples()));
   if (!(score < times(contender.score, kGain))) return false;
   contender.point = point;
   contender.score = score;
   contender.held_out = std::move(outcome->held_out);
+  contender.found = std::move(outcome->found);
   return true;
 }
 
@@ -246,9 +192,24 @@ void Search::run_stage(const Stage& stage, std::vector<Contender>& contenders) {
 }
 
 Candidate Search::run() {
-  constexpr double kHopeless = 1.15;  // times the best score
-  if (!is_open()) return best_;
+  if (!is_open()) {
+    best_.settings.metric = metric_.value_or(Metric::none);
+    return best_;
+  }
   if (request_.seconds > 0) holdout().set_deadline(deadline_);
+  choose_metric(run_stages());
+  if (!request_.lambdas.empty()) choose_lambda();
+  monitor_.progress("tuning", 1, 1);
+  if (!tuning_.members.empty()) choose_members();
+  holdout().forget_samples();
+  if (stopped_) monitor_.note("tuning stopped at its time limit, with the best settings so far");
+  if (trials_.empty()) monitor_.note("no settings could be judged on held-out examples; these are a guess");
+  return best_;
+}
+
+Point Search::run_stages() {
+  constexpr double kHopeless = 1.15;  // times the best score
+  Point point(tuning_.axes.size());
   std::vector<Contender> contenders = first_contenders();
   std::optional<Effort> effort;
   for (const Stage& stage : tuning_.stages) {
@@ -264,15 +225,54 @@ Candidate Search::run() {
     run_stage(stage, contenders);
     if (std::isinf(contenders.front().score)) break;
     while (contenders.back().score > times(contenders.front().score, kHopeless)) contenders.pop_back();
-    best_ = candidate_at(tuning_.axes, contenders.front().point, {request_.start});
+    point = contenders.front().point;
+    best_ = candidate_at(tuning_.axes, point, {request_.start});
+    best_.settings.options.merge(Options(contenders.front().found));
     held_out_ = contenders.front().held_out;
   }
-  if (!request_.lambdas.empty()) choose_lambda();
-  holdout().forget_samples();
-  monitor_.progress("tuning", 1, 1);
-  if (stopped_) monitor_.note("tuning stopped at its time limit, with the best settings so far");
-  if (trials_.empty()) monitor_.note("no settings could be judged on held-out examples; these are a guess");
-  return best_;
+  return point;
+}
+
+void Search::choose_metric(const Point& point) {
+  if (metric_ == Metric::none || (!metric_ && deadline_.has_passed())) return;
+  MetricSearch search{.holdout = holdout(),
+                      .anchor = anchor(),
+                      .axes = tuning_.axes,
+                      .point = point,
+                      .best = best_,
+                      .given = metric_,
+                      .keeps_kernel = request_.given.contains("kernel"),
+                      .effort = hasty_effort(),
+                      .deadline = deadline_};
+  Effort last = within_bounds(tuning_.stages.back().effort);
+  last.fits = true;
+  last.most = budget::kEnoughCompared;
+  if (!tuning_.closed_form) search.effort = last;
+  if (2 * last.parts > 3 * search.effort.parts) search.finer = last;
+  MetricChoice choice = search_metric(search);
+  best_ = choice.candidate;
+  if (best_.settings.metric == Metric::none) return;
+  held_out_.reset();
+  for (Trial& trial : choice.trials) trials_.push_back(for_final_fit(trial));
+}
+
+void Search::choose_members() {
+  const std::vector<Member>& members = tuning_.members;
+  if (request_.stream_size > 0) {
+    blend_ = first_member(members, "a stream is fitted by one ridge regression, whose kernel may be linear");
+  } else if (problem_.size() < budget::kFewestToCompare) {
+    blend_ = first_member(members, "the examples are too few to compare on");
+  } else {
+    blend_ = choose_blend(
+        {holdout(), anchor(), members, best_, hasty_effort(), full_effort(), deadline_, monitor_});
+  }
+  best_.settings.options.insert(blend_.options.begin(), blend_.options.end());
+  tuning_.is_blend = blend_.results.front().share < 1;
+}
+
+Trial Search::for_final_fit(Trial trial) const {
+  if (tuning_.closed_form) trial.lambda *= 1.0 * trial.rows / std::max(problem_.size(), request_.stream_size);
+  return trial;
 }
 
 // On all the rows but a fold. From the largest down, so that each fit can start from the one before.
@@ -285,7 +285,7 @@ void Search::choose_lambda() {
   for (const double lambda : request_.lambdas) {
     if (!trials_.empty() && request_.seconds > 0 && deadline_.has_passed()) break;
     candidate.settings.lambda = lambda;
-    auto [trial, held_out] = holdout().run(candidate, anchor());
+    auto [trial, held_out, found] = holdout().run(candidate, anchor());
     trial.lambda = lambda;
     trials_.push_back(trial);
     monitor_.note(concat("lambda ", lambda, ": held-out loss ", spell(trial.score, 4)));
@@ -301,6 +301,10 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
   const bool has_time = !request_.holdout.resources.deadline.has_passed();
   const bool validates = request_.holdout.validation != nullptr;
   holdout().set_deadline(request_.holdout.resources.deadline);
+  if (blend_.held_out && !is_plain() && !validates) return blend_.held_out;
+  blend_.held_out.reset();
+  // A metric has seen only a small part of a stream.
+  if (!is_plain() && request_.stream_size == 0) solver.reset();
   std::optional<HeldOut> found;
   if (has_time) found = unless_refused([&] { return forecast(); });
   if (!found && (has_time || validates)) {
@@ -314,8 +318,9 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
                         is_larger(model.record(), held_out_->folds.front().model.value().record());
   if (held_out_ && !(thorough && outgrown)) return held_out_;
   found = unless_refused([&]() -> std::optional<HeldOut> {
-    const Effort effort = within_bounds(outgrown ? Effort{0} : audit_effort());
-    if (!holdout().is_closed_form() && !holdout().prepare(effort)) return std::nullopt;
+    Effort effort = within_bounds(outgrown ? Effort{0} : audit_effort());
+    if (!is_plain()) effort = thorough && !sdk::has_parts(problem_.space) ? full_effort() : hasty_effort();
+    if (!holdout().prepare(effort)) return std::nullopt;
     return holdout().predict(best_, anchor());
   });
   return found ? found : held_out_;
@@ -324,14 +329,36 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
 std::optional<HeldOut> Search::forecast() {
   const Effort effort = is_open() ? tuning_.stages.back().effort : audit_effort();
   if (!holdout().prepare_forecasts(within_bounds(effort))) return std::nullopt;
-  HeldOut forecasts = holdout().predict(best_, anchor());
-  forecasts.method =
-      concat("forecasts of ", forecasts.size(), " late rows, up to ", problem_.size() / 10, " steps ahead");
-  return forecasts;
+  return holdout().predict(best_, anchor());
+}
+
+std::optional<HeldOut> Search::small_models() {
+  Effort effort = hasty_effort();
+  if (is_open()) effort.parts = within_bounds({budget::kMostTuningRows}).parts;
+  return unless_refused(
+      [&] { return holdout().prepare(effort) ? holdout().fit(best_, anchor()).held_out : std::nullopt; });
+}
+
+bool Search::is_plain() const { return best_.settings.metric == Metric::none && !tuning_.is_blend; }
+
+Effort Search::hasty_effort() const {
+  return within_bounds({.parts = budget::kHastyParts, .fits = true, .most = budget::kMostComparedByWeights});
+}
+
+// Of all the rows but a fold, as the final fit would take them.
+Effort Search::full_effort() const {
+  const bool folds = problem_.space.folds();
+  std::size_t parts = std::max(problem_.size(), budget::kComparedParts);
+  if (sdk::has_parts(problem_.space)) parts = 0;
+  return within_bounds({.parts = parts,
+                        .fits = true,
+                        .enough = budget::kEnoughCompared,
+                        .most = folds ? budget::kMostCompared : budget::kMostComparedByWeights});
 }
 
 // Of settings that are all given: one trial, on a tenth of a large table.
 Effort Search::audit_effort() const {
+  if (tuning_.closed_form && is_open()) return tuning_.stages.back().effort;
   Effort effort = tuning_.stages.front().effort;
   if (tuning_.closed_form) return {budget::kFewestTuningRows};
   if (!sdk::has_parts(problem_.space))

@@ -6,20 +6,23 @@
 //     ... sample and transform the parts as `best` says ...
 //     const Fit fit = learner.fit({space, parts, search.settle(best, parts.rows)});
 //
+// Then it tries a learned metric, and last of all it chooses among the learner's members, if that has any.
+//
 // A candidate's γ and λ are relative to the rows, so that they carry from a small trial to the final fit.
 // docs/tuning.md describes the stages.
 #pragma once
 
 #include <atomic>
 
-#include <bary/tuning/holdout.hpp>
+#include <bary/tuning/blending.hpp>
 #include <bary/tuning/lattice.hpp>
 
 namespace bary {
 
 struct Request {
-  Settings start{};               // with the given values, and the defaults of the learner's options
-  std::set<std::string> given{};  // their names: kernel, gamma, lambda, scale, weights, and those options
+  Settings start{};  // with the given values, and the defaults of the learner's options
+  std::set<std::string>
+      given{};  // their names: kernel, gamma, lambda, scale, metric, weights, and those options
   bool lambda_from_theory = false;
   std::vector<double> lambdas{};  // a path, from which held-out rows choose
   std::size_t parts = 0;          // at most, unless 0
@@ -46,6 +49,10 @@ class Search {
   const std::vector<Trial>& trials() const { return trials_; }
   // The held-out predictions that best describe the fitted model; nothing if no example can be held out.
   std::optional<HeldOut> assess(const Model& model, const Parts& parts, std::shared_ptr<Ridge> solver);
+  // Small fits of the best settings, each beside examples that it has not seen.
+  std::optional<HeldOut> small_models();
+  const std::vector<MemberResult>& members() const { return blend_.results; }
+  Deadline final_deadline() const { return request_.holdout.resources.deadline; }
 
  private:
   struct Contender {
@@ -53,6 +60,7 @@ class Search {
     double score = kInfinity;
     double standing = 0;  // by which contenders are ranked
     std::optional<HeldOut> held_out{};
+    Options found{};
     std::vector<Candidate> tried{};  // at the present effort
     std::vector<Trial> trials{};
   };
@@ -63,11 +71,20 @@ class Search {
   Holdout::Anchor anchor() const;
   Effort within_bounds(Effort effort) const;
   Effort audit_effort() const;
+  Effort hasty_effort() const;
+  Effort full_effort() const;
+  // Whether the closed form and the solver's own leave-one-out describe the best candidate.
+  bool is_plain() const;
   std::vector<Contender> first_contenders() const;
   // Moves the contender there if that gains.
   bool attempt(Contender& contender, const Point& point);
   void run_stage(const Stage& stage, std::vector<Contender>& contenders);
+  Point run_stages();
+  void choose_metric(const Point& point);
   void choose_lambda();
+  void choose_members();
+  // In closed form nλ carries, so a trial's λ is shown as that of the final fit.
+  Trial for_final_fit(Trial trial) const;
   std::optional<HeldOut> forecast();
 
   const Problem& problem_;
@@ -75,11 +92,13 @@ class Search {
   Request request_;
   const Monitor& monitor_;
   Deadline deadline_{request_.seconds};
+  std::optional<Metric> metric_;  // unless it is to be chosen. The stages do without
   Tuning tuning_;
   std::optional<Holdout> holdout_;
   std::vector<Trial> trials_;
   Candidate best_{request_.start};
   std::optional<HeldOut> held_out_;  // of the best
+  BlendChoice blend_;
   std::atomic<std::size_t> attempts_ = 0;
   std::atomic<bool> stopped_ = false;
 };
