@@ -104,7 +104,9 @@ void run_learners(const Context& context) {
 }
 
 void run_info(const Context& context) {
-  print(report(load_record(context.arguments.required("model")), context.arguments.has("json")));
+  const ModelRecord record = load_record(context.arguments.required("model"));
+  print(context.arguments.has("json") ? report(record, true)
+                                      : report(record, false) + report_importances(record));
 }
 
 }  // namespace bary::cli

@@ -102,8 +102,7 @@ void run_train(const Context& context) {
   }
   if (!model) return;
   if (stream) input.schema.target_names = model->record().target_names;
-  const Settings& settings = model->record().settings;
-  if (context.arguments.has("gamma") && (!settings.kernel.has_gamma() || settings.distance_only))
+  if (context.arguments.has("gamma") && !model->record().settings.reads_gamma())
     context.monitor.warn("--gamma has no effect with this kernel and learner");
   io::attach_schema(*model, input.schema);
   save_model(*model, path);

@@ -17,6 +17,17 @@ std::vector<std::filesystem::path> paths(const std::vector<std::string>& words) 
   return {words.begin(), words.end()};
 }
 
+// Of the settings of another model, those that this learner reads.
+void keep_those_of(const Learner& learner, TrainOptions& options) {
+  if (!learner.can_take("lambda")) options.lambda.reset();
+  if (!learner.can_take("intercept")) options.fixed.intercept = true;
+  if (learner.can_take("kernel")) return;
+  options.kernel.reset();
+  options.gamma.reset();
+  options.scale.reset();
+  options.metric.reset();
+}
+
 // C follows from λ, so only one of them is taken.
 TrainOptions settings_of(const ModelRecord& model) {
   const Settings& earlier = model.settings;
@@ -26,8 +37,9 @@ TrainOptions settings_of(const ModelRecord& model) {
   options.learner = model.learner;
   options.earlier_weights = earlier.block_weights;
   options.learner_options = earlier.options;
-  if (earlier.options.contains("C") || !find_learner(model.learner).can_take("lambda"))
-    options.lambda.reset();
+  options.metric = earlier.metric;
+  if (earlier.options.contains("C")) options.lambda.reset();
+  keep_those_of(find_learner(model.learner), options);
   return options;
 }
 
@@ -120,9 +132,10 @@ OptionGroup learning_options() {
       {{"kernel", "NAME", "gaussian, laplacian, matern, linear, polynomial or precomputed"},
        {"gamma", "X", "the Gaussian is exp(-gamma |x - x'|^2)"},
        {"lambda", "X,...|theory", "scikit-learn's alpha is n lambda; of a list, the best; theory is n^-1/2"},
-       {"scale", "NAME", "auto, standard or none"},
+       {"scale", "NAME", "auto, standard, ranks or none"},
+       {"metric", "NAME", "auto, none, relevance or full: what to learn of the distance"},
        {"block-weight", "NAME=X", "of a block of features, as `bary info` names them; repeatable", true},
-       {"learner", "NAME", "`bary learners` lists them; ridge, unless the space hints another"},
+       {"learner", "NAME", "`bary learners` lists them; auto for a table"},
        {"learner-set", "KEY=VALUE", "an option of the learner; repeatable", true},
        {"nu", "X", "of the Matern kernel: 0.5, 1.5 or 2.5 (1.5)"},
        {"degree", "N", "of the polynomial kernel (3)"},
@@ -222,8 +235,7 @@ TrainOptions Context::train_options() const {
     const Learner& learner = find_learner(arguments.text("learner"));
     options.learner = learner.name;
     options.learner_options.clear();
-    if (!learner.can_take("lambda")) options.lambda.reset();
-    if (!learner.can_take("intercept")) options.fixed.intercept = true;
+    keep_those_of(learner, options);
   }
   // Either takes the place of the other, where that came from another model.
   if (arguments.has("lambda")) options.learner_options.erase("C");
@@ -236,6 +248,7 @@ TrainOptions Context::train_options() const {
   take(options.kernel, arguments.choice<Family>("kernel", kFamilyNames));
   take(options.gamma, arguments.number("gamma"));
   take(options.scale, arguments.choice<Scale>("scale", kScaleNames));
+  take(options.metric, arguments.choice<Metric>("metric", kMetricNames));
   options.lambda_from_theory = arguments.text("lambda") == "theory";
   if (arguments.text("lambda").find(',') != std::string::npos) {
     options.lambdas = arguments.numbers("lambda");

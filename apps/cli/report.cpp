@@ -68,25 +68,26 @@ Json to_json(const ModelRecord& record) {
   for (const auto& [name, setting] : record.space.settings) {
     if (!setting.value.empty()) settings[name] = setting.value;
   }
-  Json json{
-      {"space", record.space.name},
-      {"space_version", record.space.version},
-      {"options", settings},
-      {"examples", record.examples},
-      {"parts", record.parts},
-      {"features", record.features},
-      {"targets", record.target_names},
-      {"kernel", name_of(options.kernel.family)},
-      {"gamma", options.kernel.has_gamma() && !options.distance_only ? Json(options.kernel.gamma) : Json()},
-      {"lambda", options.lambda ? Json(*options.lambda) : Json()},
-      {"scale", name_of(options.scale)},
-      {"intercept", options.intercept},
-      {"folded", record.link == Link::folded},
-      {"rows_held", record.held_rows().size()},
-      {"learner", record.learner},
-      {"learner_options", options.options}};
+  Json json{{"space", record.space.name},
+            {"space_version", record.space.version},
+            {"options", settings},
+            {"examples", record.examples},
+            {"parts", record.parts},
+            {"features", record.features},
+            {"targets", record.target_names},
+            {"kernel", options.has_kernel ? Json(name_of(options.kernel.family)) : Json()},
+            {"gamma", options.reads_gamma() ? Json(options.kernel.gamma) : Json()},
+            {"lambda", options.lambda && options.has_kernel ? Json(*options.lambda) : Json()},
+            {"scale", name_of(options.scale)},
+            {"metric", name_of(options.metric)},
+            {"intercept", options.intercept},
+            {"folded", record.link == Link::folded},
+            {"rows_held", record.held_rows().size()},
+            {"learner", record.learner},
+            {"learner_options", options.options}};
   if (options.kernel.family == Family::polynomial)
     json.update({{"degree", options.kernel.degree}, {"coef0", options.kernel.coef0}});
+  if (options.kernel.family == Family::matern) json["nu"] = options.kernel.nu;
   if (const auto encoders = encoders_of(record); !encoders.empty()) json["encoders"] = encoders;
   if (!options.block_weights.empty()) json["block_weights"] = options.block_weights;
   for (const auto& [name, fact] : record.diagnostics.facts) json[name] = to_json(fact);
@@ -94,6 +95,10 @@ Json to_json(const ModelRecord& record) {
     json["expected_loss"] = estimate->loss;
     json["constant_loss"] = estimate->constant_loss;
     json["held_out"] = estimate->method;
+    for (const auto& [name, share, loss, note] : estimate->members)
+      json["members"].push_back({{"name", name}, {"share", share}, {"loss", loss}, {"note", note}});
+    for (const auto& [column, rise, error] : estimate->importances)
+      json["importances"].push_back({{"column", column}, {"rise", rise}, {"error", error}});
   }
   if (record.calibration) json["calibration_examples"] = record.calibration->misfits.size();
   return json;
@@ -111,6 +116,15 @@ std::string describe_estimate(const Estimate& estimate) {
   return concat(spell(estimate.loss, 4),
                 std::isnan(constant) ? "" : concat(" (best constant prediction ", spell(constant, 4), ")"),
                 ", by ", estimate.method);
+}
+
+// As "trees: kept, with a share of 0.4; its held-out loss alone is 0.13".
+std::string describe_member(const MemberResult& member) {
+  std::string fate = member.note.empty() ? "not kept" : member.note;
+  if (member.share > 0) fate = member.share < 1 ? concat("kept, with a share of ", member.share) : "kept";
+  const std::string loss =
+      std::isnan(member.loss) ? "" : "; its held-out loss alone is " + spell(member.loss, 4);
+  return concat(member.name, ": ", fate, loss);
 }
 
 }  // namespace
@@ -157,6 +171,18 @@ std::string report(const ModelRecord& record, bool json) {
   return json ? dump(to_json(record)) : aligned(summary_of(record));
 }
 
+std::string report_importances(const ModelRecord& record) {
+  constexpr std::size_t kListed = 30;
+  if (!record.estimate || record.estimate->importances.empty()) return "";
+  const std::span importances(record.estimate->importances);
+  Lines lines{{"column", "rise in the held-out loss when it is shuffled"}};
+  for (const auto& [column, rise, error] : importances.first(std::min(kListed, importances.size())))
+    lines.push_back({column, concat(spell(rise, 3), " ± ", spell(error, 2))});
+  if (importances.size() > kListed)
+    lines.push_back({"", concat("and ", importances.size() - kListed, " more, which --json lists")});
+  return "\n" + aligned(lines);
+}
+
 Lines summary_of(const ModelRecord& record) {
   std::string space = concat(record.space.name, " ", record.space.version);
   for (const auto& [name, setting] : record.space.settings) {
@@ -192,6 +218,8 @@ Lines summary_of(const ModelRecord& record) {
     lines.insert(lines.begin() + 1,
                  {"targets", names.size() > 8 ? names.front() + ".." + names.back() : join(names, ", ")});
   }
+  for (std::size_t m = 0; record.estimate && m < record.estimate->members.size(); ++m)
+    lines.push_back({m == 0 ? "members" : "", describe_member(record.estimate->members[m])});
   if (record.estimate) lines.push_back({"expected loss", describe_estimate(*record.estimate)});
   if (record.calibration)
     lines.push_back({"calibrated on", concat(record.calibration->misfits.size(), " further examples")});

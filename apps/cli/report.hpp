@@ -15,6 +15,8 @@ std::vector<std::vector<std::string>> summary_of(const ModelRecord& record);
 std::string report(const Evaluation& evaluation, bool json);
 std::string report(const CrossValidation& result, bool json);
 std::string report(const ModelRecord& record, bool json);
+// After an empty line; nothing if they were not measured.
+std::string report_importances(const ModelRecord& record);
 // An object for each row, by block: a list of a dense one's numbers, and a sparse one's by their index.
 std::string json_lines_of(const Rows& rows, const FeatureBlocks& blocks);
 std::string json_of(const Locality& locality);

@@ -152,10 +152,30 @@ Drawing risk_against_coverage(std::span<const double> losses, std::span<const do
   return plot.drawing;
 }
 
+Drawing importance_bars(std::span<const Importance> importances) {
+  constexpr std::size_t kMostBars = 10;
+  const auto shown = importances.first(std::min(importances.size(), kMostBars));
+  double top = 0;
+  for (const Importance& one : shown) top = std::max(top, one.rise + one.error);
+  const auto places = static_cast<double>(std::max<std::size_t>(shown.size(), 5));
+  Plot plot(Range::of(std::array{0.0, 1.05 * top}), "rise in the loss", {0, places}, "");
+  double height = places - 0.5;
+  for (const auto& [column, rise, error] : shown) {
+    plot.box(0, height - 0.42, std::max(rise, 0.0), height + 0.42, 0xa9cbe6);
+    plot.line(std::max(rise - error, 0.0), height - 0.35, std::max(rise + error, 0.0), height - 0.35, kBlue,
+              2);
+    plot.add(
+        Mark::label(column, plot.x(0) + 4 + width_of(column, kSmall) / 2, plot.y(height), kType, kSmall));
+    height -= 1;
+  }
+  return plot.drawing;
+}
+
 std::optional<Drawing> tuning_surface(const ModelRecord& record) {
   auto trials = record.estimate ? record.estimate->trials : std::vector<Trial>();
   std::erase_if(trials, [&](const Trial& trial) {
     return trial.kernel.family != record.settings.kernel.family || trial.scale != record.settings.scale ||
+           trial.metric != record.settings.metric || !record.settings.has_kernel ||
            !std::isfinite(trial.score);
   });
   if (trials.size() < 2) return std::nullopt;

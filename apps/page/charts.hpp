@@ -22,6 +22,8 @@ Drawing loss_beside_baseline(Interval model, Interval baseline);
 Drawing spread_of(std::vector<double> losses);
 // The mean loss, and the mean that was expected, of the examples with the least expected losses.
 Drawing risk_against_coverage(std::span<const double> losses, std::span<const double> risks);
+// Of the first few, of which there is at least one.
+Drawing importance_bars(std::span<const Importance> importances);
 // The trials of the chosen kernel and scaling. Nothing if there were fewer than two.
 std::optional<Drawing> tuning_surface(const ModelRecord& record);
 

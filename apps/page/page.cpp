@@ -145,6 +145,13 @@ std::string galleries(const Findings& findings) {
          gallery("Worst predictions", model, cases.last(ends));
 }
 
+std::string columns_that_matter(const ModelRecord& record) {
+  if (!record.estimate || record.estimate->importances.empty()) return "";
+  return chart("Which columns matter", importance_bars(record.estimate->importances),
+               "The rise in the loss on examples held out in training when a column is shuffled, with its "
+               "standard error. Columns that say the same share their importance.");
+}
+
 std::string charts(const Evaluation& evaluation, const Findings& findings) {
   const ModelRecord& record = findings.model().record();
   const auto constant = findings.constant_losses();
@@ -160,7 +167,7 @@ std::string charts(const Evaluation& evaluation, const Findings& findings) {
   return chart("Loss beside the baseline",
                loss_beside_baseline({evaluation.loss, Interval::of(findings.losses()).reach}, baseline),
                "With 95% confidence intervals, for independent examples. " + source) +
-         chart("Spread of the losses", spread_of(findings.losses()), "") +
+         columns_that_matter(record) + chart("Spread of the losses", spread_of(findings.losses()), "") +
          chart("Risk against coverage",
                risks.empty() ? std::nullopt : std::optional(risk_against_coverage(findings.losses(), risks)),
                risks.empty() ? "Training held out no examples, so the model has no expected loss."

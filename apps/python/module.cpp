@@ -30,6 +30,7 @@ TrainOptions train_options(const py::dict& settings) {
                        .scale = choice<Scale>(settings, "scale", kScaleNames),
                        .lambda_from_theory = is_word("lam", "theory"),
                        .split = choice<Split>(settings, "split", kSplitNames).value_or(Split::automatic)};
+  options.metric = choice<Metric>(settings, "metric", kMetricNames);
   take(options.gamma, "gamma");
   if (!options.lambda_from_theory) take(options.lambda, "lam");
   take(options.time_limit, "time_limit");
@@ -61,17 +62,30 @@ py::dict describe(const ModelRecord& record) {
     if (!setting.value.empty()) options[name] = setting.value;
   }
   const Settings& found = record.settings;
+  py::list members;
+  for (const auto& [name, share, loss, note] : record.estimate.value_or(Estimate()).members)
+    members.append(py::dict("name"_a = name, "share"_a = share,
+                            "loss"_a = std::isnan(loss) ? std::nullopt : std::optional(loss),
+                            "note"_a = note));
   return py::dict("space"_a = record.space.name, "options"_a = options, "learner"_a = record.learner,
-                  "learner_options"_a = found.options, "kernel"_a = name_of(found.kernel.family),
-                  "gamma"_a = found.kernel.has_gamma() && !found.distance_only
-                                  ? std::optional(found.kernel.gamma)
-                                  : std::nullopt,
+                  "learner_options"_a = found.options,
+                  "kernel"_a = found.has_kernel ? std::optional(name_of(found.kernel.family)) : std::nullopt,
+                  "gamma"_a = found.reads_gamma() ? std::optional(found.kernel.gamma) : std::nullopt,
+                  "nu"_a = found.kernel.nu, "metric"_a = name_of(found.metric), "members"_a = members,
                   "degree"_a = found.kernel.degree, "coef0"_a = found.kernel.coef0,
-                  "block_weights"_a = found.block_weights, "lam"_a = found.lambda,
-                  "scale"_a = name_of(found.scale), "examples"_a = record.examples,
-                  "rows_kept"_a = record.kept_rows.size() > 0, "targets"_a = record.target_names,
+                  "block_weights"_a = found.block_weights,
+                  "lam"_a = found.has_kernel ? found.lambda : std::nullopt, "scale"_a = name_of(found.scale),
+                  "examples"_a = record.examples, "rows_kept"_a = record.kept_rows.size() > 0,
+                  "targets"_a = record.target_names,
                   "calibration_examples"_a = record.calibration ? record.calibration->misfits.size() : 0,
                   "expected_loss"_a = record.estimate ? std::optional(record.estimate->loss) : std::nullopt);
+}
+
+py::list importances_of(const ModelRecord& record) {
+  py::list all;
+  for (const auto& [column, rise, error] : record.estimate.value_or(Estimate()).importances)
+    all.append(py::make_tuple(text_of(column), rise, error));
+  return all;
 }
 
 // Without `rows`, it has only those that prediction needs.
@@ -112,6 +126,7 @@ void add_engine(py::module_& module) {
       .def("save", [](Engine& engine, const std::string& path,
                       bool rows) { save_model(to_be_saved(engine, rows), path); })
       .def("describe", [](Engine& engine) { return describe(engine.model().record()); })
+      .def("importances", [](Engine& engine) { return importances_of(engine.model().record()); })
       .def("sources", [](Engine& engine) { return engine.model().record().sources.numbers; })
       .def("attach", [](Engine& engine, const std::string& name,
                         std::string text) { engine.model().attach(name, std::move(text)); })

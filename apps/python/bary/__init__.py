@@ -6,13 +6,14 @@ model.predict(X_new)
 
 from ._estimator import Estimator, load
 from ._native import Error, InputError, Space, UsageError, encoders, learners, spaces, version
-from ._results import Assessment, Reason, Scored
+from ._results import Assessment, Importance, Reason, Scored
 
 __version__ = version
 __all__ = [
     "Assessment",
     "Error",
     "Estimator",
+    "Importance",
     "InputError",
     "Reason",
     "Scored",

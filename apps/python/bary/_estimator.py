@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from ._cells import Array
 from ._inputs import Data, holds_queries, in_order, inputs_of, labels_of, table
 from ._native import Engine, InputError, Path, Space, UsageError, engine_for
-from ._results import Assessment, Reason, Scored
+from ._results import Assessment, Importance, Reason, Scored
 from ._targets import Style, names_of
 
 _Self = TypeVar("_Self", bound="Estimator")
@@ -66,7 +66,8 @@ class Estimator(BaseEstimator):
     name of one or the folder of a network, or several, or a dictionary of them by column.
     The rest are as in `bary train --help`.
 
-    After `fit`, `settings_` holds what was chosen, and the loss to expect.
+    After `fit`, `settings_` holds what was chosen, and the loss to expect. `importances_` lists the columns that matter,
+    the most important first.
     """
 
     def __init__(
@@ -107,6 +108,7 @@ class Estimator(BaseEstimator):
         encoder: Encoders | None = None,
         encoder_options: Mapping[str, object] | None = None,
         block_weights: Mapping[str, float] | None = None,
+        metric: str | None = None,
     ) -> None:
         self.space = space
         self.options = options
@@ -143,6 +145,7 @@ class Estimator(BaseEstimator):
         self.encoder = encoder
         self.encoder_options = encoder_options
         self.block_weights = block_weights
+        self.metric = metric
 
     def fit(self: _Self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> _Self:
         """Examples with one value of `groups` are held out together. One of weight 2 counts as two."""
@@ -247,6 +250,7 @@ class Estimator(BaseEstimator):
         self._fitted = engine
         self._style = Style(**json.loads(engine.attachment(_STYLE) or "{}"))
         self.settings_ = engine.describe()
+        self.importances_ = [Importance(*one) for one in engine.importances()]
         self._input_labels, self._target_labels = json.loads(engine.attachment(_LABELS) or "[[], []]")
 
     def _restore(self, model: bytes) -> None:
@@ -364,8 +368,12 @@ def load(
         model._restore(file.read())
     chosen = {
         key: model.settings_[key]
-        for key in ("options", "learner", "learner_options", "kernel", "gamma", "lam", "scale")
+        for key in ("options", "learner", "learner_options", "kernel", "gamma", "lam", "scale", "metric")
     }
+    if chosen["kernel"] is None:
+        chosen |= {"scale": None, "metric": None}
+    if chosen["kernel"] == "matern":
+        chosen["nu"] = model.settings_["nu"]
     if chosen["kernel"] == "polynomial":
         chosen |= {key: model.settings_[key] for key in ("degree", "coef0")}
     chosen["block_weights"] = model.settings_["block_weights"] or None

@@ -1,4 +1,4 @@
-"""What `Estimator.assess` returns."""
+"""What `Estimator.assess` returns, and the entries of `importances_`."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +13,12 @@ class Scored(NamedTuple):
 class Reason(NamedTuple):
     example: int  # its position in the training data
     weight: float
+
+
+class Importance(NamedTuple):
+    column: str  # its name, or its position from 1
+    rise: float  # in the held-out loss, when it is shuffled
+    error: float  # the standard error of that
 
 
 @dataclass(frozen=True)
