@@ -50,7 +50,8 @@ def by_lightgbm(train, test):
     return ranker.predict(test[0]), time.perf_counter() - began
 
 
-def figures(rank):
+def measure(rank):
+    """NDCG@10, the average precision and the seconds of training."""
     measured, seconds = [], []
     for train, test in splits():
         scores, took = rank(train, test)
@@ -59,7 +60,12 @@ def figures(rank):
             grades, own = test[1][test[2] == query], scores[test[2] == query]
             if grades.any() and len(grades) > 1:
                 measured.append([ndcg_score([2**grades - 1], [own], k=10), average_precision_score(grades > 0, own)])
-    return [*(f"{mean:.3f}" for mean in np.mean(measured, axis=0)), f"{np.mean(seconds):.1f} s"]
+    return [*np.mean(measured, axis=0), np.mean(seconds)]
+
+
+def figures(rank):
+    ndcg, precision, seconds = measure(rank)
+    return [f"{ndcg:.3f}", f"{precision:.3f}", f"{seconds:.1f} s"]
 
 
 def main():

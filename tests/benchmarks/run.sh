@@ -10,7 +10,8 @@ fetch_onnxruntime
 build build -DBARY_TESTS=ON >&2
 folder=$PWD/build/benchmarks
 [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
-"$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm huggingface_hub onnx safetensors
+"$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm catboost pandas \
+  huggingface_hub onnx safetensors
 
 scripts=("$@")
 (($# > 0)) || mapfile -t scripts < <(grep -l '^if __name__' tests/benchmarks/*.py | xargs basename -s .py)
