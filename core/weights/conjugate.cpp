@@ -38,8 +38,11 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
     const bool done = curvatures.allFinite() && (gains + last_gains <= enough).all();
     last_products = products;
     last_gains = gains;
-    // Such a step gains nothing, which would pass for convergence.
-    result.broken = iteration.team.agree((curvatures < 0).any());
+    // A negative curvature gains nothing, which would pass for convergence. A sum of squares that falls below
+    // 0 has gained what was only rounding.
+    constexpr double kRounding = 1e-3;
+    const bool is_negative = (offsets > 0 && objectives < -kRounding * offsets).any();
+    result.broken = iteration.team.agree((curvatures < 0).any() || is_negative);
     result.converged = iteration.team.agree(done) && !result.broken;
     // The first steps gain nearly all.
     constexpr std::size_t kFewestSteps = 4;

@@ -104,10 +104,15 @@ class Falkon final : public RidgeSystem {
   const Backend<T>& backend() const { return blocks_.backend(); }
   std::size_t size() const { return blocks_.size(); }
 
-  // Single precision is twice as quick, and fails early where it is not enough.
+  // Single precision is twice as quick, and fails early where it is not enough. It is then noise along the
+  // least eigenvectors, which a larger jitter keeps out. That is harmless far below λM, which damps them
+  // anyway.
   bool factor_centres() {
     const Device& device = task_.options.device;
-    const std::array jitter{kCentreJitter<T>};
+    std::vector jitter{kCentreJitter<T>};
+    const double harmless = task_.options.lambda * static_cast<double>(size()) / 8;
+    if (std::is_same_v<T, float> && task_.basis.kernel.is_distance() && harmless > jitter.front())
+      jitter.push_back(harmless);
     const auto fill = [&] {
       blocks_.gram(upper_.view());
       if (device.is_host()) silence_repeats(upper_.view(), kCentreJitter<T>);
