@@ -124,12 +124,12 @@ std::vector<Importance> importances_of(const HeldOut& held_out, double work, Dea
   const HeldOut::Fold& fold = held_out.folds.front();
   const Model& model = fold.model.value();
   const std::vector<InputColumn> columns = input_columns(fold.examples.data);
-  const double cost = model.record().predictor->cost() + 200 * fold.examples.data.features.entries() +
+  const double cost = model.record().predictor->cost() + 1000 * fold.examples.data.features.entries() +
                       budget::kDecodingSlowness * decoding_cost(model.space(), model.record().parts);
   const double decodes = work / cost;
   const auto count = static_cast<double>(columns.size());
   const double finalists = std::min<double>(count, kFinalists);
-  if (columns.empty() || std::max(count * kFewest, finalists * kFewestOfFinalist) > 5 * decodes) return {};
+  if (columns.empty() || std::max(count * kFewest, finalists * kFewestOfFinalist) > 10 * decodes) return {};
 
   const Monitor quiet = monitor.muted();
   std::vector<Shuffled> found(columns.size());
@@ -142,7 +142,7 @@ std::vector<Importance> importances_of(const HeldOut& held_out, double work, Dea
     }
   };
   if (columns.size() > kFinalists) {
-    measure(std::max(decodes / 2 / count, kFewest));
+    measure(std::clamp(decodes / 2 / count, kFewest, static_cast<double>(held_out.size()) + kFewest));
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t c) { return found[c].movement; });
     order.resize(kFinalists);
   }

@@ -101,7 +101,7 @@ inline constexpr std::size_t kFewAuditRows = 1500;
 inline constexpr double kAuditError = 0.06;
 // Of measuring which columns matter, after tuning and if every setting was given; and the most that are
 // named.
-inline constexpr double kImportanceWork = 1e11;
+inline constexpr double kImportanceWork = 5e10;
 inline constexpr double kLittleImportanceWork = 2e10;
 inline constexpr std::size_t kMostNamedColumns = 4096;
 

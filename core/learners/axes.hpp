@@ -57,6 +57,7 @@ struct Stage {
   std::size_t contenders = 1;  // with more than one at first, each combination of the choices is a contender
   int stride = 2;
   int passes = 1;
+  bool polishes = false;  // a metric is tried before the first such stage, and spares it if it wins
 };
 
 // One of the predictors that a learner can blend.

@@ -9,7 +9,8 @@ namespace {
 
 // A trial that differs from the last one in λ alone reuses its solver.
 Fit fit_ridge_task(const FitTask& task) {
-  const RidgeOptions options = task.resources.with(task.settings);
+  RidgeOptions options = task.resources.with(task.settings);
+  options.rough = task.rough;
   std::shared_ptr<Ridge>& last = task.cache->solver;
   if (last && last->settled().kernel == options.kernel) {
     last->refit(options.lambda);
@@ -43,8 +44,8 @@ std::vector<Stage> exact_stages(const Problem& problem, std::size_t finalists) {
   return {{.effort = coarse, .contenders = 8, .stride = 4, .passes = 4},
           {.effort = coarse, .contenders = finalists, .stride = 2, .passes = 3},
           {.effort = fine, .contenders = finalists, .stride = 2, .passes = 0},
-          {.effort = fine, .contenders = 2, .stride = 2, .passes = 1},
-          {.effort = fine, .contenders = 1, .stride = 1, .passes = 1}};
+          {.effort = fine, .contenders = 2, .stride = 2, .passes = 1, .polishes = true},
+          {.effort = fine, .contenders = 1, .stride = 1, .passes = 1, .polishes = true}};
 }
 
 // New rows may lie beyond the column that a table is sorted by. It goes with the choice of the kernel.

@@ -7,6 +7,13 @@
 
 namespace bary {
 
+// Whole numbers for options of a learner, which it has found by watching held-out parts.
+using Found = std::map<std::string, std::size_t>;
+
+inline void adopt(const Found& found, Options& options) {
+  for (const auto& [name, value] : found) options.emplace(name, concat(value));
+}
+
 struct Fit {
   Link link;
   SharedPredictor predictor;
@@ -15,8 +22,7 @@ struct Fit {
   std::vector<double> shared{};  // see ModelRecord
   // The ridge regression that this is, if it is one. It knows what the fit would say without some rows.
   std::shared_ptr<Ridge> solver{};
-  // Whole numbers for options of the learner, which it has found by watching held-out parts.
-  std::map<std::string, std::size_t> found{};
+  Found found{};
 };
 
 // `data` is what the parts came from.

@@ -1,4 +1,3 @@
-#include <bary/algebra/eigen.hpp>
 #include <bary/model/predictors/blend.hpp>
 #include <bary/tuning/blending.hpp>
 #include <bary/tuning/refusals.hpp>
@@ -101,15 +100,13 @@ class Comparison {
     return result;
   }
 
-  // Of each example: its squared error and, if all were decoded, its loss, each beside the first entry's
-  // mean.
-  std::vector<double> merits_of(std::size_t entry) const {
-    std::vector<double> merits(size());
-    for (std::size_t i = 0; i < size(); ++i)
-      merits[i] = shares_.squares(shares_of(entry, i % kGroups), i) / entries_.front().squares;
-    const double unit = std::abs(decoded_.front().mean_loss());
-    if (decoded_[entry].size() == size() && unit > 0)
-      as_row(merits) += as_row(decoded_[entry].losses()) / unit;
+  Merits merits_of(std::size_t entry) const {
+    Merits merits{.squares = std::vector<double>(size())};
+    for (std::size_t group = 0; group < kGroups; ++group) {
+      const std::vector<double> shares = shares_of(entry, group);
+      for (std::size_t i = group; i < size(); i += kGroups) merits.squares[i] = shares_.squares(shares, i);
+    }
+    if (decoded_[entry].size() == size()) merits.losses = decoded_[entry].losses();
     return merits;
   }
 
@@ -119,7 +116,7 @@ class Comparison {
   std::array<std::vector<double>, kGroups> shares_without_;
   double decoded_share_ = 1;
   std::vector<HeldOut> decoded_;
-  std::vector<std::vector<double>> merits_;
+  std::vector<Merits> merits_;
 };
 
 class Blender {
@@ -162,7 +159,7 @@ class Blender {
     candidate.settings.options[members()[member].share] = "1";
     auto entry = unless_refused([&] {
       auto outcome = holdout_.fit(candidate, blending_.anchor);
-      if (hasty.empty()) options.merge(outcome.found);
+      if (hasty.empty()) adopt(outcome.found, options);
       HeldOut& held_out = outcome.held_out.value();
       EmbeddingErrors errors = embedding_errors(held_out);
       const double squares = weighted_mean(error_products(errors, errors), held_out.weights());

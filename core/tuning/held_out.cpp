@@ -35,11 +35,6 @@ double standard_error(std::span<const double> values, RowWeights weights) {
   return (shares_of(weights, values.size()) * deviations).matrix().norm();
 }
 
-bool falls_beyond_noise(std::span<const double> before, std::span<const double> after, RowWeights weights) {
-  const std::vector<double> falls = to_vector(as_row(before) - as_row(after));
-  return weighted_mean(falls, weights) > standard_error(falls, weights);
-}
-
 void HeldOut::decode(const Monitor& monitor) {
   for (Fold& fold : folds) fold.predictions = fold.model.value().decode(fold.examples.data, monitor);
 }

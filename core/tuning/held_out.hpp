@@ -10,8 +10,6 @@ namespace bary {
 double weighted_mean(std::span<const double> values, RowWeights weights);
 // Of that mean.
 double standard_error(std::span<const double> values, RowWeights weights);
-// Whether the mean of the same examples' losses falls by more than the standard error of the fall.
-bool falls_beyond_noise(std::span<const double> before, std::span<const double> after, RowWeights weights);
 
 struct HeldOut {
   // What one space has decoded. `examples.data.origins` says which they are.

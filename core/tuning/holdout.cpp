@@ -282,31 +282,41 @@ Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) 
   return {trial_of(settings, sample->parts, errors.score(constant))};
 }
 
+Holdout::Outcome Holdout::fit_fold(const Fold& fold, const Candidate& candidate, const Anchor& anchor) const {
+  const auto sample = sample_of(fold, candidate);
+  const auto& [space, parts, cache] = *sample;
+  const Settings settings = anchored(candidate, anchor, parts);
+  FitTask task{space, parts, settings, trial_resources(), true, monitor_, cache};
+  task.watched = [&] {
+    const Problem& unseen = fold.held_out;
+    Parts watched = Parts::of({sample->space, unseen.data, unseen.outputs}, {budget::kHeldOutParts});
+    watched.apply(sample->parts.transforms);
+    return watched;
+  };
+  const Fit fit = learner_.fit(task);
+  Model model(space, record_of(fit, learner_.name, space, fold.training->data, parts));
+  return {trial_of(settings, parts, 0), HeldOut{{{fold.held_out, {}, fold.training, std::move(model)}}},
+          fit.found};
+}
+
+// Small fits are quicker one on each thread than all threads on one.
 Holdout::Outcome Holdout::fit(const Candidate& candidate, const Anchor& anchor) const {
-  HeldOut held_out;
-  Trial trial;
-  std::map<std::string, std::size_t> sums;
-  for (const Fold& fold : trial_folds_) {
-    const auto sample = sample_of(fold, candidate);
-    const auto& [space, parts, cache] = *sample;
-    const Settings settings = anchored(candidate, anchor, parts);
-    FitTask task{space, parts, settings, trial_resources(), true, monitor_, cache};
-    task.watched = [&] {
-      const Problem& unseen = fold.held_out;
-      Parts watched = Parts::of({sample->space, unseen.data, unseen.outputs}, {budget::kHeldOutParts});
-      watched.apply(sample->parts.transforms);
-      return watched;
-    };
-    const Fit fit = learner_.fit(task);
-    for (const auto& [name, value] : fit.found) sums[name] += value;
-    Model model(space, record_of(fit, learner_.name, space, fold.training->data, parts));
-    held_out.folds.push_back({fold.held_out, {}, fold.training, std::move(model)});
-    trial = trial_of(settings, parts, 0);
+  std::vector<Outcome> outcomes(trial_folds_.size());
+  const auto fit_one = [&](std::size_t f) { outcomes[f] = fit_fold(trial_folds_[f], candidate, anchor); };
+  const bool is_small = !sdk::has_parts(problem_.space) && problem_.size() <= budget::kHastyParts;
+  if (effort_.fits && is_small && outcomes.size() > 1) {
+    parallel_for(outcomes.size(), fit_one);
+  } else {
+    for (std::size_t f = 0; f < outcomes.size(); ++f) fit_one(f);
   }
-  held_out.method = describe_fits(trial.rows);
-  Options found;
-  for (const auto& [name, sum] : sums) found[name] = concat(sum / trial_folds_.size());
-  return {trial, std::move(held_out), std::move(found)};
+  HeldOut held_out{.method = describe_fits(outcomes.back().trial.rows)};
+  Found found;
+  for (Outcome& outcome : outcomes) {
+    held_out.folds.push_back(std::move(outcome.held_out.value().folds.front()));
+    for (const auto& [name, value] : outcome.found) found[name] += value;
+  }
+  for (auto& [name, sum] : found) sum /= outcomes.size();
+  return {outcomes.back().trial, std::move(held_out), std::move(found)};
 }
 
 std::string Holdout::describe_fits(std::size_t parts) const {

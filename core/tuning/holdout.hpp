@@ -34,7 +34,7 @@ class Holdout {
   struct Outcome {
     Trial trial;
     std::optional<HeldOut> held_out{};  // unless the trial was in closed form
-    Options found{};                    // see Fit; the mean over the folds
+    Found found{};                      // the mean over the folds
   };
 
   // The references must outlive this.
@@ -104,6 +104,7 @@ class Holdout {
   std::shared_ptr<const Sample> sample_of(const Fold& fold, const Candidate& candidate) const;
   Resources trial_resources() const;
   Ridge solver_for(const Parts& parts, const Settings& settings) const;
+  Outcome fit_fold(const Fold& fold, const Candidate& candidate, const Anchor& anchor) const;
   std::string describe_fits(std::size_t parts) const;
   std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t at_once,
                                           std::size_t most) const;

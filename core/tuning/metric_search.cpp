@@ -1,4 +1,5 @@
 #include <bary/tuning/embedding_errors.hpp>
+#include <bary/tuning/merits.hpp>
 #include <bary/tuning/metric_search.hpp>
 #include <bary/tuning/refusals.hpp>
 
@@ -10,9 +11,11 @@ struct MetricContender {
   Candidate base;
   Point point;
   double score = kInfinity;
-  std::vector<double> errors{};  // of each held-out example
+  std::optional<HeldOut> held_out{};
+  Merits merits{};
 };
 
+// Steps are steered by the squared error of the embedding. Only the best under each metric is decoded.
 class MetricSearcher {
  public:
   explicit MetricSearcher(const MetricSearch& search) : search_(search) {
@@ -28,18 +31,14 @@ class MetricSearcher {
     if (search_.given) {
       best.base.settings.metric = *search_.given;
       if (axes_.empty() || !search_.holdout.prepare(search_.effort)) return {best.base};
-      best = best_under(*search_.given);
+      best = best_under(*search_.given, best, kInfinity);
     } else if (search_.holdout.prepare(search_.effort) && attempt(best, start_)) {
-      for (const Metric metric : {Metric::relevance, Metric::full}) {
-        MetricContender richer = best_under(metric);
-        if (richer.score < best.score && falls_beyond_noise(best.errors, richer.errors, weights_))
-          best = std::move(richer);
-      }
+      best = choose(std::move(best));
     }
     if (best.base.settings.metric == Metric::none) return {search_.best};
     if (search_.finer && search_.holdout.prepare(*search_.finer)) {
-      best.score = kInfinity;
       tried_.clear();
+      best = {best.base, best.point};
       attempt(best, Point(best.point));
       improve(best);
     }
@@ -47,30 +46,45 @@ class MetricSearcher {
   }
 
  private:
-  // The kernel that won without a metric, and those that are at their best with one.
-  std::vector<MetricContender> contenders_under(Metric metric) const {
-    Candidate base = search_.best;
+  MetricContender choose(MetricContender best) {
+    MetricContender last = best;
+    for (const Metric metric : {Metric::relevance, Metric::full}) {
+      last = best_under(metric, last, best.score);
+      if (!(last.score < best.score)) continue;
+      add_losses(best);
+      add_losses(last);
+      if (gains_beyond_noise(best.merits, last.merits, best.held_out.value().weights())) best = last;
+    }
+    return best;
+  }
+
+  // The kernel of `last`, and those that are at their best with a metric. The two Laplacians are at theirs at
+  // much the same steps.
+  std::vector<MetricContender> contenders_under(Metric metric, const MetricContender& last) const {
+    Candidate base = last.base;
     base.settings.metric = metric;
     const Family earlier = base.settings.kernel.family;
     std::vector<MetricContender> contenders;
-    if (search_.keeps_kernel || base.settings.kernel.is_distance()) contenders.push_back({base, start_});
+    if (search_.keeps_kernel || base.settings.kernel.is_distance()) contenders.push_back({base, last.point});
     for (const Family family : {Family::matern, Family::gaussian}) {
       if (search_.keeps_kernel || family == earlier) continue;
       choose_family(family, base.settings.kernel);
-      contenders.push_back({base, Point(axes_.size())});
+      const bool is_alike = family == Family::matern && earlier == Family::laplacian;
+      contenders.push_back({base, is_alike ? last.point : Point(axes_.size())});
     }
     return contenders;
   }
 
-  MetricContender best_under(Metric metric) {
-    constexpr double kHopeless = 1.5;  // times the best score, before any step
-    auto contenders = contenders_under(metric);
+  MetricContender best_under(Metric metric, const MetricContender& last, double to_beat) {
+    auto contenders = contenders_under(metric, last);
     for (MetricContender& contender : contenders) attempt(contender, Point(contender.point));
-    const double least = std::ranges::min(contenders, {}, &MetricContender::score).score;
+    std::ranges::stable_sort(contenders, {}, &MetricContender::score);
     for (MetricContender& contender : contenders) {
-      // A Gaussian kernel is far from its best at a wrong γ or λ, and the others are not.
-      const bool is_touchy = contender.base.settings.kernel.family == Family::gaussian;
-      if (contender.score <= least * (is_touchy ? kHopeless : 1.05)) improve(contender);
+      // A Gaussian kernel can be far from its best after a few steps of γ or λ, and the others cannot.
+      const double hope = contender.base.settings.kernel.family == Family::gaussian ? 0.2 : 0.03;
+      if (contender.score > to_beat + hope * std::abs(to_beat)) continue;
+      improve(contender);
+      to_beat = std::min(to_beat, contender.score);
     }
     return std::ranges::min(contenders, {}, &MetricContender::score);
   }
@@ -81,33 +95,43 @@ class MetricSearcher {
   }
 
   bool attempt(MetricContender& contender, const Point& point) {
-    constexpr double kGain = 0.995;
+    constexpr double kLeastGain = 0.005;
     const Candidate candidate = candidate_at(axes_, point, contender.base);
     if (search_.deadline.has_passed() || std::ranges::count(tried_, candidate) > 0) return false;
     tried_.push_back(candidate);
-    const auto errors = unless_refused([&] { return std::optional(errors_of(candidate)); });
-    if (!errors) return false;
-    const double score = trials_.back().score = weighted_mean(*errors, weights_);
-    if (!(score < kGain * contender.score)) return false;
-    contender = {contender.base, point, score, *errors};
+    auto moved = unless_refused([&] { return std::optional(measure({contender.base, point})); });
+    if (!moved || !(moved->score + kLeastGain * std::abs(moved->score) < contender.score)) return false;
+    contender = std::move(*moved);
     return true;
   }
 
-  // Squares of the embedding, or losses if the learner gives scores.
-  std::vector<double> errors_of(const Candidate& candidate) {
-    auto outcome = search_.holdout.fit(candidate, search_.anchor);
-    HeldOut& held_out = outcome.held_out.value();
-    weights_ = held_out.weights();
-    std::vector<double> errors;
+  MetricContender measure(MetricContender contender) {
+    auto outcome = search_.holdout.fit(candidate_at(axes_, contender.point, contender.base), search_.anchor);
+    HeldOut& held_out = contender.held_out.emplace(std::move(outcome.held_out.value()));
+    Merits& merits = contender.merits;
     if (has_weights(held_out.folds.front().model.value().record().link)) {
-      const EmbeddingErrors own = embedding_errors(held_out);
-      errors = error_products(own, own);
+      const EmbeddingErrors errors = embedding_errors(held_out);
+      merits.squares = error_products(errors, errors);
     } else {
-      held_out.decode({});
-      errors = held_out.losses();
+      held_out.decode(search_.monitor);
+      merits.losses = held_out.losses();
     }
+    contender.score =
+        weighted_mean(merits.squares.empty() ? merits.losses : merits.squares, held_out.weights());
     trials_.push_back(outcome.trial);
-    return errors;
+    trials_.back().score = contender.score;
+    return contender;
+  }
+
+  // Unless decoding is too dear.
+  void add_losses(MetricContender& contender) const {
+    HeldOut& held_out = contender.held_out.value();
+    const Model& model = held_out.folds.front().model.value();
+    const bool is_dear = !sdk::has_parts(model.space()) &&
+                         audited_decodes(model.space(), model.record().parts) < held_out.size();
+    if (is_dear || !contender.merits.losses.empty()) return;
+    held_out.decode(search_.monitor);
+    contender.merits.losses = held_out.losses();
   }
 
   const MetricSearch& search_;
@@ -115,7 +139,6 @@ class MetricSearcher {
   Point start_;
   std::vector<Candidate> tried_;
   std::vector<Trial> trials_;
-  std::vector<double> weights_;  // of the held-out examples
 };
 
 }  // namespace

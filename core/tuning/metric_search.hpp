@@ -18,6 +18,7 @@ struct MetricSearch {
   Effort effort;
   std::optional<Effort> finer{};  // for the last steps of a metric that has won
   Deadline deadline{};
+  Monitor monitor{};
 };
 
 struct MetricChoice {

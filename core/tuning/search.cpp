@@ -197,7 +197,12 @@ Candidate Search::run() {
     return best_;
   }
   if (request_.seconds > 0) holdout().set_deadline(deadline_);
-  choose_metric(run_stages());
+  std::vector<Contender> contenders = first_contenders();
+  const std::span<const Stage> stages = tuning_.stages;
+  const auto polishing = std::ranges::find_if(stages, &Stage::polishes);
+  run_stages({stages.begin(), polishing}, contenders);
+  choose_metric(contenders.front().point);
+  if (best_.settings.metric == Metric::none) run_stages({polishing, stages.end()}, contenders);
   if (!request_.lambdas.empty()) choose_lambda();
   monitor_.progress("tuning", 1, 1);
   if (!tuning_.members.empty()) choose_members();
@@ -207,30 +212,28 @@ Candidate Search::run() {
   return best_;
 }
 
-Point Search::run_stages() {
+void Search::run_stages(std::span<const Stage> stages, std::vector<Contender>& contenders) {
   constexpr double kHopeless = 1.15;  // times the best score
-  Point point(tuning_.axes.size());
-  std::vector<Contender> contenders = first_contenders();
-  std::optional<Effort> effort;
-  for (const Stage& stage : tuning_.stages) {
+  bool is_prepared = false;
+  for (const Stage& stage : stages) {
+    const Effort wanted = within_bounds(stage.effort);
     const bool grows =
-        !effort || (within_bounds(stage.effort).parts > effort->parts && !holdout().is_exhausted());
-    if (effort && deadline_.has_passed()) stopped_ = true;
-    if (stopped_ || (grows && !holdout().prepare(within_bounds(stage.effort)))) break;
-    if (grows) effort = within_bounds(stage.effort);
+        !effort_ || (wanted.parts > effort_->parts && !(is_prepared && holdout().is_exhausted()));
+    if (effort_ && deadline_.has_passed()) stopped_ = true;
+    if (stopped_ || ((grows || !is_prepared) && !holdout().prepare(wanted))) return;
+    is_prepared = true;
+    if (grows) effort_ = wanted;
     contenders.resize(std::min(contenders.size(), stage.contenders));
     for (Contender& contender : contenders) {
       if (grows) contender = {contender.point};
     }
     run_stage(stage, contenders);
-    if (std::isinf(contenders.front().score)) break;
+    if (std::isinf(contenders.front().score)) return;
     while (contenders.back().score > times(contenders.front().score, kHopeless)) contenders.pop_back();
-    point = contenders.front().point;
-    best_ = candidate_at(tuning_.axes, point, {request_.start});
-    best_.settings.options.merge(Options(contenders.front().found));
+    best_ = candidate_at(tuning_.axes, contenders.front().point, {request_.start});
+    adopt(contenders.front().found, best_.settings.options);
     held_out_ = contenders.front().held_out;
   }
-  return point;
 }
 
 void Search::choose_metric(const Point& point) {
@@ -243,10 +246,11 @@ void Search::choose_metric(const Point& point) {
                       .given = metric_,
                       .keeps_kernel = request_.given.contains("kernel"),
                       .effort = hasty_effort(),
-                      .deadline = deadline_};
+                      .deadline = deadline_,
+                      .monitor = monitor_.muted()};
   Effort last = within_bounds(tuning_.stages.back().effort);
   last.fits = true;
-  last.most = budget::kEnoughCompared;
+  last.most = search.effort.most;
   if (!tuning_.closed_form) search.effort = last;
   if (2 * last.parts > 3 * search.effort.parts) search.finer = last;
   MetricChoice choice = search_metric(search);
@@ -342,7 +346,8 @@ std::optional<HeldOut> Search::small_models() {
 bool Search::is_plain() const { return best_.settings.metric == Metric::none && !tuning_.is_blend; }
 
 Effort Search::hasty_effort() const {
-  return within_bounds({.parts = budget::kHastyParts, .fits = true, .most = budget::kMostComparedByWeights});
+  const std::size_t most = problem_.space.folds() ? budget::kAuditRows : budget::kMostComparedByWeights;
+  return within_bounds({.parts = budget::kHastyParts, .fits = true, .most = most});
 }
 
 // Of all the rows but a fold, as the final fit would take them.

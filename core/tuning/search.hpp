@@ -6,7 +6,8 @@
 //     ... sample and transform the parts as `best` says ...
 //     const Fit fit = learner.fit({space, parts, search.settle(best, parts.rows)});
 //
-// Then it tries a learned metric, and last of all it chooses among the learner's members, if that has any.
+// Before the last stages it tries a learned metric, and last of all it chooses among the learner's members,
+// if that has any.
 //
 // A candidate's γ and λ are relative to the rows, so that they carry from a small trial to the final fit.
 // docs/tuning.md describes the stages.
@@ -60,7 +61,7 @@ class Search {
     double score = kInfinity;
     double standing = 0;  // by which contenders are ranked
     std::optional<HeldOut> held_out{};
-    Options found{};
+    Found found{};
     std::vector<Candidate> tried{};  // at the present effort
     std::vector<Trial> trials{};
   };
@@ -79,7 +80,7 @@ class Search {
   // Moves the contender there if that gains.
   bool attempt(Contender& contender, const Point& point);
   void run_stage(const Stage& stage, std::vector<Contender>& contenders);
-  Point run_stages();
+  void run_stages(std::span<const Stage> stages, std::vector<Contender>& contenders);
   void choose_metric(const Point& point);
   void choose_lambda();
   void choose_members();
@@ -95,6 +96,7 @@ class Search {
   std::optional<Metric> metric_;  // unless it is to be chosen. The stages do without
   Tuning tuning_;
   std::optional<Holdout> holdout_;
+  std::optional<Effort> effort_;  // of the last stage
   std::vector<Trial> trials_;
   Candidate best_{request_.start};
   std::optional<HeldOut> held_out_;  // of the best

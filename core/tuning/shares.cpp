@@ -49,15 +49,14 @@ double Shares::squares(std::span<const double> shares, std::size_t example) cons
   return sum;
 }
 
-std::size_t choose_among(std::span<const std::vector<double>> losses, RowWeights weights) {
-  const std::size_t blend = losses.size() - 1;
-  const auto mean = [&](std::size_t k) { return weighted_mean(losses[k], weights); };
+std::size_t choose_among(std::span<const Merits> merits, RowWeights weights) {
+  const std::size_t blend = merits.size() - 1;
+  const auto mean = [&](std::size_t k) { return mean_merit(merits[k], merits.front(), weights); };
   const auto beats = [&](std::size_t a, std::size_t b) {
-    return falls_beyond_noise(losses[b], losses[a], weights);
+    return gains_beyond_noise(merits[b], merits[a], weights);
   };
   const std::size_t single = std::ranges::min(indices(blend), {}, mean);
-  if (beats(blend, single)) return blend;
-  if (beats(single, 0)) return single;
+  if (beats(single, 0)) return beats(blend, single) ? blend : single;
   return beats(blend, 0) ? blend : 0;
 }
 

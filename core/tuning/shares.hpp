@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bary/tuning/embedding_errors.hpp>
+#include <bary/tuning/merits.hpp>
 
 namespace bary {
 
@@ -20,8 +21,8 @@ class Shares {
   std::vector<std::vector<double>> products_;  // for each pair of members, of each example
 };
 
-// Given each one's loss on each example: the first member, unless another or the blend, which comes last,
-// gains more than the noise. The blend must also gain that over the best member.
-std::size_t choose_among(std::span<const std::vector<double>> losses, RowWeights weights);
+// The first member, unless another or the blend, which comes last, gains more than the noise. The blend is
+// taken if it gains that over the best member, or is alone in gaining it over the first.
+std::size_t choose_among(std::span<const Merits> merits, RowWeights weights);
 
 }  // namespace bary

@@ -111,8 +111,9 @@ class Planner {
     // there are none.
     const Probe kernel = probe(basis);
     const double noise = std::max(30 * kernel.rounding, kCentreJitter<float> * kernel.diagonal);
+    const double lambda = options_.lambda * (options_.rough ? 10 : 1);
     const bool single = plan.solver == Solver::exact
-                            ? single_suffices(basis, options_.lambda, source_.weights)
+                            ? single_suffices(basis, lambda, source_.weights)
                             : centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
     return source_.team.agree(single) ? Precision::single : Precision::twice;
   }

@@ -50,7 +50,8 @@ struct RidgeOptions {
   // Centres that are left open are at most so many, and few enough to be done by then.
   std::size_t most_centers = kAllCenters;
   Deadline deadline{};
-  Cover covered{};  // each of whose categories gets a centre, as far as there are any
+  Cover covered{};     // each of whose categories gets a centre, as far as there are any
+  bool rough = false;  // single precision may lose one digit more, as a trial can afford
 };
 
 enum class Solver { exact, primal, nystrom };

@@ -1,0 +1,35 @@
+#include <bary/algebra/eigen.hpp>
+#include <bary/tuning/merits.hpp>
+
+namespace bary {
+namespace {
+
+// Of each example. A figure whose reference is 0 has no say.
+std::vector<double> combined(const Merits& merits, const Merits& reference, RowWeights weights) {
+  std::vector<double> sum(std::max(merits.losses.size(), merits.squares.size()));
+  for (const auto figure : {&Merits::losses, &Merits::squares}) {
+    if ((merits.*figure).empty()) continue;
+    const double unit = std::abs(weighted_mean(reference.*figure, weights));
+    if (unit > 0) as_row(sum) += as_row(merits.*figure) / (2 * unit);
+  }
+  return sum;
+}
+
+bool falls_by(double errors, std::span<const double> before, std::span<const double> after,
+              RowWeights weights) {
+  const std::vector<double> falls = to_vector(as_row(before) - as_row(after));
+  return weighted_mean(falls, weights) > errors * standard_error(falls, weights);
+}
+
+}  // namespace
+
+double mean_merit(const Merits& merits, const Merits& reference, RowWeights weights) {
+  return weighted_mean(combined(merits, reference, weights), weights);
+}
+
+bool gains_beyond_noise(const Merits& before, const Merits& after, RowWeights weights) {
+  if (!before.losses.empty() && !falls_by(0.5, before.losses, after.losses, weights)) return false;
+  return falls_by(1, combined(before, before, weights), combined(after, before, weights), weights);
+}
+
+}  // namespace bary
