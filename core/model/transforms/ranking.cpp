@@ -38,9 +38,10 @@ struct Ranking final : Transform {
   void save(Writer& archive) const override { archive.write(curves); }
   Rows apply(const Rows& rows) const override {
     if (rows.width() < curves.size()) require_width(rows, curves.size());
-    return entrywise(rows, true, [own = std::span(curves)](std::size_t j, double x) {
-      return j < own.size() ? own[j](x) : x;
-    });
+    const auto keeps_zero = [](const RankCurve& curve) { return std::abs(curve(0)) < 1e-12; };
+    return entrywise(
+        rows, std::ranges::all_of(curves, keeps_zero),
+        [own = std::span(curves)](std::size_t j, double x) { return j < own.size() ? own[j](x) : x; });
   }
 
   std::vector<RankCurve> curves;  // of each plain column
