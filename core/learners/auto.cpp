@@ -30,10 +30,12 @@ std::string depth_for(std::size_t rows) {
 
 Fit fit_linear_member(FitTask task) {
   const Kernel linear{Family::linear};
-  const double penalty = task.has("linear_penalty") ? task.number("linear_penalty") : 0.1;
+  const double mass = task.parts.mass();
+  const double penalty = task.has("linear_penalty") ? task.number("linear_penalty")
+                                                    : 0.1 * mass / static_cast<double>(task.parts.size());
   const double variance = typical_square(linear, task.parts.rows, task.settings.intercept);
   task.settings.kernel = linear;
-  task.settings.lambda = penalty * variance / static_cast<double>(task.parts.size());
+  task.settings.lambda = penalty * variance / mass;
   task.resources.centers = kAutoCenters;
   return kRidge.fit(task);
 }
@@ -81,7 +83,7 @@ Fit fit_auto(const FitTask& task) {
   add("kernel_share", kRidge.fit);
   const double sum = std::reduce(blend.shares.begin(), blend.shares.end());
   for (double& share : blend.shares) share /= sum;
-  const bool holds_rows = task.has("kernel_share") || whole.link == Link::weights;
+  const bool holds_rows = predictor_of(blend)->rows().size() > 0;
   if (!task.rough && task.has("trees_share") && !holds_rows) blend.rows = rows_for_reasons(task);
   whole.predictor = predictor_of(blend);
   return whole;
@@ -94,8 +96,9 @@ Member linear_member(const TuningTask& task) {
     member.obstacle = "not tried: the rows are too wide, and the kernel may be linear";
   if (task.given.contains("linear_penalty")) return member;
   member.variants.clear();
-  for (const char* penalty : {"10", "1", "0.1", "0.001"})
-    member.variants.push_back({{"linear_penalty", penalty}});
+  const double mean_weight = task.problem.mass() / static_cast<double>(task.problem.size());
+  for (const double penalty : {10.0, 1.0, 0.1, 0.001})
+    member.variants.push_back({{"linear_penalty", spell(penalty * mean_weight, 3)}});
   return member;
 }
 

@@ -15,7 +15,7 @@ constexpr std::array kBoostingOptions{
     sdk::integer("most_rounds", "1500", "that early stopping tries"),
     sdk::number("rate", "0.05",
                 "the step of the first tree; it grows by as much in every 400 rounds, to 0.3"),
-    sdk::number("penalty", "3", "each leaf also holds this many rows with a residual of 0")};
+    sdk::number("penalty", "", "each leaf also holds this weight with a residual of 0; that of 3 mean rows")};
 
 // Rounds for which a leaf's values have room in the model, and in the memory.
 std::size_t affordable_rounds(const FitTask& task, std::size_t depth, std::size_t width) {
@@ -31,14 +31,13 @@ BoosterOptions booster_options(const FitTask& task, std::size_t width) {
     throw UsageError(
         concat("boosting: depth must be at most ", Trees::kDeepest, ", not ", task.text("depth")));
   if (task.number("rate") > 1) throw UsageError("boosting: rate must be at most 1, not " + task.text("rate"));
-  // Weights count rows, unless they are scaled down to less than one a row.
-  const double row = std::min(parts.mass() / static_cast<double>(parts.size()), 1.0);
-  const double bins = std::clamp<double>(2 * std::sqrt(parts.mass() / row), 32, Binning::kMostBins);
+  const auto rows = static_cast<double>(parts.size());
+  const double bins = std::clamp<double>(2 * std::sqrt(std::max(parts.mass(), rows)), 32, Binning::kMostBins);
   BoosterOptions options{.steering = width,
                          .depth = static_cast<std::size_t>(task.number("depth")),
                          .bins = static_cast<std::size_t>(bins),
                          .rate = task.number("rate"),
-                         .penalty = task.number("penalty") * row,
+                         .penalty = task.has("penalty") ? task.number("penalty") : 3 * parts.mass() / rows,
                          .rounds = 0,
                          .seed = task.resources.seed,
                          .deadline = task.resources.deadline};
