@@ -18,6 +18,13 @@ struct Case {
   Model trained() const { return train(Registry().open("classes"), data, options); }
 };
 
+TrainOptions without_kernel(TrainOptions options) {
+  options.kernel.reset();
+  options.gamma.reset();
+  options.scale.reset();
+  return options;
+}
+
 // Each learner with a kernel on dense rows, and linear on very sparse ones.
 void for_each_case(const std::function<void(Case)>& check) {
   for (const Learner* learner : learners()) {
@@ -36,9 +43,14 @@ void for_each_case(const std::function<void(Case)>& check) {
       for (std::size_t i = 0; i < rows.rows(); ++i)
         made.data.targets.push_back({rows(i, 0) > 0.5 ? "a" : rows(i, 1) + rows(i, 2) > 0 ? "b" : "c"});
       if (!sparse) made.options.gamma = 0.4;
+      if (!learner->can_take("kernel")) made.options = without_kernel(made.options);
       if (learner->can_take("lambda")) made.options.lambda = 0.02;
       for (const bary_option& option : learner->options) {
-        if (option.name == std::string_view("tolerance")) made.options.learner_options[option.name] = "1e-7";
+        const std::string_view name = option.name;
+        if (name == "tolerance") made.options.learner_options[option.name] = "1e-7";
+        if (name.ends_with("_share") || name.ends_with("penalty"))
+          made.options.learner_options[option.name] = "1";
+        if (name == "rounds") made.options.learner_options[option.name] = "20";
         if (*option.candidates != '\0') made.options.learner_options[option.name] = option.fallback;
       }
       check(std::move(made));
@@ -77,7 +89,7 @@ TEST_CASE("weights fold") {
     CHECK(gap(times(model.weights(own.queries), targets), model.values(own.queries)) < 1e-5);
     ++checked;
   });
-  CHECK(checked >= 6);
+  CHECK(checked >= 10);
 }
 
 TEST_CASE("a weight of 2 is a repeated example, and one of 0 an absent one") {

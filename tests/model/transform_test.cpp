@@ -101,3 +101,23 @@ TEST_CASE("a sparse block beside a dense one is not filled in") {
   CHECK(scaled.sparse());
   CHECK(scaled.entries() == rows.entries());
 }
+
+TEST_CASE("ranks take the skew from a column, keep its order beyond its range too, and leave the others") {
+  Matrix<double> dense = random_matrix(1000, 2, 5, 0.9);
+  for (std::size_t i = 0; i < dense.rows(); ++i) dense(i, 1) = std::expm1(2 * std::abs(dense(i, 1)));
+  for (const Rows& rows : {Rows(dense), sparse_rows(dense)}) {
+    TransformTask ranked{.rows = rows, .scale = Scale::ranks};
+    TransformTask standard{.rows = rows, .scale = Scale::standard};
+    fit_transforms(Phase::tuned, ranked);
+    fit_transforms(Phase::tuned, standard);
+    CHECK(ranked.rows.sparse() == rows.sparse());
+    CHECK(ranked.rows.at(3, 0) == standard.rows.at(3, 0));
+    const Matrix<double> images = entries_of(ranked.rows);
+    CHECK(std::ranges::max(transposed<double>(images.view()).row(1)) < 5);
+
+    Matrix<double> rising(60, 2);
+    for (std::size_t i = 0; i < rising.rows(); ++i) rising(i, 1) = std::sinh(static_cast<double>(i) / 2 - 10);
+    const Rows mapped = transformed(from_bytes<Transforms>(to_bytes(ranked.done)), sparse_rows(rising));
+    for (std::size_t i = 1; i < rising.rows(); ++i) CHECK(mapped.at(i, 1) > mapped.at(i - 1, 1));
+  }
+}

@@ -169,6 +169,22 @@ TEST_CASE("a system that is indefinite is not reported as solved") {
   CHECK_FALSE(state.converged);
 }
 
+TEST_CASE("conjugate gradients that take a sum of squares below 0 have broken down") {
+  const auto same = [](const Matrix<double>& x) { return x; };
+  Matrix<double> b(1, 1);
+  b(0, 0) = 2;
+  for (const double squares : {3.0, 5.0}) {  // from which the solution takes 4
+    Matrix<double> x(1, 1);
+    const Iteration iteration{.apply = same,
+                              .precondition = same,
+                              .offsets = {squares},
+                              .tolerance = 1e-6,
+                              .floor = 0,
+                              .limit = 10};
+    CHECK(conjugate_gradients(iteration, b, x).broken == (squares < 4));
+  }
+}
+
 TEST_CASE("centres that cover the categories give each its mean") {
   constexpr std::size_t kCategories = 100;
   const Matrix<double> effects = random_matrix(kCategories, 1, 1);
