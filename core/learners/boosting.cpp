@@ -17,6 +17,8 @@ constexpr std::array kBoostingOptions{
                 "the step of the first tree; it grows by as much in every 400 rounds, to 0.3"),
     sdk::number("penalty", "", "each leaf also holds this weight with a residual of 0; that of 3 mean rows")};
 
+constexpr std::size_t kUnwatchedRounds = 100;  // where early stopping cannot say
+
 // Rounds for which a leaf's values have room in the model, and in the memory.
 std::size_t affordable_rounds(const FitTask& task, std::size_t depth, std::size_t width) {
   const double by_memory =
@@ -25,7 +27,6 @@ std::size_t affordable_rounds(const FitTask& task, std::size_t depth, std::size_
 }
 
 BoosterOptions booster_options(const FitTask& task, std::size_t width) {
-  constexpr double kUnwatchedRounds = 100;
   const Parts& parts = task.parts;
   if (task.number("depth") > Trees::kDeepest)
     throw UsageError(
@@ -45,9 +46,9 @@ BoosterOptions booster_options(const FitTask& task, std::size_t width) {
     options.rounds = static_cast<std::size_t>(task.number("rounds"));
     return options;
   }
-  const double most =
-      task.watched ? task.number("most_rounds") : std::min(task.number("most_rounds"), kUnwatchedRounds);
-  options.rounds = std::min(static_cast<std::size_t>(most), affordable_rounds(task, options.depth, width));
+  const auto most = static_cast<std::size_t>(task.number("most_rounds"));
+  options.rounds = std::min(most, affordable_rounds(task, options.depth, width));
+  if (!task.watched) options.rounds = std::min(options.rounds, kUnwatchedRounds);
   return options;
 }
 
@@ -72,7 +73,8 @@ Fit fit_boosting(const FitTask& task) {
   Forest forest =
       boost_trees(training, watches ? with_targets(watched) : BoostedRows(), options, task.monitor);
   const SharedTrees trees = forest.trees;
-  if (!watches && trees->size() < options.rounds && options.deadline.has_passed())
+  const bool is_cut_short = trees->size() < options.rounds && options.deadline.has_passed();
+  if (is_cut_short && !watches)
     task.monitor.warn(concat("the time limit allows ", trees->size(), " trees in place of ", options.rounds));
 
   Fit fit{.link = sketch ? Link::weights : Link::folded,
@@ -80,7 +82,8 @@ Fit fit_boosting(const FitTask& task) {
               sketch ? forest_weights(trees, parts.rows, parts.weights) : predictor_of(std::move(forest)),
           .settings = task.settings};
   fit.settings.has_kernel = false;
-  if (watches) fit.found["rounds"] = std::max<std::size_t>(trees->size(), 1);
+  const std::size_t fewest = is_cut_short ? std::min(options.rounds, kUnwatchedRounds) : 1;
+  if (watches) fit.found["rounds"] = std::max(trees->size(), fewest);
   return fit;
 }
 

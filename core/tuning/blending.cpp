@@ -101,7 +101,7 @@ class Comparison {
   }
 
   Merits merits_of(std::size_t entry) const {
-    Merits merits{.squares = std::vector<double>(size())};
+    Merits merits{.squares = std::vector<double>(size()), .repeats = entries_.front().held_out.repeats};
     for (std::size_t group = 0; group < kGroups; ++group) {
       const std::vector<double> shares = shares_of(entry, group);
       for (std::size_t i = group; i < size(); i += kGroups) merits.squares[i] = shares_.squares(shares, i);
@@ -179,6 +179,15 @@ class Blender {
     return best;
   }
 
+  // The first member was tuned on the task's loss too, which may be small where the squared error is not: a
+  // decoder of directions takes no notice of their length.
+  bool first_has_less_loss(const Entry& first, const Entry& leader) const {
+    const std::array both{first, leader};
+    const Monitor quiet = blending_.monitor.muted();
+    const Comparison comparison(both, quiet);
+    return comparison.loss_of(0) < comparison.loss_of(1);
+  }
+
   // A member is hopeless if it is far behind, and a blend would hardly use it.
   std::vector<Entry> screen() {
     constexpr double kFarBehind = 1.4;
@@ -190,12 +199,14 @@ class Blender {
     }
     if (entries.empty() || entries.front().member != 0) return {};
     const auto shares = shares_among(entries).best(entries.front().held_out.weights());
-    const double least = std::ranges::min_element(entries, {}, &Entry::squares)->squares;
+    const Entry& leader = *std::ranges::min_element(entries, {}, &Entry::squares);
+    const double least = leader.squares;
     std::vector<Entry> hopeful;
     for (std::size_t k = 0; k < entries.size(); ++k) {
       const double ratio = entries[k].squares / least;
-      if (shares[k] >= kLeastShare || ratio <= kFarBehind) {
-        hopeful.push_back(std::move(entries[k]));
+      if (shares[k] >= kLeastShare || ratio <= kFarBehind ||
+          (k == 0 && first_has_less_loss(entries[0], leader))) {
+        hopeful.push_back(entries[k]);
         continue;
       }
       results_[entries[k].member].note =

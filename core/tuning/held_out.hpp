@@ -26,6 +26,7 @@ struct HeldOut {
 
   std::vector<Fold> folds{};
   std::string method{};  // as "leave-one-out on 2000 rows"
+  double repeats = 1;    // how often an example occurs, on average, with its copies
 
   // Has each fold's model make its predictions.
   void decode(const Monitor& monitor);

@@ -309,7 +309,8 @@ Holdout::Outcome Holdout::fit(const Candidate& candidate, const Anchor& anchor) 
   } else {
     for (std::size_t f = 0; f < outcomes.size(); ++f) fit_one(f);
   }
-  HeldOut held_out{.method = describe_fits(outcomes.back().trial.rows)};
+  HeldOut held_out{.method = describe_fits(outcomes.back().trial.rows),
+                   .repeats = 1.0 * problem_.size() / (problem_.size() - folds_.copies)};
   Found found;
   for (Outcome& outcome : outcomes) {
     held_out.folds.push_back(std::move(outcome.held_out.value().folds.front()));

@@ -28,8 +28,9 @@ double mean_merit(const Merits& merits, const Merits& reference, RowWeights weig
 }
 
 bool gains_beyond_noise(const Merits& before, const Merits& after, RowWeights weights) {
-  if (!before.losses.empty() && !falls_by(0.5, before.losses, after.losses, weights)) return false;
-  return falls_by(1, combined(before, before, weights), combined(after, before, weights), weights);
+  const double errors = std::sqrt(before.repeats);
+  if (!before.losses.empty() && !falls_by(errors / 2, before.losses, after.losses, weights)) return false;
+  return falls_by(errors, combined(before, before, weights), combined(after, before, weights), weights);
 }
 
 }  // namespace bary

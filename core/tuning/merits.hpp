@@ -9,6 +9,7 @@ namespace bary {
 struct Merits {
   std::vector<double> losses{};   // the task's own
   std::vector<double> squares{};  // of the error in the embedding, which is smooth where a loss is noisy
+  double repeats = 1;             // as HeldOut has them. Copies do not lessen the noise
 };
 
 // The mean of the two, each as a share of its mean in `reference`. Lower is better.

@@ -109,6 +109,7 @@ class MetricSearcher {
     auto outcome = search_.holdout.fit(candidate_at(axes_, contender.point, contender.base), search_.anchor);
     HeldOut& held_out = contender.held_out.emplace(std::move(outcome.held_out.value()));
     Merits& merits = contender.merits;
+    merits.repeats = held_out.repeats;
     if (has_weights(held_out.folds.front().model.value().record().link)) {
       const EmbeddingErrors errors = embedding_errors(held_out);
       merits.squares = error_products(errors, errors);

@@ -1,6 +1,7 @@
 // Puts ranks in place of skewed numbers, whose long tail would otherwise set their scale and crowd the rest
 // together. A rank is given as its logit, so that the tails stay apart. The map is linear between some
-// quantiles and beyond them, so it keeps every two values in order. Of sparse rows it keeps 0 too.
+// quantiles and logarithmic beyond them, so it keeps every two values in order. Of sparse rows it keeps 0
+// too.
 #include <bary/algebra/eigen.hpp>
 #include <bary/data/variables.hpp>
 #include <bary/model/archive.hpp>
@@ -18,10 +19,11 @@ struct RankCurve {
   double operator()(double x) const {
     if (values.empty()) return x;
     const std::size_t above = std::ranges::upper_bound(values, x) - values.begin();
-    const bool is_inside = above > 0 && above < values.size();
-    const std::size_t left = is_inside ? above - 1 : 0;
-    const std::size_t right = is_inside ? above : values.size() - 1;
-    return std::lerp(scores[left], scores[right], (x - values[left]) / (values[right] - values[left]));
+    const std::size_t right = std::clamp<std::size_t>(above, 1, values.size() - 1);
+    double along = (x - values[right - 1]) / (values[right] - values[right - 1]);
+    if (along < 0) along = -std::log1p(-along);
+    if (along > 1) along = 1 + std::log(along);
+    return std::lerp(scores[right - 1], scores[right], along);
   }
 };
 
