@@ -105,6 +105,8 @@ Tuning classifier_fits(const TuningTask& task, std::span<const bary_option> opti
   }
   for (Axis& axis : axes) axis.cautious = axis.kind != Axis::Kind::choice;
   if (whole_examples) tuning.held_numbers = budget::kSearchedHeldNumbers;
+  // Parts that are rows of numbers, as the letters of a word are, have no other default to learn one.
+  tuning.tries_metric = sdk::has_parts(task.problem.space) && !task.rows.sparse() && task.blocks.empty();
   return tuning;
 }
 

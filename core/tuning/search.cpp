@@ -250,7 +250,7 @@ void Search::choose_metric(const Point& point) {
                       .monitor = monitor_.muted()};
   Effort last = within_bounds(tuning_.stages.back().effort);
   last.fits = true;
-  last.most = search.effort.most;
+  if (!sdk::has_parts(problem_.space)) last.most = search.effort.most;
   if (!tuning_.closed_form) search.effort = last;
   if (2 * last.parts > 3 * search.effort.parts) search.finer = last;
   MetricChoice choice = search_metric(search);
@@ -323,7 +323,8 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
   if (held_out_ && !(thorough && outgrown)) return held_out_;
   found = unless_refused([&]() -> std::optional<HeldOut> {
     Effort effort = within_bounds(outgrown ? Effort{0} : audit_effort());
-    if (!is_plain()) effort = thorough && !sdk::has_parts(problem_.space) ? full_effort() : hasty_effort();
+    if (!is_plain() && !sdk::has_parts(problem_.space)) effort = thorough ? full_effort() : hasty_effort();
+    if (!is_plain() && sdk::has_parts(problem_.space)) effort = within_bounds(tuning_.stages.back().effort);
     if (!holdout().prepare(effort)) return std::nullopt;
     return holdout().predict(best_, anchor());
   });
