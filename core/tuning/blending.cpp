@@ -38,11 +38,24 @@ class Comparison {
   std::vector<double> shares() const { return shares_of(choose_among(merits_, without(kGroups)), kGroups); }
   double loss_of(std::size_t entry) const { return decoded_[entry].mean_loss(); }
 
-  // The models are those of the choice, and the predictions those of each group's.
+  // The predictions are those of each group's choice. But choosing flatters by little more than the noise: if
+  // those are far worse, a group has held the one vast miss that rules another member out.
   HeldOut held_out() const {
     std::array<std::size_t, kGroups> choices{};
     for (std::size_t group = 0; group < kGroups; ++group)
       choices.at(group) = choose_among(merits_, without(group));
+    const HeldOut by_groups = predictions_of(choices);
+    choices.fill(choose_among(merits_, without(kGroups)));
+    const HeldOut plain = predictions_of(choices);
+    const double noise = standard_error(plain.losses(), plain.weights()) * std::sqrt(plain.repeats);
+    return by_groups.mean_loss() > plain.mean_loss() + 3 * noise ? plain : by_groups;
+  }
+
+ private:
+  static constexpr std::size_t kGroups = 5;  // example i is in the group i mod 5
+
+  // With the models of the final choice.
+  HeldOut predictions_of(const std::array<std::size_t, kGroups>& choices) const {
     HeldOut result = decoded_.back();
     for (std::size_t f = 0, first = 0; f < folds().size(); first += folds()[f++].examples.size()) {
       HeldOut::Fold& fold = result.folds[f];
@@ -52,9 +65,6 @@ class Comparison {
     }
     return result;
   }
-
- private:
-  static constexpr std::size_t kGroups = 5;  // example i is in the group i mod 5
 
   const std::vector<HeldOut::Fold>& folds() const { return entries_.front().held_out.folds; }
   std::size_t size() const { return entries_.front().errors.size(); }
@@ -84,7 +94,8 @@ class Comparison {
 
   // Of the first examples of each fold, as far as decoding can be afforded.
   HeldOut decode(std::size_t entry) const {
-    HeldOut result{.method = entries_.front().held_out.method};
+    const HeldOut& first_entry = entries_.front().held_out;
+    HeldOut result{.method = first_entry.method, .repeats = first_entry.repeats};
     for (std::size_t f = 0, first = 0; f < folds().size(); first += folds()[f++].examples.size()) {
       const Problem& all = folds()[f].examples;
       const auto count = std::min<std::size_t>(all.size(), std::ceil(decoded_share_ * all.size()));

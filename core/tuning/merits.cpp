@@ -15,10 +15,15 @@ std::vector<double> combined(const Merits& merits, const Merits& reference, RowW
   return sum;
 }
 
+// A fall that comes from one example is never more than its standard error, however vast. Yet it shows a
+// predictor that can go far astray, so the noise counts as no more than a share of the mean.
 bool falls_by(double errors, std::span<const double> before, std::span<const double> after,
               RowWeights weights) {
+  constexpr double kMostNoise = 0.2;
   const std::vector<double> falls = to_vector(as_row(before) - as_row(after));
-  return weighted_mean(falls, weights) > errors * standard_error(falls, weights);
+  const double noise =
+      std::min(standard_error(falls, weights), kMostNoise * std::abs(weighted_mean(before, weights)));
+  return weighted_mean(falls, weights) > errors * noise;
 }
 
 }  // namespace

@@ -47,6 +47,18 @@ TEST_CASE("a gain within the noise changes nothing") {
   CHECK(choice_among(1, 1.2, 0.95) == 2);
 }
 
+TEST_CASE("one vast miss tells against a candidate, and copies are no evidence") {
+  const Merits steady = losses_about(1, 1);
+  Merits wild = losses_about(0.99, 2);
+  wild.losses.front() = 1e6;
+  CHECK(gains_beyond_noise(wild, steady, {}));
+
+  Merits worse = losses_about(1.05, 3);
+  CHECK(gains_beyond_noise(worse, steady, {}));
+  worse.repeats = 100;
+  CHECK_FALSE(gains_beyond_noise(worse, steady, {}));
+}
+
 TEST_CASE("a smaller squared error does not make up for more mistakes") {
   const Merits before{losses_about(1, 1).losses, losses_about(1, 2).losses};
   CHECK_FALSE(gains_beyond_noise(before, {losses_about(1.02, 3).losses, losses_about(0.5, 4).losses}, {}));
