@@ -14,7 +14,8 @@ from conftest import Bary
 from test_frozen_models import answers
 from test_learner_table import DATA, TABLE, lines, text
 
-FAMILIES = ["ridge", "knn", "low-rank", "logistic", "ssvm", "one-vs-all"]
+FAMILIES = ["ridge", "boosting", "knn", "low-rank", "logistic", "ssvm", "one-vs-all"]
+SMALL = {"boosting": "--learner-set depth=2 --learner-set rounds=12 --learner-set rate=0.3"}
 OPTION_FILES = {
     "costs.csv": ",a,b,c\na,0,1,2\nb,1,0,1\nc,4,1,0\n",
     "tree.txt": "all ab\nall c\nab a\nab b\n",
@@ -40,6 +41,15 @@ def series(count, seed):
     gusts = np.random.default_rng(seed).normal(size=4 * count).round(3)
     rows = (f"{k / 2},{-9999 if k == 9 else gust},{1 + k % 3},{k / 9 + gust**2:.3f}" for k, gust in enumerate(gusts))
     return lines(["hour,gust,w,level", *rows])
+
+
+def skewed(count, seed):
+    sizes, slopes = np.random.default_rng(seed).normal(size=(2, count))
+    rows = (
+        f"{np.exp(u):.3f},{v:.3f},{'abc'[k % 3]},{1 + k % 2},{u * v + k % 3:.3f}"
+        for k, (u, v) in enumerate(zip(sizes, slopes, strict=True))
+    )
+    return lines(["size,slope,kind,w,level", *rows])
 
 
 def untidy(count, seed):
@@ -85,7 +95,8 @@ def cases():
         new = [name for name in learners if name == "ridge" or (kind, name) not in covered]
         covered |= {(kind, name) for name in new}
         folder = "-".join([space, *(option.split("=")[-1] for option in options)])
-        yield folder, data.get(row) or data[space], {name: f"{words} --learner {name}" for name in new}
+        models = {name: f"{words} --learner {name} {SMALL.get(name, '')}" for name in new}
+        yield folder, data.get(row) or data[space], models
     further = {
         "nystrom": "--centers 10 --precision single --keep-rows",
         "linear": "--kernel linear",
@@ -97,6 +108,12 @@ def cases():
     yield "classes-options", DATA["classes"], {name: f"--space classes {words}" for name, words in further.items()}
     yield "classes-sparse", text(".libsvm", sparse), {"ridge": "--space classes"}
     yield "vector-columns", text(".csv", mixed), {"ridge": "--space vector"}
+    shares = " ".join(
+        f"--learner-set {name}" for name in ["kernel_share=2", "linear_share=1", "trees_share=1", "rounds=9"]
+    )
+    blend = f"--space vector --weight w --learner auto --scale ranks --metric full {shares}"
+    yield "vector-blend", text(".csv", skewed), {"auto": blend}
+    yield "vector-absolute-blend", text(".csv", skewed), {"auto": f"{blend} --set loss=absolute"}
     yield "vector-trend", text(".csv", series), {"ridge": "--space vector --weight w"}
     given = "--kernel gaussian --gamma 0.3 --lambda 1e-3 --scale standard"
     yield "classes-untidy", text(".csv", untidy), {"ridge": f"--space classes --categorical code --missing , {given}"}
