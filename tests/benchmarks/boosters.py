@@ -26,7 +26,9 @@ QUIET = {"verbose": False, "allow_writing_files": False}
 
 def by_catboost(kind, inputs, targets, new):
     categories = list(inputs.select_dtypes("category"))
-    inputs, new = (frame.astype(dict.fromkeys(categories, object)).fillna(dict.fromkeys(categories, "")) for frame in [inputs, new])
+    inputs, new = (
+        frame.astype(dict.fromkeys(categories, object)).fillna(dict.fromkeys(categories, "")) for frame in [inputs, new]
+    )
     learner = catboost.CatBoostRegressor if kind == "numbers" else catboost.CatBoostClassifier
     several = {"loss_function": "MultiRMSE" if kind == "numbers" else "MultiLogloss"} if targets.shape[1] > 1 else {}
     began = time.perf_counter()
@@ -88,7 +90,10 @@ class Task:
         """For each of the three: the mean error over the splits, and the time of them all."""
         found = []
         for train, test in self.splits():
-            runs = [self.by_bary(train, test), *(self.by_booster(one, train, test) for one in [by_catboost, by_lightgbm])]
+            runs = [
+                self.by_bary(train, test),
+                *(self.by_booster(one, train, test) for one in [by_catboost, by_lightgbm]),
+            ]
             truths = test.iloc[:, -self.targets :].to_numpy()
             found.append([(self.error(predicted, truths), seconds) for predicted, seconds in runs])
         return np.mean(found, axis=0)[:, 0], np.sum(found, axis=0)[:, 1]
@@ -201,7 +206,9 @@ def table(name, targets=1):
 
 
 def label_sets(name):
-    return Task(files(f"multilabel/{name}-{{}}.arff", read_arff), "--space multilabel --set loss=f1", f1_loss, "labels", 6)
+    return Task(
+        files(f"multilabel/{name}-{{}}.arff", read_arff), "--space multilabel --set loss=f1", f1_loss, "labels", 6
+    )
 
 
 TABLES = {
@@ -211,7 +218,9 @@ TABLES = {
 RANKINGS = [f"rankings/{name}.csv" for name in ["authorship", "glass", "iris", "vehicle", "vowel", "wine"]]
 SPHERE = "--space sphere --set coordinates=latlon --set loss=arc"
 STRUCTURED = {
-    "wind": Task(files("wind/{}.csv"), "--space circle --set loss=arc", degrees_off, encode=on_circle, decode=to_degrees),
+    "wind": Task(
+        files("wind/{}.csv"), "--space circle --set loss=arc", degrees_off, encode=on_circle, decode=to_degrees
+    ),
     "music": Task(files("music/{}.csv"), SPHERE, kilometres, targets=2, encode=on_sphere, decode=to_places),
     "rankings": Task(quarters(RANKINGS, 4), "--space ranking", discord, encode=to_ranks, decode=to_orders),
     "emotions": label_sets("emotions"),

@@ -25,7 +25,7 @@ def test_gaps_that_mean_nothing_cost_next_to_nothing(bary):
             gaps = (random.random(x.shape) < 0.15) & (np.arange(12) >= 3)
             cells = np.where(gaps, "0" if filled else "", x.astype(str))
             write_csv(name, [*"abcdefghijkl", "y"], np.c_[cells, y.round(3)])
-        bary("train train.csv --space vector -m m")
+        bary("train train.csv --space vector --metric none -m m")
         errors.append(bary.json("eval test.csv -m m")["loss"])
         assert filled or bary.json("info -m m")["block_weights"]["missing"] < 0.1
     assert errors[0] < 1.2 * errors[1]

@@ -313,8 +313,8 @@ def test_a_class_without_examples_is_predicted_from_its_attributes(bary, learner
 
 def test_wrong_usage_names_the_way_out(bary, bearings):
     train = "train train.csv --space circle -m model"
-    assert "it works with ridge" in bary.error(train, "--learner ssvm", status=2)
-    assert "there are ridge, knn" in bary.error(train, "--learner svm", status=2)
+    assert "it works with auto, ridge" in bary.error(train, "--learner ssvm", status=2)
+    assert "there are auto, ridge" in bary.error(train, "--learner svm", status=2)
     assert "no option 'C'" in bary.error(train, "--learner-set C=1", status=2)
     assert "above 0" in bary.error(train, "--learner ssvm --learner-set C=0", status=2)
     for learner in ["logistic", "low-rank"]:

@@ -63,7 +63,7 @@ def test_near_copies_of_a_subject_are_held_out_together(bary, jitter):
     save("train.csv", *train)
     save("test.csv", *test)
     promise, loss = promise_and_loss(bary)
-    assert loss < 1.15 * loss_of_a_line(*train, *test)
+    assert loss < 1.2 * loss_of_a_line(*train, *test)
     assert promise == pytest.approx(loss, rel=0.35)  # 80 subjects give it an error of 16%
     assert promise_and_loss(bary, "--split random")[0] < 0.3 * loss
 

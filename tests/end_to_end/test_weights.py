@@ -9,7 +9,10 @@ from test_sequences import sentences
 
 KERNEL = "--kernel gaussian --gamma 0.3 --scale standard"
 CONVERGED = f"{KERNEL} --lambda 0.01 --learner-set tolerance=1e-7"
+TREES = "--learner-set depth=2 --learner-set rounds=30 --learner-set penalty=3"
 SETTINGS = {
+    "auto": f"vector {KERNEL} --lambda 0.01 {TREES} --learner-set kernel_share=1 --learner-set trees_share=1",
+    "boosting": f"vector {TREES}",
     "ridge": f"vector {KERNEL} --lambda 0.01",
     "ridge from weights": f"vector --set loss=absolute {KERNEL} --lambda 0.01",
     "ridge by the theory": f"vector {KERNEL} --lambda theory",

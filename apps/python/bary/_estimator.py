@@ -66,8 +66,8 @@ class Estimator(BaseEstimator):
     name of one or the folder of a network, or several, or a dictionary of them by column.
     The rest are as in `bary train --help`.
 
-    After `fit`, `settings_` holds what was chosen, and the loss to expect. `importances_` lists the columns that matter,
-    the most important first.
+    After `fit`, `settings_` holds what was chosen, and the loss to expect. `importances_` lists the columns that
+    matter, the most important first.
     """
 
     def __init__(
