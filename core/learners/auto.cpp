@@ -1,6 +1,7 @@
 // A blend of three members: a kernel, a linear function and trees. It only fits the shares that it is given.
 // tuning/blending.hpp chooses them, from the members that are listed here.
 #include <bary/algebra/machine.hpp>
+#include <bary/data/variables.hpp>
 #include <bary/kernels/distances.hpp>
 #include <bary/learners/learner.hpp>
 #include <bary/model/predictors/blend.hpp>
@@ -102,6 +103,18 @@ Member linear_member(const TuningTask& task) {
   return member;
 }
 
+// Their time is that of the rows times the variables, where a kernel's distances are one matrix product.
+bool trees_are_dear(const TuningTask& task) {
+  constexpr double kManyCells = 1e6;
+  constexpr std::size_t kManyVariables = 200;
+  constexpr std::size_t kSampleRows = 500;
+  const std::size_t width = task.rows.width();
+  if (static_cast<double>(task.problem.size()) * static_cast<double>(width) <= kManyCells) return false;
+  if (width > budget::kMostNamedColumns) return true;
+  const Rows sample = task.rows.select(Random(0).subset(task.rows.size(), kSampleRows));
+  return variables_of(feature_values(sample, indices(width)), SIZE_MAX).size() > kManyVariables;
+}
+
 Member trees_member(const TuningTask& task) {
   constexpr std::size_t kWidestEmbedding = 1024;
   const Space& space = task.problem.space;
@@ -116,6 +129,7 @@ Member trees_member(const TuningTask& task) {
   } else if (!task.blocks.empty() && std::ranges::none_of(task.blocks, is_column)) {
     member.obstacle = "not tried: the inputs are all terms";
   }
+  member.dear = trees_are_dear(task);
   return member;
 }
 

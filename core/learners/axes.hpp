@@ -67,6 +67,7 @@ struct Member {
   std::vector<Options> variants{{}};  // further options, of which the best are taken
   Options hasty{};                    // for a first look at it
   std::string obstacle{};             // why it is not to be tried
+  bool dear = false;                  // in full, so that the first look must find it about the best
 };
 
 struct Tuning {

@@ -199,10 +199,12 @@ class Blender {
     return comparison.loss_of(0) < comparison.loss_of(1);
   }
 
-  // A member is hopeless if it is far behind, and a blend would hardly use it.
+  // `ratio` is its squared error over the best, and `share` what a blend would give it.
+  static bool is_hopeful(const Member& member, double ratio, double share) {
+    return member.dear ? ratio <= 1.05 || share >= 0.45 : ratio <= 1.4 || share >= 0.15;
+  }
+
   std::vector<Entry> screen() {
-    constexpr double kFarBehind = 1.4;
-    constexpr double kLeastShare = 0.15;
     std::vector<Entry> entries;
     for (std::size_t member = 0; member < members().size(); ++member) {
       auto entry = members()[member].obstacle.empty() ? best_variant(member) : std::nullopt;
@@ -215,14 +217,15 @@ class Blender {
     std::vector<Entry> hopeful;
     for (std::size_t k = 0; k < entries.size(); ++k) {
       const double ratio = entries[k].squares / least;
-      if (shares[k] >= kLeastShare || ratio <= kFarBehind ||
+      if (is_hopeful(members()[entries[k].member], ratio, shares[k]) ||
           (k == 0 && first_has_less_loss(entries[0], leader))) {
         hopeful.push_back(entries[k]);
         continue;
       }
-      results_[entries[k].member].note =
-          least > 0 ? concat("dropped early, with ", spell(ratio, 2), " times the best squared error")
-                    : "dropped early, since another makes no error";
+      results_[entries[k].member].note = least > 0
+                                             ? concat("dropped early, with ", spell(ratio, ratio < 2 ? 3 : 2),
+                                                      " times the best squared error")
+                                             : "dropped early, since another makes no error";
     }
     return hopeful;
   }

@@ -13,6 +13,7 @@ struct MetricContender {
   double score = kInfinity;
   std::optional<HeldOut> held_out{};
   Merits merits{};
+  Trial trial{};
 };
 
 // Steps are steered by the squared error of the embedding. Only the best under each metric is decoded.
@@ -53,9 +54,28 @@ class MetricSearcher {
       if (!(last.score < best.score)) continue;
       add_losses(best);
       add_losses(last);
-      if (gains_beyond_noise(best.merits, last.merits, best.held_out.value().weights())) best = last;
+      if (gains_beyond_noise(best.merits, last.merits, best.held_out.value().weights()) &&
+          gain_lasts(best, last))
+        best = last;
     }
     return best;
+  }
+
+  // A metric lends few rows what many would find for themselves, and may then only blur, as on pixels. So the
+  // gain must also show on a quarter of the rows, and its trend in log n must hold up to the final fit.
+  bool gain_lasts(const MetricContender& before, const MetricContender& after) const {
+    constexpr std::size_t kFewer = 4;
+    const double growth = search_.final_parts / static_cast<double>(search_.effort.parts);
+    if (growth < 2 || !(after.score > 0)) return true;
+    Effort fewer = search_.effort;
+    fewer.parts /= kFewer;
+    search_.holdout.prepare(fewer);
+    const auto early =
+        unless_refused([&] { return std::optional(std::log(measure(before).score / measure(after).score)); });
+    search_.holdout.prepare(search_.effort);
+    const double gain = std::log(before.score / after.score);
+    if (!early) return true;
+    return *early > 0 && gain + (gain - *early) * std::log(growth) / std::log(kFewer) > 0;
   }
 
   // The kernel of `last`, and those that are at their best with a metric. The two Laplacians are at theirs at
@@ -100,12 +120,13 @@ class MetricSearcher {
     if (search_.deadline.has_passed() || std::ranges::count(tried_, candidate) > 0) return false;
     tried_.push_back(candidate);
     auto moved = unless_refused([&] { return std::optional(measure({contender.base, point})); });
+    if (moved) trials_.push_back(moved->trial);
     if (!moved || !(moved->score + kLeastGain * std::abs(moved->score) < contender.score)) return false;
     contender = std::move(*moved);
     return true;
   }
 
-  MetricContender measure(MetricContender contender) {
+  MetricContender measure(MetricContender contender) const {
     auto outcome = search_.holdout.fit(candidate_at(axes_, contender.point, contender.base), search_.anchor);
     HeldOut& held_out = contender.held_out.emplace(std::move(outcome.held_out.value()));
     Merits& merits = contender.merits;
@@ -119,8 +140,8 @@ class MetricSearcher {
     }
     contender.score =
         weighted_mean(merits.squares.empty() ? merits.losses : merits.squares, held_out.weights());
-    trials_.push_back(outcome.trial);
-    trials_.back().score = contender.score;
+    contender.trial = outcome.trial;
+    contender.trial.score = contender.score;
     return contender;
   }
 

@@ -16,6 +16,7 @@ struct MetricSearch {
   std::optional<Metric> given{};
   bool keeps_kernel = false;
   Effort effort;
+  double final_parts = 0;
   std::optional<Effort> finer{};  // for the last steps of a metric that has won
   Deadline deadline{};
   Monitor monitor{};

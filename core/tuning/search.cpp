@@ -246,6 +246,7 @@ void Search::choose_metric(const Point& point) {
                       .given = metric_,
                       .keeps_kernel = request_.given.contains("kernel"),
                       .effort = hasty_effort(),
+                      .final_parts = static_cast<double>(std::max(problem_.size(), request_.stream_size)),
                       .deadline = deadline_,
                       .monitor = monitor_.muted()};
   Effort last = within_bounds(tuning_.stages.back().effort);
