@@ -54,7 +54,7 @@ def for_boosters(frame):
             columns.append(numbers)
         elif column.str.match(r"\d{4}-\d\d-\d\d").all():
             date = pd.to_datetime(column).dt
-            columns += [date.year, date.month, date.day, date.weekday, date.hour, date.minute]
+            columns += [date.year, date.month, date.day, date.day_of_week, date.hour, date.minute]
         elif not column.is_unique:
             columns.append(column.astype("category"))
     return pd.concat(columns, axis=1, keys=[f"x{k}" for k in range(len(columns))])

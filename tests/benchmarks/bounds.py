@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from fashion import FASHION
 from harness import bary, data_folder, print_table
 
 
@@ -42,6 +43,20 @@ def train_and_test(train, test, options):
         return evaluate(model, data_folder() / test)
 
     return task
+
+
+def table(name, space):
+    return train_and_test(f"tables/{name}/train.csv.gz", f"tables/{name}/test.csv.gz", f"--space {space}")
+
+
+def fashion(model):
+    """A metric gains on a sample of these rows, and loses on all of them."""
+
+    def files(part):
+        return [FASHION / f"{part}-images-idx3-ubyte.gz", "--outputs", FASHION / f"{part}-labels-idx1-ubyte.gz"]
+
+    bary("train", *files("train"), "--space", "classes", "-m", model)
+    return evaluate(model, *files("t10k"))
 
 
 def fingerprints(model):
@@ -85,10 +100,11 @@ def halves_under_wasserstein(model):
 TASKS = {
     "label rankings": (label_rankings, [Bound("mean kendall_tau", least=0.925)]),
     "usps": (usps, [Bound("loss", most=0.048), Bound("confident half", most=0.1)]),
-    "bike": (
-        train_and_test("tables/bike/train.csv.gz", "tables/bike/test.csv.gz", "--space vector"),
-        [Bound("rmse", most=45)],
-    ),
+    "fashion": (fashion, [Bound("loss", most=0.12)]),
+    "adult": (table("adult", "classes"), [Bound("loss", most=0.13)]),
+    "madelon": (table("madelon", "classes"), [Bound("loss", most=0.1)]),
+    "california": (table("california", "vector"), [Bound("rmse", most=44_500)]),
+    "bike": (table("bike", "vector"), [Bound("rmse", most=41)]),
     "banking77": (
         train_and_test("text/banking77/train.csv.gz", "text/banking77/test.csv.gz", "--space classes"),
         [Bound("accuracy", least=0.91)],

@@ -114,6 +114,16 @@ def test_a_kernel_whose_loss_is_least_stays_whatever_its_squared_error(bary, bea
     assert trained(bary, "--space circle --set loss=arc")["kernel"] == 1
 
 
+@pytest.mark.parametrize(
+    ("function", "kept"),
+    [(lambda *x: np.sqrt(sum(np.square(x))), False), (lambda a, b, *_: np.floor(3 * a) % 2 + (b > 1), True)],
+)
+def test_trees_on_many_wide_rows_are_fitted_only_if_they_lead(bary, function, kept):
+    made(function, 260, rows=4000)
+    trees = trained(bary, "--space vector --metric none")["members"][2]
+    assert trees["note"].startswith("dropped early") != kept
+
+
 def test_a_line_needs_no_trees_and_keeps_no_rows(bary):
     made(lambda a, b, c: 3 * a - b + c, 3, noise=0.01)
     found = trained(bary, "--space vector")
