@@ -3,14 +3,11 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/data/variables.hpp>
 #include <bary/kernels/distances.hpp>
-#include <bary/learners/learner.hpp>
+#include <bary/learners/bundled.hpp>
 #include <bary/model/predictors/blend.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary {
-
-extern const Learner kRidge, kBoosting;
-
 namespace {
 
 constexpr std::array kAutoOptions{

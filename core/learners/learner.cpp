@@ -1,10 +1,7 @@
-#include <bary/learners/learner.hpp>
+#include <bary/learners/bundled.hpp>
 
 namespace bary {
 
-// Each is defined by its file in this folder.
-extern const Learner kAuto, kRidge, kBoosting, kKnn, kNadarayaWatson, kLowRank, kLogistic, kSsvm, kPerceptron,
-    kOneVsAll, kAllVsAll;
 constexpr std::array kLearners{&kAuto,     &kRidge, &kBoosting,   &kKnn,      &kNadarayaWatson, &kLowRank,
                                &kLogistic, &kSsvm,  &kPerceptron, &kOneVsAll, &kAllVsAll};
 

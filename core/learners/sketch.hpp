@@ -4,6 +4,7 @@
 #pragma once
 
 #include <bary/model/problem.hpp>
+#include <bary/sdk/structure.hpp>
 
 namespace bary {
 
