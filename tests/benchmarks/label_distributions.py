@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from harness import bary, data_folder, print_table
 from sklearn.metrics import roc_auc_score
-from tables import rows_of, space
+from tables import PLAIN_RIDGE, rows_of, space
 
 LABELS = {"emotions": 6, "cal500": 174, "scene": 6}
 FOLDS = 5
@@ -43,7 +43,8 @@ def row(name, folder):
     for pair in pairs:
         for path, rows in zip([train, test], pair, strict=True):
             path.write_text("\n".join([header, "@data", *rows]))
-        bary("train", train, "--target", f"last:{LABELS[name]}", *space("histogram", loss="fisher"), "-m", model)
+        words = ["--target", f"last:{LABELS[name]}", *space("histogram", loss="fisher"), *PLAIN_RIDGE]
+        bary("train", train, *words, "-m", model)
         truths = np.loadtxt(pair[1], delimiter=",")[:, -LABELS[name] :]
         results.append(areas(truths, rows_of(bary("predict", test, "-m", model))))
     return [name, *(f"{area:.3f}" for area in np.mean(results, axis=0))]

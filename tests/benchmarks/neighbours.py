@@ -17,7 +17,8 @@ QUERIES = 110
 def rows():
     (tops, lows), (queries, truths) = halves("train"), halves("test")
     for name, learner in itertools.product(sys.argv[1:] or ["fisher", "sinkhorn"], ["ridge", "knn", "nadaraya-watson"]):
-        with trained(tops, lows, *space("histogram", grid="8x16", loss=name), "--learner", learner) as model:
+        words = [*space("histogram", grid="8x16", loss=name), "--learner", learner, "--metric", "none"]
+        with trained(tops, lows, *words) as model:
             few, many = (model.run(queries[:count], "--threads", 1).processor for count in [10, QUERIES])
             np.save(model.folder / "truths.npy", truths[:QUERIES])
             files = [model.folder / "queries.npy", "--outputs", model.folder / "truths.npy"]

@@ -32,7 +32,7 @@ def sharp_losses(z, truths):
 def main():
     inputs, truths = halves("train")
     queries = halves("test")[0][:TIMED]
-    kernel = ["--kernel", "gaussian", "--scale", "none"]
+    kernel = ["--kernel", "gaussian", "--scale", "none", "--metric", "none"]
     with trained(inputs, truths, *space("histogram", loss="wasserstein", grid="8x16"), *kernel) as model:
         starts = model.predict(queries)
         info = bary("info", "-m", model.path, "--json").json()

@@ -10,6 +10,9 @@ from harness import bary, data_folder
 
 GRID = (8, 16)
 
+# Spaces and losses are compared under one estimator.
+PLAIN_RIDGE = ["--learner", "ridge", "--metric", "none"]
+
 
 def halves(name):
     """The top halves, and the lower halves as histograms."""
@@ -53,5 +56,5 @@ def trained(inputs, targets, *words):
 
 
 def fit_predict(inputs, targets, queries, *words):
-    with trained(inputs, targets, *words) as model:
+    with trained(inputs, targets, *words, *PLAIN_RIDGE) as model:
         return model.predict(queries)
