@@ -3,9 +3,6 @@
 // A hasty round on a few rows drops the hopeless. The others are then fitted in full to all but a fold. The
 // shares of their blend minimise the squared error of the embedding, and the blend is kept if it gains more
 // than the noise, as merits.hpp says.
-//
-// The predictions that come back allow for all this choosing: each fifth of the examples gets those of the
-// shares and the choice that the other four fifths lead to.
 #pragma once
 
 #include <bary/tuning/holdout.hpp>
