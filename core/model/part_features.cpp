@@ -8,8 +8,8 @@ namespace {
 std::size_t required_slots(const Space& space) {
   const std::size_t slots = sdk::row_slots(space);
   if (slots > 0) return slots;
-  throw UsageError(concat("encoders need the capability " BARY_PART_ROWS ", which the space '", space.name(),
-                          "' lacks; sequence, tree and ranking have it"));
+  throw UsageError(
+      concat("encoders need the capability " BARY_PART_ROWS ", which the space '", space.name(), "' lacks"));
 }
 
 template <class T>

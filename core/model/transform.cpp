@@ -4,8 +4,8 @@
 namespace bary {
 
 // Each is defined by its file in transforms/.
-extern const TransformKind kClippingKind, kRankingKind, kScalingKind, kWeighingKind, kMetricKind;
-constexpr std::array kTransformKinds{&kClippingKind, &kRankingKind, &kScalingKind, &kWeighingKind,
+extern const TransformKind kClippingKind, kQuantilesKind, kScalingKind, kWeighingKind, kMetricKind;
+constexpr std::array kTransformKinds{&kClippingKind, &kQuantilesKind, &kScalingKind, &kWeighingKind,
                                      &kMetricKind};
 
 Rows transformed(const Transforms& transforms, Rows rows) {

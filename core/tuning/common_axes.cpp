@@ -1,4 +1,4 @@
-#include <bary/model/transforms/ranking.hpp>
+#include <bary/model/transforms/quantiles.hpp>
 #include <bary/tuning/common_axes.hpp>
 #include <bary/tuning/refusals.hpp>
 

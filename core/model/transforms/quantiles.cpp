@@ -6,7 +6,7 @@
 #include <bary/data/variables.hpp>
 #include <bary/model/archive.hpp>
 #include <bary/model/transforms/entrywise.hpp>
-#include <bary/model/transforms/ranking.hpp>
+#include <bary/model/transforms/quantiles.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary {
@@ -35,8 +35,8 @@ void serialize(A& archive, RankCurve& curve, unsigned /*version*/) {
 
 namespace {
 
-struct Ranking final : Transform {
-  std::string_view kind() const override { return "ranking"; }
+struct Quantiles final : Transform {
+  std::string_view kind() const override { return "quantiles"; }
   void save(Writer& archive) const override { archive.write(curves); }
   Rows apply(const Rows& rows) const override {
     if (rows.width() < curves.size()) require_width(rows, curves.size());
@@ -87,23 +87,23 @@ RankCurve curve_through(std::span<const double> sorted) {
   return curve;
 }
 
-SharedTransform fit_ranking(const TransformTask& task) {
+SharedTransform fit_quantiles(const TransformTask& task) {
   if (task.scale != Scale::ranks) return nullptr;
   const Matrix<double> sample = sorted_sample(plain_columns(task.rows, task.blocks));
-  const auto ranking = std::make_shared<Ranking>();
+  const auto quantiles = std::make_shared<Quantiles>();
   for (std::size_t j = 0; j < sample.rows(); ++j) {
     if (!is_skewed(sample.row(j))) continue;
-    ranking->curves.resize(j + 1);
-    RankCurve& curve = ranking->curves[j] = curve_through(sample.row(j));
+    quantiles->curves.resize(j + 1);
+    RankCurve& curve = quantiles->curves[j] = curve_through(sample.row(j));
     if (task.rows.sparse()) as_row(curve.scores).array() -= curve(0);
   }
-  return ranking->curves.empty() ? nullptr : ranking;
+  return quantiles->curves.empty() ? nullptr : quantiles;
 }
 
-SharedTransform load_ranking(Reader& archive) {
-  const auto ranking = std::make_shared<Ranking>();
-  archive(ranking->curves);
-  return ranking;
+SharedTransform load_quantiles(Reader& archive) {
+  const auto quantiles = std::make_shared<Quantiles>();
+  archive(quantiles->curves);
+  return quantiles;
 }
 
 }  // namespace
@@ -113,6 +113,6 @@ bool has_skewed_column(const Rows& plain) {
   return std::ranges::any_of(indices(sample.rows()), [&](std::size_t j) { return is_skewed(sample.row(j)); });
 }
 
-extern const TransformKind kRankingKind{"ranking", Phase::tuned, fit_ranking, load_ranking};
+extern const TransformKind kQuantilesKind{"quantiles", Phase::tuned, fit_quantiles, load_quantiles};
 
 }  // namespace bary
