@@ -6,7 +6,7 @@ build_packages=(
   libboost-dev libboost-program-options-dev libboost-serialization-dev
   libeigen3-dev libopenblas-openmp-dev liblapacke-dev libhwy-dev liblemon-dev
   zlib1g-dev libfast-float-dev libfmt-dev nlohmann-json3-dev libpng-dev libjpeg-dev libtiff-dev
-  libexif-dev libstb-dev libutf8proc-dev
+  libexif-dev libstb-dev libutf8proc-dev libdnnl-dev
 )
 
 # install_packages [PACKAGE...]: those that the build needs and those named, if any is missing.

@@ -17,7 +17,7 @@ endforeach()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(bary_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};$ORIGIN/../lib")  # installed; built
 install(TARGETS ${exported} EXPORT bary INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-foreach(module bary_mpi bary_cuda)
+foreach(module bary_mpi bary_cuda bary_dnnl)
   if(TARGET ${module})
     set_target_properties(${module} PROPERTIES ${search_paths})
     install(TARGETS ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -8,8 +8,12 @@ namespace bary::budget {
 
 // ---- Solving ----
 
-inline constexpr std::size_t kExactRows = 20'000;       // for the exact solver, unless it is demanded
-inline constexpr std::size_t kPrimalFeatures = 12'000;  // for the primal one, likewise
+inline constexpr std::size_t kFactoredRows = 20'000;    // whose kernel is factorised, unless that is demanded
+inline constexpr std::size_t kPrimalFeatures = 12'000;  // for the primal solver, likewise
+// Beyond those, conjugate gradients solve the whole system of at most so many rows, for at most this work.
+inline constexpr std::size_t kWholeRows = 100'000;
+inline constexpr double kWholeWork = 2e13;
+inline constexpr std::size_t kNeighbourhoodRows = 512;  // in a block of their preconditioner
 inline constexpr std::size_t kDoubleRows = 1000;        // up to which single precision saves nothing
 inline constexpr std::size_t kBlockRows = 4096;         // whose features are held at one time
 inline constexpr std::size_t kMostCentres = 8000;
@@ -37,7 +41,8 @@ inline constexpr std::size_t kFoldedParts = 200'000;
 inline constexpr std::size_t kWeightedParts = 1500;     // if each query decodes from all their weights
 inline constexpr std::size_t kNeighbourParts = 30'000;  // if each query is compared with them all
 inline constexpr double kPartNumbers = 3e7;             // in their features and embeddings
-inline constexpr std::size_t kStreamSample = 65'536;  // rows, for tuning, the centres and the preconditioner
+inline constexpr std::size_t kStreamSample =
+    kWholeRows;  // rows, for tuning, the centres and the preconditioner
 
 // Of a learned metric: the most that its batches are drawn from, and the most entries in their rows.
 inline constexpr std::size_t kMetricParts = 20'000;

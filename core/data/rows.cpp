@@ -1,4 +1,7 @@
+#include <unordered_map>
+
 #include <bary/data/rows.hpp>
+#include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary {
@@ -88,5 +91,16 @@ Rows Rows::slice(std::size_t first, std::size_t count) const {
 }
 
 Rows Rows::owned() const { return owner_ ? *this : select(indices(size())); }
+
+std::vector<std::size_t> positions_in(const Rows& all, const Rows& some) {
+  std::unordered_map<std::size_t, std::size_t> by_origin;
+  for (std::size_t i = 0; i < all.origins().size() && some.size() > 0; ++i) by_origin[all.origin(i)] = i;
+  std::vector<std::size_t> positions(some.size());
+  for (std::size_t k = 0; k < some.size(); ++k) {
+    ByteReader::require(by_origin.empty() || by_origin.contains(some.origin(k)));
+    positions[k] = by_origin.empty() ? some.origin(k) : by_origin[some.origin(k)];
+  }
+  return positions;
+}
 
 }  // namespace bary

@@ -106,6 +106,9 @@ class Rows {
   std::vector<std::size_t> origins_;
 };
 
+// The position among `all` of each of `some`, which were selected from them.
+std::vector<std::size_t> positions_in(const Rows& all, const Rows& some);
+
 // How many times each row counts. Without any, each counts once.
 using RowWeights = std::span<const double>;
 

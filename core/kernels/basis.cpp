@@ -1,4 +1,5 @@
 #include <bary/algebra/blas.hpp>
+#include <bary/algebra/eigen.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/kernels/basis.hpp>
 #include <bary/kernels/simd.hpp>
@@ -13,13 +14,19 @@ constexpr std::size_t kNarrow = 24;      // features, up to which differences be
 constexpr double kSparseDensity = 0.04;  // below which most features are better listed
 
 template <class T>
-Matrix<T> in_panels(const Matrix<T>& rows) {
+void put_in_panels(In<T> rows, View<T> panels) {
   using simd::kPanel;
-  Matrix<T> panels((rows.rows() + kPanel - 1) / kPanel, rows.columns() * kPanel);
-  for (std::size_t c = 0; c < rows.rows(); ++c) {
-    for (std::size_t j = 0; j < rows.columns(); ++j) panels(c / kPanel, j * kPanel + c % kPanel) = rows(c, j);
+  for (std::size_t c = 0; c < rows.rows; ++c) {
+    for (std::size_t j = 0; j < rows.columns; ++j) panels(c / kPanel, j * kPanel + c % kPanel) = rows(c, j);
   }
-  return panels;
+}
+
+template <class T>
+void round_to_bfloat(In<T> rows, float factor, View<Bfloat> out) {
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    for (std::size_t j = 0; j < rows.columns; ++j)
+      out(i, j) = to_bfloat(factor * static_cast<float>(rows(i, j)));
+  }
 }
 
 template <class T>
@@ -46,7 +53,7 @@ typename Blocks<T>::Method Blocks<T>::choose_method() const {
 }
 
 template <class T>
-Blocks<T>::Blocks(Basis basis)
+Blocks<T>::Blocks(Basis basis, Products products)
     : basis_(std::move(basis)), postings_(postings_of<T>(basis_)), method_(choose_method()) {
   const Rows& centres = basis_.centres;
   shift_.resize(dense_width());
@@ -60,10 +67,36 @@ Blocks<T>::Blocks(Basis basis)
     return;
   }
   if (basis_.kernel.is_distance()) find_shift();
-  Strip all = load(centres, 0, size());
-  norms_ = std::move(all.norms);
-  trends_ = std::move(all.trends);
-  packed_ = method_ == Method::differences ? in_panels(all.dense) : std::move(all.dense);
+  if (products == Products::rounded && std::is_same_v<T, float> && method_ == Method::products && !postings_)
+    rounded_product_ = bfloat_product();
+  pack_centres();
+}
+
+template <class T>
+void Blocks<T>::pack_centres() {
+  using simd::kPanel;
+  if (rounds()) {
+    rounded_ = Matrix<Bfloat>(size(), dense_width());
+  } else if (method_ == Method::products) {
+    packed_ = Matrix<T>(size(), dense_width());
+  } else {
+    packed_ = Matrix<T>((size() + kPanel - 1) / kPanel, dense_width() * kPanel);
+  }
+  norms_.resize(size());
+  trends_.resize(basis_.kernel.has_trend() ? size() : 0);
+  parallel_for((size() + kTile - 1) / kTile, [&](std::size_t piece) {
+    const std::size_t first = piece * kTile;
+    const Strip strip = load(basis_.centres, first, std::min(kTile, size() - first));
+    std::ranges::copy(strip.norms, &norms_[first]);
+    if (!trends_.empty()) std::ranges::copy(strip.trends, &trends_[first]);
+    if (rounds()) {
+      round_to_bfloat<T>(strip.dense, product_factor(), rounded_.view().slice(first, kTile));
+    } else if (method_ == Method::products) {
+      assign(packed_.view().slice(first, kTile), strip.dense.view());
+    } else {
+      put_in_panels<T>(strip.dense, packed_.view().slice(first / kPanel, size()));
+    }
+  });
 }
 
 template <class T>
@@ -99,6 +132,11 @@ typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, s
   Strip strip{Matrix<T>(count, dense_width()), std::vector<T>(count)};
   const Kernel& kernel = basis_.kernel;
   if (!postings_) densify(rows, first, strip.dense.view());
+  if (rounds()) {
+    strip.rounded = Matrix<Bfloat>(count, dense_width());
+    round_to_bfloat<T>(strip.dense, 1, strip.rounded.view());
+    std::ranges::transform(strip.rounded.span(), strip.dense.span().begin(), to_float);
+  }
   for (std::size_t i = 0; i < count; ++i) {
     double norm = 0;
     if (postings_) {
@@ -110,9 +148,7 @@ typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, s
       norm = kernel.family == Family::laplacian ? rest.magnitudes : rest.squares;
     }
     if (!kernel.is_distance()) continue;
-    if (method_ == Method::products) {
-      for (const double x : strip.dense.row(i)) norm += x * x;
-    }
+    if (method_ == Method::products) norm += as_row(strip.dense.row(i)).template cast<double>().squaredNorm();
     strip.norms[i] = static_cast<T>(norm);
   }
   const Trend& trend = basis_.kernel.trend;
@@ -132,9 +168,12 @@ void Blocks<T>::dense_tile(const Strip& strip, std::size_t column, View<T> out) 
   const Kernel& kernel = basis_.kernel;
   if (dense_width() == 0) {
     for (std::size_t i = 0; i < out.rows; ++i) std::ranges::fill(out.row(i), 0);
+  } else if (rounds()) {
+    if constexpr (std::is_same_v<T, float>)
+      rounded_product_(strip.rounded, rounded_.view().slice(column, out.columns), out);
   } else if (method_ == Method::products) {
     multiply(strip.dense, Op::plain, packed_.view().slice(column, out.columns), Op::transposed, out,
-             kernel.is_distance() ? -2 : 1);
+             product_factor());
   } else {
     simd::distances(strip.dense, packed_.view().slice(column / simd::kPanel, size()),
                     kernel.family != Family::laplacian, out);
@@ -158,7 +197,7 @@ void Blocks<T>::tile(const Strip& strip, std::size_t column, View<T> out) const 
     if (postings_ && kernel.family == Family::laplacian) {
       postings_->add_overlaps(strip.rare[i], column, out.row(i));
     } else if (postings_) {
-      postings_->add_products(strip.rare[i], kernel.is_distance() ? -2 : 1, column, out.row(i));
+      postings_->add_products(strip.rare[i], product_factor(), column, out.row(i));
     }
     simd::finish(kernel, out.row(i), strip.norms[i], &norms_[column]);
     for (std::size_t c = 0; c < out.columns && !trends_.empty(); ++c)
@@ -186,8 +225,36 @@ void Blocks<T>::gram(View<T> out) const {
     const View<T> rows = out.slice(band * height, height);
     tiles(load(basis_.centres, band * height, rows.rows), band * height, rows);
   });
-  for (std::size_t i = 0; i < size() && basis_.kernel.is_distance(); ++i)
-    out(i, i) = trends_.empty() ? 1 : 1 + trends_[i] * trends_[i];
+  set_diagonal(0, out);
+}
+
+// A distance that comes from products is not quite 0 there.
+template <class T>
+void Blocks<T>::set_diagonal(std::size_t first, View<T> square) const {
+  for (std::size_t i = 0; i < square.rows && basis_.kernel.is_distance(); ++i)
+    square(i, i) = trends_.empty() ? 1 : 1 + trends_[first + i] * trends_[first + i];
+}
+
+// GEMM packs the centres anew for each strip, so it wants a high one.
+template <class T>
+std::size_t Blocks<T>::band_height() const {
+  return method_ == Method::products && !postings_ ? kTile : kTile / 4;
+}
+
+template <class T>
+void Blocks<T>::for_each_tile(std::size_t first, std::size_t count,
+                              const std::function<void(std::size_t, View<T>)>& visit) const {
+  count = std::min(count, size() - first);
+  const Strip strip = load(basis_.centres, first, count);
+  Matrix<T> scratch(count, std::min(tile_width(), size() - first));
+  for (std::size_t column = first; column < size(); column += tile_width()) {
+    const std::size_t width = std::min(tile_width(), size() - column);
+    const View<T> values{scratch.span().data(), count, width};
+    tile(strip, column, values);
+    if (column == first) set_diagonal(first, values);
+    for (std::size_t start = 0; start < width; start += kTile)
+      visit(column + start, values.slice_columns(start, kTile));
+  }
 }
 
 template <class T>

@@ -1,8 +1,10 @@
 // The functions that a model combines: k(·, cⱼ) for each centre cⱼ or, with no centres, the inputs.
 #pragma once
 
+#include <functional>
 #include <optional>
 
+#include <bary/algebra/bfloat.hpp>
 #include <bary/kernels/kernel.hpp>
 #include <bary/kernels/postings.hpp>
 
@@ -18,11 +20,16 @@ struct Basis {
 // Throws InputError unless the rows have that many features.
 void require_width(const Rows& rows, std::size_t width);
 
+// Under `rounded`, a kernel that is computed from products takes them of rows that are rounded to bfloat16,
+// if this machine is quicker at those. It is then the exact kernel of those rows, and so positive
+// semi-definite.
+enum class Products { exact, rounded };
+
 // Evaluates a basis in the precision T, tile by tile, so that each tile is finished while it is in the cache.
 template <class T>
 class Blocks {
  public:
-  explicit Blocks(Basis basis);
+  explicit Blocks(Basis basis, Products products = Products::exact);
 
   const Basis& basis() const { return basis_; }
   std::size_t size() const { return basis_.size(); }
@@ -31,6 +38,8 @@ class Blocks {
     return !postings_ && (method_ == Method::products || method_ == Method::differences);
   }
 
+  bool rounds() const { return rounded_product_ != nullptr; }
+
   // The rows from `first` on, as such a kernel takes them. A distance does not change when both sides move,
   // so they are centred, which keeps a large offset from costing digits.
   void densify(const Rows& rows, std::size_t first, View<T> out) const;
@@ -38,6 +47,11 @@ class Blocks {
   void fill(const Rows& rows, std::size_t first, View<T> out) const;
   // The upper triangle of the kernel among the centres.
   void gram(View<T> out) const;
+  // visit(column, tile) over the kernel of `count` centres from `first` with all from there on. `first` is a
+  // multiple of the band height. It runs on the calling thread, and the tile is scratch memory.
+  void for_each_tile(std::size_t first, std::size_t count,
+                     const std::function<void(std::size_t column, View<T> tile)>& visit) const;
+  std::size_t band_height() const;
   // out = (the block of those rows) · coefficientsᵀ, without storing the block. Sums over tiles are double.
   void combine(const Rows& rows, std::size_t first, In<T> coefficients, View<double> out) const;
 
@@ -53,13 +67,17 @@ class Blocks {
     Matrix<T> dense;
     std::vector<T> norms;
     std::vector<std::vector<typename Postings<T>::Entry>> rare{};  // none unless there are postings
+    Matrix<Bfloat> rounded{};                                      // none unless the products are
     std::vector<T> trends{};                                       // none unless the kernel has one
   };
 
   std::size_t dense_width() const { return postings_ ? postings_->common() : basis_.centres.width(); }
+  float product_factor() const { return basis_.kernel.is_distance() ? -2 : 1; }
   Method choose_method() const;
   void find_shift();
+  void pack_centres();
   Strip load(const Rows& rows, std::size_t first, std::size_t count) const;
+  void set_diagonal(std::size_t first, View<T> square) const;
   std::size_t tile_width() const;
   void tile(const Strip& strip, std::size_t column, View<T> out) const;
   void dense_tile(const Strip& strip, std::size_t column, View<T> out) const;
@@ -71,6 +89,8 @@ class Blocks {
   Method method_;
   std::vector<double> shift_;
   Matrix<T> packed_;  // the centres, as rows or in panels
+  BfloatProduct* rounded_product_ = nullptr;
+  Matrix<Bfloat> rounded_;  // in place of those, and times −2 for a distance
   std::vector<T> norms_;
   std::vector<T> trends_;
 };

@@ -44,11 +44,21 @@ void DeviceBlocks<T>::fill(const Rows& rows, std::size_t first, View<T> out) con
 template <class T>
 void DeviceBlocks<T>::gram(View<T> out) const {
   if (device_.is_host()) return host_.gram(out);
-  if (centres_.empty()) return fill(basis().centres, 0, out);
-  device_.accelerator<T>()->kernel(basis().kernel, centres_, centres_, out);
+  centres_.empty() ? fill(basis().centres, 0, out) : band(0, out);
+}
+
+template <class T>
+void DeviceBlocks<T>::band(std::size_t first, View<T> out) const {
+  if (centres_.empty()) {
+    Matrix<T> values(out.rows, size());
+    host_.fill(basis().centres, first, values.view());
+    return backend().copy(values.view().slice_columns(first, size()), out);
+  }
+  const In<T> later = centres_.view().slice(first, size());
+  device_.accelerator<T>()->kernel(basis().kernel, later.slice(0, out.rows), later, out);
   if (!basis().kernel.is_distance()) return;
-  const std::vector<T> ones(size(), 1);
-  backend().copy({ones.data(), size(), 1}, diagonal_of(out));
+  const std::vector<T> ones(out.rows, 1);
+  backend().copy({ones.data(), out.rows, 1}, diagonal_of(out));
 }
 
 template <class T>

@@ -22,6 +22,8 @@ class DeviceBlocks {
   void fill(const Rows& rows, std::size_t first, View<T> out) const;
   // An accelerator fills both triangles.
   void gram(View<T> out) const;
+  // Rows of that matrix from `first` on, and its columns from there on. For an accelerator only.
+  void band(std::size_t first, View<T> out) const;
   void combine(const Rows& rows, std::size_t first, In<T> coefficients, View<double> out) const;
 
  private:

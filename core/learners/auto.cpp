@@ -51,7 +51,7 @@ Fit fit_trees_member(FitTask task) {
 // As many as a kernel would hold, so that reasons can be given whichever member wins.
 Rows rows_for_reasons(const FitTask& task) {
   const Rows& rows = task.parts.rows;
-  if (rows.size() <= budget::kExactRows) return rows.owned();
+  if (rows.size() <= budget::kFactoredRows) return rows.owned();
   return rows.select(Random(task.resources.seed).subset(rows.size(), budget::kMostCentres / 2));
 }
 

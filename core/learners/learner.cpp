@@ -19,8 +19,9 @@ std::string names_of(Keep keep) {
 }  // namespace
 
 Resources Resources::of(const RidgeOptions& options) {
-  return {options.centers,   options.precision, options.memory,       options.seed,    options.method,
-          options.tolerance, options.device,    options.most_centers, options.deadline};
+  return {options.centers,  options.precision,    options.memory, options.seed,
+          options.method,   options.tolerance,    options.device, options.most_centers,
+          options.deadline, options.found_centers};
 }
 
 RidgeOptions Resources::with(const Settings& settings) const {
@@ -36,7 +37,8 @@ RidgeOptions Resources::with(const Settings& settings) const {
           tolerance,
           device,
           most_centers,
-          deadline};
+          deadline,
+          found_centers};
 }
 
 const Observed& FitTask::targets(bool zeros) const {

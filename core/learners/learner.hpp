@@ -37,6 +37,7 @@ struct Resources {
   Device device{};
   std::size_t most_centers = kAllCenters;
   Deadline deadline{};  // an iteration then stops where it is
+  std::size_t found_centers = 0;
 
   static Resources of(const RidgeOptions& options);
   RidgeOptions with(const Settings& settings) const;

@@ -1,5 +1,3 @@
-#include <unordered_map>
-
 #include <bary/model/record.hpp>
 
 namespace bary {
@@ -38,17 +36,6 @@ void ModelRecord::drop_kept_rows() {
   });
   kept_rows = {};
   row_weights = {};
-}
-
-std::vector<std::size_t> positions_in(const Rows& all, const Rows& some) {
-  std::unordered_map<std::size_t, std::size_t> by_origin;
-  for (std::size_t i = 0; i < all.origins().size() && some.size() > 0; ++i) by_origin[all.origin(i)] = i;
-  std::vector<std::size_t> positions(some.size());
-  for (std::size_t k = 0; k < some.size(); ++k) {
-    ByteReader::require(by_origin.empty() || by_origin.contains(some.origin(k)));
-    positions[k] = by_origin.empty() ? some.origin(k) : by_origin[some.origin(k)];
-  }
-  return positions;
 }
 
 }  // namespace bary

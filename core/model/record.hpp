@@ -102,7 +102,4 @@ struct ModelRecord {
   void drop_kept_rows();
 };
 
-// The position among `all` of each of `some`, which were selected from them.
-std::vector<std::size_t> positions_in(const Rows& all, const Rows& some);
-
 }  // namespace bary

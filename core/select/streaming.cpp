@@ -71,7 +71,8 @@ class StreamTrainer {
                          " fit; raise --memory, or use ridge and a loss that folds"));
     }
     const std::size_t centres = options_.fixed.centers;
-    const bool exact = centres == kAutoCenters ? census_.rows <= budget::kExactRows : centres >= census_.rows;
+    const bool exact =
+        centres == kAutoCenters ? census_.rows <= budget::kFactoredRows : centres >= census_.rows;
     if (whole && (!why.empty() || exact))
       return team().leads() ? std::optional(train(std::move(problem), options_, monitor_)) : std::nullopt;
     return fit_stream(std::move(problem), sample.drawn);

@@ -53,7 +53,8 @@ std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ri
   const std::size_t decodes = audited_decodes(space, n);
   if (decodes < budget::kFewestDecodes && !is_small) return std::nullopt;
   if (!solver->has_closed_form())
-    return audit_by_removal(parts, *solver, std::min({decodes, 2 * most, n / budget::kFolds}), decodes);
+    return audit_by_removal(parts, *solver,
+                            std::min({decodes, std::max(2 * most, n / 10), n / budget::kFolds}), decodes);
 
   // A wide embedding may be dear, as when it solves a transport problem, and each fold would need its own.
   const std::size_t width = space.folds() ? layout_of(space).width : 0;

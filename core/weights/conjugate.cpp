@@ -35,7 +35,9 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
     const Column gains = steps * products;
     objectives -= gains;
     const Column enough = iteration.tolerance * objectives.abs().max(iteration.floor * offsets);
-    const bool done = curvatures.allFinite() && (gains + last_gains <= enough).all();
+    const bool is_near =
+        iteration.is_done ? iteration.is_done(x, residual) : (gains + last_gains <= enough).all();
+    const bool done = curvatures.allFinite() && is_near;
     last_products = products;
     last_gains = gains;
     // A negative curvature gains nothing, which would pass for convergence. A sum of squares that falls below

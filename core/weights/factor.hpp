@@ -17,13 +17,14 @@ std::vector<T> read_diagonal(View<T> a, const Device& device = {}) {
   return diagonal;
 }
 
+inline constexpr double kLargestRidge = 1e30;  // of one row; single precision still holds it
+
 // A ← A + ridge · W⁻¹, where W is the diagonal of the weights. Returns the new diagonal.
 template <class T>
 std::vector<T> add_ridge(View<T> a, double ridge, const Device& device, RowWeights weights = {}) {
-  constexpr double kLargest = 1e30;  // that single precision still holds
   std::vector<T> diagonal = read_diagonal(a, device);
   for (std::size_t i = 0; i < a.rows; ++i)
-    diagonal[i] += static_cast<T>(std::min(ridge / weight_of(weights, i), kLargest));
+    diagonal[i] += static_cast<T>(std::min(ridge / weight_of(weights, i), kLargestRidge));
   device.backend<T>().copy({diagonal.data(), a.rows, 1}, diagonal_of(a));
   return diagonal;
 }

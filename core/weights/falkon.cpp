@@ -6,7 +6,6 @@
 // the plan takes a larger sample.
 #include <utility>
 
-#include <bary/sdk/text.hpp>
 #include <bary/weights/conjugate.hpp>
 #include <bary/weights/strips.hpp>
 
@@ -60,13 +59,7 @@ class Falkon final : public RidgeSystem {
     const Iterated state = conjugate_gradients(iteration, right, solution_);
     task_.monitor.progress("iterating", 1, 1);
     broken_ = state.broken;
-    if (broken_) return std::nullopt;
-    if (!state.converged && state.late) {
-      task_.monitor.warn(concat("stopped, within the time limit, after ", state.steps, " iterations"));
-    } else if (!state.converged && !varying_.empty()) {
-      if (!task_.last_resort) return std::nullopt;
-      task_.monitor.warn("conjugate gradients did not converge; try --solver direct, or a larger --lambda");
-    }
+    if (!varying_.empty() && !task_.accepts(state)) return std::nullopt;
     const Matrix<double> found = through_upper(solution_, Op::transposed).template download<double>();
     Matrix<double> coefficients(task_.targets(), size());
     for (std::size_t k = 0; k < varying_.size(); ++k)

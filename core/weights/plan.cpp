@@ -4,35 +4,13 @@
 #include <bary/algebra/eigen.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/sdk/error.hpp>
-#include <bary/sdk/random.hpp>
 #include <bary/sdk/text.hpp>
 #include <bary/weights/factor.hpp>
 #include <bary/weights/plan.hpp>
+#include <bary/weights/probe.hpp>
 
 namespace bary {
 namespace {
-
-// What a sample of the kernel matrix says about all of it.
-struct Probe {
-  double diagonal = 0;  // its mean
-  double rounding = 0;  // ‖error of K in single precision‖ / n
-};
-
-Probe probe(const Basis& basis) {
-  constexpr std::size_t kRows = 128;
-  const Basis sample{basis.kernel, basis.centres.select(Random(0).subset(basis.centres.size(), kRows))};
-  const std::size_t m = sample.size();
-  Matrix<double> exact(m, m);
-  Matrix<float> rounded(m, m);
-  Blocks<double>(sample).gram(exact.view());
-  Blocks<float>(sample).gram(rounded.view());
-  mirror(exact.view());
-  mirror(rounded.view());
-  // The root mean square of K bounds its largest eigenvalue over n. Measured errors partly cancel.
-  const double size = as_matrix(exact).norm() / static_cast<double>(m);
-  const double error = (as_matrix(exact) - as_matrix(rounded).cast<double>()).norm() / static_cast<double>(m);
-  return {.diagonal = as_matrix(exact).diagonal().mean(), .rounding = std::max(error / 4, 0x1p-24 * size)};
-}
 
 double item_bytes(const Plan& plan) { return plan.precision == Precision::single ? 4 : 8; }
 
@@ -43,7 +21,12 @@ double bytes_for(const Plan& plan, const RowSource& source) {
   const double centres = plan.solver == Solver::primal ? 0 : (8 + item) * size * source.entries;
   const double model =
       centres + budget::kBytesPerCoefficient * size * static_cast<double>(source.origin.size());
-  if (plan.solver == Solver::exact) return model + item * size * size;
+  if (plan.solver == Solver::exact && plan.iterations == 0) return model + item * size * size;
+  if (plan.solver == Solver::exact) {
+    constexpr double kVectors = 12;  // of the iteration and of its threads' sums, for each target
+    const auto preconditioner = static_cast<double>(plan.sample + budget::kNeighbourhoodRows);
+    return model + size * (item * preconditioner + 8 * kVectors * static_cast<double>(source.origin.size()));
+  }
   const double block = item * std::min(budget::kBlockRows, source.size) * size;
   if (plan.iterations > 0)
     return model + 8.0 * plan.sample * source.entries + (8 + item) * size * size + block;
@@ -69,10 +52,12 @@ std::size_t in_hundreds(std::size_t count) { return count < 100 ? count : count 
 
 // The direct solver's cost is 2nM², and grows with n alone once M is at its floor. Categories that are to be
 // covered come on top of that floor.
-std::size_t usual_centres(std::size_t n, const Cover& covered) {
+std::size_t usual_centres(std::size_t n, const RidgeOptions& options) {
   constexpr std::size_t kFewest = 1000;
+  if (options.found_centers > 0) return options.found_centers;
   const auto by_work = static_cast<std::size_t>(std::sqrt(budget::kNystromWork / n));
-  const std::size_t least = std::min(kFewest + count_categories(covered), budget::kMostCoveringCentres);
+  const std::size_t least =
+      std::min(kFewest + count_categories(options.covered), budget::kMostCoveringCentres);
   return in_hundreds(std::max(std::min(by_work, budget::kMostCentres), least));
 }
 
@@ -83,6 +68,7 @@ class Planner {
   Plan with(Solver solver, std::size_t size) const {
     Plan plan{solver, size};
     plan.precision = precision_for(plan);
+    if (solver == Solver::exact) return exact(plan);
     if (solver != Solver::nystrom || source_.origin.empty() || options_.method == Method::direct) return plan;
     const Plan iterative = best_iterative(plan);
     const bool cheaper = direct_cost(plan) > std::max(budget::kLittleWork, iterative_cost(iterative));
@@ -91,18 +77,58 @@ class Planner {
 
   bool fits(const Plan& plan) const { return fits_in_memory(plan, source_, options_); }
 
-  // By the direct solver. Processes must agree, so the leader's clock counts.
+  // Whether it is within the budgets, as a plan must be that nobody has asked for.
+  bool is_modest(const Plan& exact) const {
+    if (exact.size > options_.most_centers) return false;
+    if (exact.iterations == 0) return exact.size <= budget::kFactoredRows;
+    const bool is_small = exact.size <= budget::kFactoredRows;
+    return is_small || (exact.size <= budget::kWholeRows && !source_.origin.empty() &&
+                        whole_cost(exact) * static_cast<double>(source_.team.size) <= budget::kWholeWork);
+  }
+
+  // Nyström's by the direct solver. Processes must agree, so the leader's clock counts.
   bool is_in_time(const Plan& plan) const {
     const double seconds = options_.deadline.seconds_left();
     if (std::isinf(seconds) || !options_.device.is_host()) return true;
     const auto size = static_cast<double>(plan.size);
-    const double exact = size * size * (size / 2 + kernel_cost() + 4.0 * source_.origin.size());
-    const double cost =
-        plan.solver == Solver::exact ? exact : direct_cost(plan) + own_rows() * size * kernel_cost();
-    return source_.team.agree(cost * item_bytes(plan) / 4 <= std::max(seconds, 0.1) * arithmetic_rate());
+    double cost = (direct_cost(plan) + own_rows() * size * kernel_cost()) * item_bytes(plan) / 4;
+    if (plan.solver == Solver::exact) cost = plan.iterations > 0 ? whole_cost(plan) : factoring_cost(plan);
+    return source_.team.agree(cost <= std::max(seconds, 0.1) * arithmetic_rate());
   }
 
  private:
+  // The factor is exact to its precision, and gives weights and held-out errors cheaply. So the iteration
+  // must gain much, and does not stand in where double precision is demanded.
+  Plan exact(const Plan& direct) const {
+    if (options_.method == Method::direct) return direct;
+    const bool is_large = direct.size > budget::kFactoredRows;
+    const bool must = options_.method == Method::iterative || source_.team.size > 1;
+    const bool has_targets = !source_.origin.empty();
+    const bool is_dear = has_targets && factoring_cost(direct) > budget::kLittleWork &&
+                         (is_large || options_.precision != Precision::twice);
+    if (!must && !is_dear && (fits(direct) || !has_targets)) return direct;
+    const Plan iterative = whole(direct.size);
+    const bool gains = is_large || 2 * whole_cost(iterative) < factoring_cost(direct);
+    return must || gains || !fits(direct) ? iterative : direct;
+  }
+
+  // Its preconditioner costs about what three products do.
+  Plan whole(std::size_t n) const {
+    constexpr double kFewestRank = 200;
+    constexpr double kMostRank = 2000;
+    Plan plan{Solver::exact, n};
+    plan.iterations = 1;
+    plan.precision = precision_for(plan);
+    const double rank = std::sqrt(product_cost(plan) / own_rows() / item_bytes(plan) * 4);
+    plan.sample = std::min(n, static_cast<std::size_t>(std::clamp(rank, kFewestRank, kMostRank)));
+    if (getenv("XR")) plan.sample = atoi(getenv("XR"));
+    while (plan.sample > kFewestRank && !fits(plan)) plan.sample = plan.sample * 3 / 4;
+    // It may take as many steps as would have paid for the factor, or else for the whole budget twice.
+    const double work = std::min(factoring_cost(plan), 2 * budget::kWholeWork);
+    plan.iterations = static_cast<std::size_t>(std::clamp(work / product_cost(plan), 50.0, 300.0));
+    return plan;
+  }
+
   Precision precision_for(const Plan& plan) const {
     if (options_.precision != Precision::automatic) return options_.precision;
     if (plan.solver == Solver::primal || source_.size <= budget::kDoubleRows) return Precision::twice;
@@ -112,9 +138,12 @@ class Planner {
     const Probe kernel = probe(basis);
     const double noise = std::max(30 * kernel.rounding, kCentreJitter<float> * kernel.diagonal);
     const double lambda = options_.lambda * (options_.rough ? 10 : 1);
-    const bool single = plan.solver == Solver::exact
-                            ? single_suffices(basis, lambda, source_.weights)
-                            : centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
+    // The iteration measures what rounding has cost it, so it may try where a factor could not be trusted.
+    constexpr double kBolder = 30;
+    const bool single =
+        plan.solver == Solver::exact
+            ? single_suffices(basis, lambda * (plan.iterations > 0 ? kBolder : 1), source_.weights)
+            : centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
     return source_.team.agree(single) ? Precision::single : Precision::twice;
   }
 
@@ -134,6 +163,28 @@ class Planner {
     return static_cast<double>(source_.size) / static_cast<double>(source_.team.size);
   }
   double kernel_cost() const { return 3 * source_.entries + 40; }
+
+  double factoring_cost(const Plan& plan) const {
+    const auto n = static_cast<double>(plan.size);
+    return n * n * (n / 2 + kernel_cost() + 4.0 * source_.origin.size()) * item_bytes(plan) / 4;
+  }
+
+  // Of one product with the whole kernel matrix, after the first.
+  double product_cost(const Plan& plan) const {
+    constexpr double kReading = 25;  // of an entry from memory
+    const double entries = own_rows() * static_cast<double>(plan.size) / 2;
+    const double room = room_for_strips(plan, source_, options_) / (item_bytes(plan) / 2 * entries);
+    const double kept = keeps_kernel(source_, options_) ? std::clamp(room, 0.0, 1.0) : 0;
+    const double each = 5.0 * source_.origin.size() + kept * kReading + (1 - kept) * kernel_cost();
+    return entries * each * item_bytes(plan) / 4;
+  }
+
+  double whole_cost(const Plan& plan) const {
+    constexpr double kProducts = 20;  // the preconditioner's worth among them
+    const double first =
+        own_rows() * static_cast<double>(plan.size) / 2 * kernel_cost() * item_bytes(plan) / 4;
+    return first + kProducts * product_cost(plan);
+  }
 
   double direct_cost(const Plan& plan) const {
     const auto m = static_cast<double>(plan.size);
@@ -202,6 +253,11 @@ bool fits_in_memory(const Plan& plan, const RowSource& source, const RidgeOption
   return bytes_for(plan, source) + held_bytes(source, options) <= solver_memory(options);
 }
 
+bool keeps_kernel(const RowSource& source, const RidgeOptions& options) {
+  constexpr double kFewFeatures = 32;
+  return !options.device.is_host() || source.entries > kFewFeatures;
+}
+
 double strip_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options) {
   const double room = room_for_strips(plan, source, options);
   if (!options.device.is_host()) return room - 0x1p31;
@@ -238,8 +294,14 @@ Plan unbounded_plan(const RowSource& source, const RidgeOptions& options) {
   const std::size_t n = source.size;
   if (options.kernel.family == Family::linear && source.width < std::min(n, budget::kPrimalFeatures + 1))
     return {Solver::primal, source.width};
-  if (n <= budget::kExactRows) return {Solver::exact, n};
-  return {Solver::nystrom, usual_centres(n, options.covered)};
+  RidgeOptions unbounded = options;
+  unbounded.memory = SIZE_MAX;
+  const Planner planner(source, unbounded);
+  if (n <= budget::kWholeRows && source.all.size() > 0) {
+    const Plan exact = planner.with(Solver::exact, n);
+    if (planner.is_modest(exact)) return exact;
+  }
+  return {Solver::nystrom, std::min(n, usual_centres(n, options))};
 }
 
 Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
@@ -264,12 +326,11 @@ Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
       automatic || exact ? planner.with(Solver::exact, n) : planner.with(Solver::nystrom, options.centers);
   const bool at_hand =
       wanted.solver == Solver::exact ? source.all.size() > 0 : wanted.size <= source.most_drawn;
-  const bool modest =
-      !automatic || (n <= std::min(budget::kExactRows, options.most_centers) && planner.is_in_time(wanted));
+  const bool modest = !automatic || (planner.is_modest(wanted) && planner.is_in_time(wanted));
   if (planner.fits(wanted) && at_hand && modest) return wanted;
 
   const std::size_t centers = affordable_centres(
-      source, options, std::min(in_hundreds(source.most_drawn), usual_centres(n, options.covered)));
+      source, options, std::min(in_hundreds(source.most_drawn), usual_centres(n, options)));
   if (automatic && centers > 1) return planner.with(Solver::nystrom, centers);
   const std::string way_out = centers > 1 ? concat("--centers ", centers, " fits") : "raise --memory";
   if (planner.fits(wanted))

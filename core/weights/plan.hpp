@@ -30,7 +30,7 @@ void require_scalable(Family family, Scale scale);
 inline constexpr std::size_t kAutoCenters = 0;
 inline constexpr std::size_t kAllCenters = std::numeric_limits<std::size_t>::max();
 
-// Of solving the Nyström system.
+// Of solving the exact system or that of Nyström.
 enum class Method { automatic, direct, iterative };
 inline constexpr std::array<std::string_view, 3> kMethodNames{"auto", "direct", "cg"};
 
@@ -45,13 +45,16 @@ struct RidgeOptions {
   std::size_t memory = 0;  // bytes that the process may take; 0 for three quarters of what the machine allows
   std::uint64_t seed = 0;  // picks the centres
   Method method = Method::automatic;
-  double tolerance = 0.01;  // of conjugate gradients: their error as a share of the sampling error
+  // Of conjugate gradients: their error as a share of the fit's own. That is its leave-one-out error on the
+  // whole system, and its sampling error, in the objective, on that of Nyström.
+  double tolerance = 0.01;
   Device device{};
   // Centres that are left open are at most so many, and few enough to be done by then.
   std::size_t most_centers = kAllCenters;
   Deadline deadline{};
-  Cover covered{};     // each of whose categories gets a centre, as far as there are any
-  bool rough = false;  // single precision may lose one digit more, as a trial can afford
+  std::size_t found_centers = 0;  // that held-out rows have shown to pay; 0 for the usual number
+  Cover covered{};                // each of whose categories gets a centre, as far as there are any
+  bool rough = false;             // single precision may lose one digit more, as a trial can afford
 };
 
 enum class Solver { exact, primal, nystrom };
@@ -67,7 +70,7 @@ struct Plan {
   // Of conjugate gradients: the most that are worth taking or, after a fit, those taken. 0 for a direct
   // solver.
   std::size_t iterations = 0;
-  std::size_t sample = 0;  // rows behind their preconditioner
+  std::size_t sample = 0;  // rows behind their preconditioner, which on the whole system is its rank
 
   // As "Nystrom solver, 5000 centres, single precision".
   std::string text() const;
@@ -95,6 +98,9 @@ Plan unbounded_plan(const RowSource& source, const RidgeOptions& options);
 double solver_memory(const RidgeOptions& options);
 double strip_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options);
 bool fits_in_memory(const Plan& plan, const RowSource& source, const RidgeOptions& options);
+
+// Whether entries of the whole kernel matrix are dearer to compute again than to keep.
+bool keeps_kernel(const RowSource& source, const RidgeOptions& options);
 
 // Whether single precision solves (K + nλI) a = y to about three digits.
 bool single_suffices(const Basis& basis, double lambda, RowWeights weights = {});

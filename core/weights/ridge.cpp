@@ -16,12 +16,6 @@ void divide(Matrix<double> inner, In<double> right, View<double> out) {
   multiply(inner, Op::plain, Matrix<double>(right), Op::plain, out);
 }
 
-RidgeOptions with_direct_solver(RidgeOptions options, const Plan& plan) {
-  options.method = Method::direct;
-  options.centers = plan.size;
-  return options;
-}
-
 }  // namespace
 
 InputError unsolvable() {
@@ -45,8 +39,14 @@ std::optional<RidgeOptions> Ridge::next_resort() const {
   const bool may_widen = plan_.precision == Precision::single && options_.precision != Precision::single;
   const bool must_widen = may_widen && system_ && system_->lacks_precision();
   if (plan_.iterations > 0 && options_.method == Method::automatic && !must_widen) {
-    const RidgeOptions direct = with_direct_solver(options_, plan_);
-    if (fits_in_memory({plan_.solver, plan_.size, plan_.precision}, source_, direct)) return direct;
+    RidgeOptions direct = options_;
+    direct.method = Method::direct;
+    // The factor of a whole system may be out of reach, and centres that were left open then take its place.
+    if (plan_.solver == Solver::exact && options_.centers == kAutoCenters) return direct;
+    direct.centers = plan_.size;
+    const bool is_shared = plan_.solver == Solver::exact && source_.team.size > 1;
+    if (!is_shared && fits_in_memory({plan_.solver, plan_.size, plan_.precision}, source_, direct))
+      return direct;
   }
   if (!may_widen) return std::nullopt;
   RidgeOptions wider = options_;
@@ -59,9 +59,8 @@ void Ridge::prepare() {
   const std::size_t drawn = plan_.solver == Solver::primal ? 0 : plan_.size;
   expansion_.basis = {options_.kernel,
                       plan_.solver == Solver::exact ? source_.all.owned() : source_.draw(drawn)};
-  const auto make = plan_.solver == Solver::exact ? dual_system
-                    : plan_.iterations > 0        ? falkon_system
-                                                  : primal_system;
+  auto make = plan_.solver == Solver::exact ? dual_system : primal_system;
+  if (plan_.iterations > 0) make = plan_.solver == Solver::exact ? whole_system : falkon_system;
   system_ = make({source_, expansion_.basis, plan_, options_, !next_resort(), monitor_});
 }
 
@@ -107,7 +106,7 @@ void Ridge::refit(double lambda) {
     monitor_.note(concat("the system is singular at this lambda; added a jitter of ",
                          spell(outcome_.jitter, 3), " to its diagonal"));
   }
-  if (options_.precision == Precision::single && plan_.solver == Solver::exact &&
+  if (options_.precision == Precision::single && plan_.solver == Solver::exact && plan_.iterations == 0 &&
       !single_suffices(expansion_.basis, lambda, source_.weights)) {
     monitor_.warn("single precision may lose most digits at this lambda; --precision auto is safe");
   }

@@ -2,7 +2,8 @@
 // penalty. The fit is linear in the targets, g(x) + b = Σᵢ αᵢ(x) yᵢ, so it gives both the weights α and their
 // product with the targets, as an expansion that no longer needs the solver.
 //
-//     exact      α(x) = G kₓ + (1 − 1ᵀG kₓ) · G1 / 1ᵀG1, where G = (K + nλW⁻¹)⁻¹
+//     exact      α(x) = G kₓ + (1 − 1ᵀG kₓ) · G1 / 1ᵀG1, where G = (K + nλW⁻¹)⁻¹;
+//                by a Cholesky factor or, for many rows, by conjugate gradients
 //     primal     the same weights from the d × d system of the centred features φ(x) = x, for d < n
 //     Nyström    the primal form with φ(x) = U⁻ᵀ k(centres, x), where UᵀU is the centres' kernel matrix;
 //                solved directly or, for the targets alone, by conjugate gradients

@@ -1,3 +1,4 @@
+#include <bary/sdk/text.hpp>
 #include <bary/weights/system.hpp>
 
 namespace bary {
@@ -9,6 +10,15 @@ Matrix<double> RidgeTask::columns_of(const RowBatch& batch) const {
         (as_matrix(batch.targets).rowwise() - as_row(source.origin)).transpose();
   as_matrix(columns).bottomRows(1).setOnes();
   return columns;
+}
+
+bool RidgeTask::accepts(const Iterated& state) const {
+  if (state.converged) return true;
+  if (state.broken || !(state.late || last_resort)) return false;
+  monitor.warn(state.late
+                   ? concat("stopped, within the time limit, after ", state.steps, " iterations")
+                   : "conjugate gradients did not converge; try --solver direct, or a larger --lambda");
+  return true;
 }
 
 std::vector<double> CrossMoments::feature_means(const RidgeTask& task) const {

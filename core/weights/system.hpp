@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bary/algebra/eigen.hpp>
+#include <bary/weights/conjugate.hpp>
 #include <bary/weights/factor.hpp>
 #include <bary/weights/ridge.hpp>
 
@@ -19,6 +20,9 @@ struct RidgeTask {
 
   // A row for each column of the targets, less its origin, and then a row of ones.
   Matrix<double> columns_of(const RowBatch& batch) const;
+
+  // Whether that solution will have to do. It warns if so, of one that has not converged.
+  bool accepts(const Iterated& state) const;
 
   template <class T>
   std::optional<double> factor(View<T> a, double ridge, const std::function<void()>& fill) const {
@@ -80,6 +84,7 @@ class RidgeSystem {
 };
 
 std::unique_ptr<RidgeSystem> dual_system(RidgeTask task);
+std::unique_ptr<RidgeSystem> whole_system(RidgeTask task);
 std::unique_ptr<RidgeSystem> primal_system(RidgeTask task);
 std::unique_ptr<RidgeSystem> falkon_system(RidgeTask task);
 
