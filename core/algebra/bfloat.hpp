@@ -10,7 +10,7 @@
 namespace bary {
 
 // The upper half of a float: its range, with 8 bits of precision.
-enum class Bfloat : std::uint16_t {};
+using Bfloat = std::uint16_t;
 
 // The nearest, or the even one of two.
 inline Bfloat to_bfloat(float x) {

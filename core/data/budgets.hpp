@@ -23,6 +23,7 @@ inline constexpr std::size_t kMostCoveringCentres = 16'000;  // where categories
 inline constexpr double kNystromWork = 1.5e12;
 inline constexpr double kPartsWork = 4e12;
 inline constexpr double kMapWork = 2.5e12;
+inline constexpr double kFoundCentresWork = 6e12;  // likewise, where held-out rows show that more centres pay
 inline constexpr double kLittleWork = 1e11;  // below which a direct solver's exactness is worth its time
 
 // ---- Memory ----
@@ -59,8 +60,9 @@ inline constexpr double kLeastFittingSeconds = 1;
 inline constexpr std::size_t kScreeningRows = 700;
 inline constexpr std::size_t kFewestTuningRows = 1500;
 inline constexpr std::size_t kMostTuningRows = 4000;
-inline constexpr double kBytesPerTrialEntry = 32;   // of its square matrices
-inline constexpr std::size_t kSketchColumns = 256;  // that stand for a wider embedding
+inline constexpr std::size_t kTwoSampleRows = 2500;  // from which a trial may score a second sample instead
+inline constexpr double kBytesPerTrialEntry = 32;    // of its square matrices
+inline constexpr std::size_t kSketchColumns = 256;   // that stand for a wider embedding
 // Parts of a trial that is fitted and takes about a second. A second stage has four times as many.
 inline constexpr std::size_t kFoldedTrialParts = 6000;
 inline constexpr std::size_t kWeightedTrialParts = 300;

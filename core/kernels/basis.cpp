@@ -22,14 +22,6 @@ void put_in_panels(In<T> rows, View<T> panels) {
 }
 
 template <class T>
-void round_to_bfloat(In<T> rows, float factor, View<Bfloat> out) {
-  for (std::size_t i = 0; i < rows.rows; ++i) {
-    for (std::size_t j = 0; j < rows.columns; ++j)
-      out(i, j) = to_bfloat(factor * static_cast<float>(rows(i, j)));
-  }
-}
-
-template <class T>
 std::optional<Postings<T>> postings_of(const Basis& basis) {
   if (basis.kernel.family == Family::precomputed || basis.centres.density() >= kSparseDensity)
     return std::nullopt;
@@ -48,8 +40,9 @@ typename Blocks<T>::Method Blocks<T>::choose_method() const {
   const Kernel& kernel = basis_.kernel;
   if (basis_.centres.size() == 0) return Method::inputs;
   if (kernel.family == Family::precomputed) return Method::lookup;
-  const bool narrow = kernel.is_distance() && dense_width() <= kNarrow;
-  return narrow || kernel.family == Family::laplacian ? Method::differences : Method::products;
+  if (kernel.family == Family::laplacian)
+    return dense_width() > 2 * kNarrow ? Method::minima : Method::differences;
+  return kernel.is_distance() && dense_width() <= kNarrow ? Method::differences : Method::products;
 }
 
 template <class T>
@@ -67,21 +60,31 @@ Blocks<T>::Blocks(Basis basis, Products products)
     return;
   }
   if (basis_.kernel.is_distance()) find_shift();
-  if (products == Products::rounded && std::is_same_v<T, float> && method_ == Method::products && !postings_)
-    rounded_product_ = bfloat_product();
+  if (products == Products::rounded && std::is_same_v<T, float> && !postings_) {
+    if (basis_.kernel.family == Family::laplacian) rounded_ = centres_in_integers(size(), bounds());
+    if (method_ == Method::products) rounded_ = centres_in_bfloat(basis_.kernel, size(), dense_width());
+  }
   pack_centres();
+}
+
+// The least value of each shifted feature, and the greatest.
+template <class T>
+Matrix<float> Blocks<T>::bounds() const {
+  Matrix<float> bounds(2, dense_width());
+  Matrix<T> row(1, dense_width());
+  for (std::size_t c = 0; c < size(); ++c) {
+    densify(basis_.centres, c, row.view());
+    as_row(bounds.row(0)) = as_row(bounds.row(0)).cwiseMin(as_row(row.span()).template cast<float>());
+    as_row(bounds.row(1)) = as_row(bounds.row(1)).cwiseMax(as_row(row.span()).template cast<float>());
+  }
+  return bounds;
 }
 
 template <class T>
 void Blocks<T>::pack_centres() {
   using simd::kPanel;
-  if (rounds()) {
-    rounded_ = Matrix<Bfloat>(size(), dense_width());
-  } else if (method_ == Method::products) {
-    packed_ = Matrix<T>(size(), dense_width());
-  } else {
-    packed_ = Matrix<T>((size() + kPanel - 1) / kPanel, dense_width() * kPanel);
-  }
+  const std::size_t each = method_ == Method::products ? 1 : kPanel;
+  if (!rounds()) packed_ = Matrix<T>((size() + each - 1) / each, dense_width() * each);
   norms_.resize(size());
   trends_.resize(basis_.kernel.has_trend() ? size() : 0);
   parallel_for((size() + kTile - 1) / kTile, [&](std::size_t piece) {
@@ -90,7 +93,7 @@ void Blocks<T>::pack_centres() {
     std::ranges::copy(strip.norms, &norms_[first]);
     if (!trends_.empty()) std::ranges::copy(strip.trends, &trends_[first]);
     if (rounds()) {
-      round_to_bfloat<T>(strip.dense, product_factor(), rounded_.view().slice(first, kTile));
+      rounded_->put(first, strip.codes);
     } else if (method_ == Method::products) {
       assign(packed_.view().slice(first, kTile), strip.dense.view());
     } else {
@@ -132,12 +135,10 @@ typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, s
   Strip strip{Matrix<T>(count, dense_width()), std::vector<T>(count)};
   const Kernel& kernel = basis_.kernel;
   if (!postings_) densify(rows, first, strip.dense.view());
-  if (rounds()) {
-    strip.rounded = Matrix<Bfloat>(count, dense_width());
-    round_to_bfloat<T>(strip.dense, 1, strip.rounded.view());
-    std::ranges::transform(strip.rounded.span(), strip.dense.span().begin(), to_float);
+  if constexpr (std::is_same_v<T, float>) {
+    if (rounds()) strip.codes = rounded_->round(strip.dense, strip.norms);
   }
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < count && !rounds(); ++i) {
     double norm = 0;
     if (postings_) {
       std::vector<double> common(dense_width());
@@ -149,6 +150,7 @@ typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, s
     }
     if (!kernel.is_distance()) continue;
     if (method_ == Method::products) norm += as_row(strip.dense.row(i)).template cast<double>().squaredNorm();
+    if (method_ == Method::minima) norm += as_row(strip.dense.row(i)).template cast<double>().sum();
     strip.norms[i] = static_cast<T>(norm);
   }
   const Trend& trend = basis_.kernel.trend;
@@ -169,14 +171,14 @@ void Blocks<T>::dense_tile(const Strip& strip, std::size_t column, View<T> out) 
   if (dense_width() == 0) {
     for (std::size_t i = 0; i < out.rows; ++i) std::ranges::fill(out.row(i), 0);
   } else if (rounds()) {
-    if constexpr (std::is_same_v<T, float>)
-      rounded_product_(strip.rounded, rounded_.view().slice(column, out.columns), out);
+    if constexpr (std::is_same_v<T, float>) rounded_->fill(strip.codes, column, out);
   } else if (method_ == Method::products) {
     multiply(strip.dense, Op::plain, packed_.view().slice(column, out.columns), Op::transposed, out,
              product_factor());
   } else {
-    simd::distances(strip.dense, packed_.view().slice(column / simd::kPanel, size()),
-                    kernel.family != Family::laplacian, out);
+    auto term = kernel.family == Family::laplacian ? simd::Term::magnitude : simd::Term::square;
+    if (method_ == Method::minima) term = simd::Term::minimum;
+    simd::sum_terms(strip.dense, packed_.view().slice(column / simd::kPanel, size()), term, out);
   }
 }
 

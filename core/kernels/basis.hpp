@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
-#include <bary/algebra/bfloat.hpp>
 #include <bary/kernels/kernel.hpp>
 #include <bary/kernels/postings.hpp>
+#include <bary/kernels/rounded.hpp>
 
 namespace bary {
 
@@ -20,9 +20,8 @@ struct Basis {
 // Throws InputError unless the rows have that many features.
 void require_width(const Rows& rows, std::size_t width);
 
-// Under `rounded`, a kernel that is computed from products takes them of rows that are rounded to bfloat16,
-// if this machine is quicker at those. It is then the exact kernel of those rows, and so positive
-// semi-definite.
+// Under `rounded`, dense rows in single precision are taken in 16 bits, where that is quicker; see
+// rounded.hpp.
 enum class Products { exact, rounded };
 
 // Evaluates a basis in the precision T, tile by tile, so that each tile is finished while it is in the cache.
@@ -35,10 +34,10 @@ class Blocks {
   std::size_t size() const { return basis_.size(); }
   // Whether it computes a kernel on dense copies of the rows.
   bool is_dense_kernel() const {
-    return !postings_ && (method_ == Method::products || method_ == Method::differences);
+    return !postings_ && method_ != Method::inputs && method_ != Method::lookup;
   }
 
-  bool rounds() const { return rounded_product_ != nullptr; }
+  bool rounds() const { return rounded_ != nullptr; }
 
   // The rows from `first` on, as such a kernel takes them. A distance does not change when both sides move,
   // so they are centred, which keeps a large offset from costing digits.
@@ -60,14 +59,15 @@ class Blocks {
     inputs,      // no centres
     lookup,      // a precomputed kernel
     products,    // GEMM, with ‖x − c‖² = ‖x‖² + ‖c‖² − 2⟨x, c⟩
-    differences  // L1, and L2 of narrow rows, where it is both quicker and more exact
+    minima,      // L1 of wide rows, with |x − c| = x + c − 2 min(x, c)
+    differences  // of narrow rows, where they are as quick and more exact
   };
   // A run of rows, made ready for its tiles.
   struct Strip {
     Matrix<T> dense;
     std::vector<T> norms;
     std::vector<std::vector<typename Postings<T>::Entry>> rare{};  // none unless there are postings
-    Matrix<Bfloat> rounded{};                                      // none unless the products are
+    RoundedCentres::Codes codes{};                                 // none unless the centres are rounded
     std::vector<T> trends{};                                       // none unless the kernel has one
   };
 
@@ -75,6 +75,7 @@ class Blocks {
   float product_factor() const { return basis_.kernel.is_distance() ? -2 : 1; }
   Method choose_method() const;
   void find_shift();
+  Matrix<float> bounds() const;
   void pack_centres();
   Strip load(const Rows& rows, std::size_t first, std::size_t count) const;
   void set_diagonal(std::size_t first, View<T> square) const;
@@ -88,9 +89,8 @@ class Blocks {
       postings_;  // of sparse centres; the method is then that of their common features
   Method method_;
   std::vector<double> shift_;
-  Matrix<T> packed_;  // the centres, as rows or in panels
-  BfloatProduct* rounded_product_ = nullptr;
-  Matrix<Bfloat> rounded_;  // in place of those, and times −2 for a distance
+  Matrix<T> packed_;                         // the centres, as rows or in panels
+  std::shared_ptr<RoundedCentres> rounded_;  // in their place, if there are any
   std::vector<T> norms_;
   std::vector<T> trends_;
 };

@@ -1,4 +1,6 @@
 #include <cmath>
+#include <cstring>
+#include <numbers>
 
 #include <bary/kernels/simd.hpp>
 
@@ -19,62 +21,164 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Tag = hn::CappedTag<T, kPanel / 2>;
 
-template <bool kSquared, class V>
-HWY_INLINE void accumulate(V x, V left, V right, V& left_sum, V& right_sum) {
-  const V a = hn::Sub(x, left);
-  const V b = hn::Sub(x, right);
-  left_sum = kSquared ? hn::MulAdd(a, a, left_sum) : hn::Add(hn::Abs(a), left_sum);
-  right_sum = kSquared ? hn::MulAdd(b, b, right_sum) : hn::Add(hn::Abs(b), right_sum);
+template <Term kTerm, class V>
+HWY_INLINE V plus_term(V sum, V x, V centre) {
+  if constexpr (kTerm == Term::minimum) return hn::Add(hn::Min(x, centre), sum);
+  const V gap = hn::Sub(x, centre);
+  return kTerm == Term::square ? hn::MulAdd(gap, gap, sum) : hn::Add(hn::Abs(gap), sum);
 }
 
-// Four queries against one panel, with eight sums in registers.
-template <bool kSquared, class T>
-HWY_INLINE void four_by_panel(const T* const* x, const T* panel, std::size_t width, T* const* out) {
+// The loops over so many queries unroll, which leaves their sums in registers.
+constexpr std::size_t kQueries = 4;
+
+template <Term kTerm, class T>
+void queries_by_panel(const T* const* x, const T* panel, std::size_t width, T* const* out) {
   const Tag<T> d;
   const std::size_t lanes = hn::Lanes(d);
   for (std::size_t c = 0; c < kPanel; c += 2 * lanes) {
-    auto a0 = hn::Zero(d), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
+    hn::Vec<Tag<T>> sums[kQueries][2];
+    for (auto& own : sums) own[0] = own[1] = hn::Zero(d);
     for (std::size_t j = 0; j < width; ++j) {
       const auto left = hn::LoadU(d, panel + j * kPanel + c);
       const auto right = hn::LoadU(d, panel + j * kPanel + c + lanes);
-      accumulate<kSquared>(hn::Set(d, x[0][j]), left, right, a0, b0);
-      accumulate<kSquared>(hn::Set(d, x[1][j]), left, right, a1, b1);
-      accumulate<kSquared>(hn::Set(d, x[2][j]), left, right, a2, b2);
-      accumulate<kSquared>(hn::Set(d, x[3][j]), left, right, a3, b3);
+      for (std::size_t k = 0; k < kQueries; ++k) {
+        sums[k][0] = plus_term<kTerm>(sums[k][0], hn::Set(d, x[k][j]), left);
+        sums[k][1] = plus_term<kTerm>(sums[k][1], hn::Set(d, x[k][j]), right);
+      }
     }
-    hn::StoreU(a0, d, out[0] + c), hn::StoreU(b0, d, out[0] + c + lanes);
-    hn::StoreU(a1, d, out[1] + c), hn::StoreU(b1, d, out[1] + c + lanes);
-    hn::StoreU(a2, d, out[2] + c), hn::StoreU(b2, d, out[2] + c + lanes);
-    hn::StoreU(a3, d, out[3] + c), hn::StoreU(b3, d, out[3] + c + lanes);
+    const auto factor = hn::Set(d, kTerm == Term::minimum ? -2 : 1);
+    for (std::size_t k = 0; k < kQueries; ++k) {
+      hn::StoreU(hn::Mul(sums[k][0], factor), d, out[k] + c);
+      hn::StoreU(hn::Mul(sums[k][1], factor), d, out[k] + c + lanes);
+    }
+  }
+}
+
+// work(rows, panel, their places in the result), for kQueries rows at a time.
+template <std::size_t kWidth, class Entry, class T, class Work>
+HWY_INLINE void by_panels(In<Entry> queries, In<Entry> panels, View<T> out, Work work) {
+  std::array<std::array<T, kWidth>, kQueries> partial{};  // for rows and centres beyond the last
+  for (std::size_t c = 0; c < out.columns; c += kWidth) {
+    const std::size_t count = std::min(kWidth, out.columns - c);
+    for (std::size_t i = 0; i < out.rows; i += kQueries) {
+      const std::size_t rows = std::min(kQueries, out.rows - i);
+      std::array<const Entry*, kQueries> x{};
+      std::array<T*, kQueries> sums{};
+      for (std::size_t k = 0; k < kQueries; ++k) {
+        x[k] = queries.row(i + std::min(k, rows - 1)).data();
+        sums[k] = count == kWidth && k < rows ? &out(i + k, c) : partial[k].data();
+      }
+      work(x.data(), panels.row(c / kWidth).data(), sums.data());
+      for (std::size_t k = 0; k < rows && count < kWidth; ++k) std::copy_n(sums[k], count, &out(i + k, c));
+    }
   }
 }
 
 template <class T>
-void distances(In<T> queries, In<T> panels, bool squared, View<T> out) {
-  std::array<std::array<T, kPanel>, 4> partial{};  // for a last panel that is not full
-  for (std::size_t c = 0; c < out.columns; c += kPanel) {
-    const std::size_t count = std::min(kPanel, out.columns - c);
-    for (std::size_t i = 0; i < out.rows; i += 4) {
-      const auto row = [&](std::size_t k) { return std::min(i + k, out.rows - 1); };
-      std::array<const T*, 4> x{};
-      std::array<T*, 4> sums{};
-      for (std::size_t k = 0; k < 4; ++k) {
-        x[k] = queries.row(row(k)).data();
-        sums[k] = count == kPanel ? &out(row(k), c) : partial[k].data();
-      }
-      const T* const panel = panels.row(c / kPanel).data();
-      squared ? four_by_panel<true>(x.data(), panel, queries.columns, sums.data())
-              : four_by_panel<false>(x.data(), panel, queries.columns, sums.data());
-      for (std::size_t k = 0; k < 4 && count < kPanel; ++k) std::copy_n(sums[k], count, &out(row(k), c));
+void terms(In<T> queries, In<T> panels, Term term, View<T> out) {
+  const auto routine = term == Term::square      ? queries_by_panel<Term::square, T>
+                       : term == Term::magnitude ? queries_by_panel<Term::magnitude, T>
+                                                 : queries_by_panel<Term::minimum, T>;
+  by_panels<kPanel, T>(queries, panels, out, [&](const T* const* x, const T* panel, T* const* sums) {
+    routine(x, panel, queries.columns, sums);
+  });
+}
+
+#if HWY_TARGET == HWY_SCALAR
+void integers_by_panel(const std::uint16_t* const* x, const std::uint16_t* panel, std::size_t width,
+                       const float* steps, float* const* out) {
+  for (std::size_t k = 0; k < kQueries; ++k) {
+    for (std::size_t c = 0; c < kIntegerPanel; ++c) {
+      double sum = 0;
+      for (std::size_t j = 0; j < width; ++j)
+        sum += double{steps[j / kRun]} * std::min(x[k][2 * j], panel[j * kIntegerPanel + c]);
+      out[k][c] = static_cast<float>(-2 * sum);
     }
   }
+}
+#else
+// out ← out + factor · integers
+template <class V>
+HWY_INLINE void add_integers(V integers, float factor, float* out) {
+  const hn::DFromV<V> d;
+  const hn::Half<decltype(d)> half;
+  const hn::Rebind<float, decltype(half)> floats;
+  const hn::RebindToSigned<decltype(floats)> wide;
+  float* const upper = out + hn::Lanes(floats);
+  const auto low = hn::ConvertTo(floats, hn::PromoteTo(wide, hn::LowerHalf(half, integers)));
+  const auto high = hn::ConvertTo(floats, hn::PromoteTo(wide, hn::UpperHalf(half, integers)));
+  hn::StoreU(hn::MulAdd(low, hn::Set(floats, factor), hn::LoadU(floats, out)), floats, out);
+  hn::StoreU(hn::MulAdd(high, hn::Set(floats, factor), hn::LoadU(floats, upper)), floats, upper);
+}
+
+void integers_by_panel(const std::uint16_t* const* x, const std::uint16_t* panel, std::size_t width,
+                       const float* steps, float* const* out) {
+  const hn::CappedTag<std::uint16_t, kIntegerPanel / 2> d;
+  const hn::Repartition<std::uint32_t, decltype(d)> pairs;
+  const std::size_t lanes = hn::Lanes(d);
+  for (std::size_t k = 0; k < kQueries; ++k) std::fill_n(out[k], kIntegerPanel, 0);
+  for (std::size_t first = 0; first < width; first += kRun) {
+    const std::size_t last = std::min(first + kRun, width);
+    for (std::size_t c = 0; c < kIntegerPanel; c += 2 * lanes) {
+      hn::Vec<decltype(d)> sums[kQueries][2];
+      for (auto& own : sums) own[0] = own[1] = hn::Zero(d);
+      for (std::size_t j = first; j < last; ++j) {
+        const auto left = hn::LoadU(d, panel + j * kIntegerPanel + c);
+        const auto right = hn::LoadU(d, panel + j * kIntegerPanel + c + lanes);
+        for (std::size_t k = 0; k < kQueries; ++k) {
+          std::uint32_t pair = 0;
+          std::memcpy(&pair, x[k] + 2 * j, sizeof pair);
+          const auto own = hn::BitCast(d, hn::Set(pairs, pair));
+          sums[k][0] = hn::Add(hn::Min(own, left), sums[k][0]);
+          sums[k][1] = hn::Add(hn::Min(own, right), sums[k][1]);
+        }
+      }
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < kQueries; ++k) {
+        add_integers(sums[k][0], -2 * steps[first / kRun], out[k] + c);
+        add_integers(sums[k][1], -2 * steps[first / kRun], out[k] + c + lanes);
+      }
+    }
+  }
+}
+#endif
+
+void minima16(In<std::uint16_t> queries, In<std::uint16_t> panels, std::span<const float> steps,
+              View<float> out) {
+  by_panels<kIntegerPanel, std::uint16_t>(
+      queries, panels, out,
+      [&](const std::uint16_t* const* x, const std::uint16_t* panel, float* const* sums) {
+        integers_by_panel(x, panel, queries.columns / 2, steps.data(), sums);
+      });
+}
+
+// exp(x) for floats from −87 to 0, as 2ᵏ exp(r) with |r| ≤ ½ log 2. Adding 1.5 · 2²³ rounds to the integer k,
+// and leaves it in the low bits. Taylor's series to r⁷ is off by 5e-9.
+template <class D, class V>
+HWY_INLINE V exp_of_floats(D d, V x) {
+  constexpr float kRounder = 0x1.8p23F;
+  const hn::RebindToSigned<D> integers;
+  const V shifted = hn::MulAdd(x, hn::Set(d, std::numbers::log2e_v<float>), hn::Set(d, kRounder));
+  const V k = hn::Sub(shifted, hn::Set(d, kRounder));
+  constexpr float kLog2Head = 0x1.62e4p-1F;  // whose product with k is exact
+  constexpr auto kLog2Tail = static_cast<float>(std::numbers::ln2 - kLog2Head);
+  const V r = hn::NegMulAdd(k, hn::Set(d, kLog2Tail), hn::NegMulAdd(k, hn::Set(d, kLog2Head), x));
+  V sum = hn::Set(d, 1.0F / 5040);
+  for (const float factorial : {720.0F, 120.0F, 24.0F, 6.0F, 2.0F, 1.0F, 1.0F})
+    sum = hn::MulAdd(sum, r, hn::Set(d, 1 / factorial));
+  const auto exponent = hn::ShiftLeft<23>(hn::BitCast(integers, shifted));
+  return hn::BitCast(d, hn::Add(hn::BitCast(integers, sum), exponent));
 }
 
 // exp(−s). Far below the precision of T it is 0, which keeps subnormal numbers out of later products.
 template <class D, class V>
 HWY_INLINE V decay(D d, V s) {
-  const V cutoff = hn::Set(d, sizeof(hn::TFromD<D>) == 4 ? 30 : 200);
-  return hn::IfThenElseZero(hn::Lt(s, cutoff), hn::Exp(d, hn::Neg(hn::Min(s, cutoff))));
+  if constexpr (std::is_same_v<hn::TFromD<D>, float>) {
+    return hn::IfThenElseZero(hn::Lt(s, hn::Set(d, 30)), exp_of_floats(d, hn::Neg(s)));
+  } else {
+    const V cutoff = hn::Set(d, 200);
+    return hn::IfThenElseZero(hn::Lt(s, cutoff), hn::Exp(d, hn::Neg(hn::Min(s, cutoff))));
+  }
 }
 
 template <Family kFamily, class D, class V>
@@ -121,12 +225,8 @@ void finish(const Kernel& kernel, std::span<T> values, T norm, const T* norms) {
 }
 
 // Dispatch takes plain functions.
-void distances32(In<float> x, In<float> panels, bool squared, View<float> out) {
-  distances(x, panels, squared, out);
-}
-void distances64(In<double> x, In<double> panels, bool squared, View<double> out) {
-  distances(x, panels, squared, out);
-}
+void terms32(In<float> x, In<float> panels, Term term, View<float> out) { terms(x, panels, term, out); }
+void terms64(In<double> x, In<double> panels, Term term, View<double> out) { terms(x, panels, term, out); }
 void finish32(const Kernel& kernel, std::span<float> values, float norm, const float* norms) {
   finish(kernel, values, norm, norms);
 }
@@ -140,16 +240,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bary::simd {
 
-HWY_EXPORT(distances32);
-HWY_EXPORT(distances64);
+HWY_EXPORT(terms32);
+HWY_EXPORT(terms64);
+HWY_EXPORT(minima16);
 HWY_EXPORT(finish32);
 HWY_EXPORT(finish64);
 
-void distances(In<float> queries, In<float> panels, bool squared, View<float> out) {
-  HWY_DYNAMIC_DISPATCH(distances32)(queries, panels, squared, out);
+void sum_terms(In<float> queries, In<float> panels, Term term, View<float> out) {
+  HWY_DYNAMIC_DISPATCH(terms32)(queries, panels, term, out);
 }
-void distances(In<double> queries, In<double> panels, bool squared, View<double> out) {
-  HWY_DYNAMIC_DISPATCH(distances64)(queries, panels, squared, out);
+void sum_terms(In<double> queries, In<double> panels, Term term, View<double> out) {
+  HWY_DYNAMIC_DISPATCH(terms64)(queries, panels, term, out);
+}
+void integer_minima(In<std::uint16_t> queries, In<std::uint16_t> panels, std::span<const float> steps,
+                    View<float> out) {
+  HWY_DYNAMIC_DISPATCH(minima16)(queries, panels, steps, out);
 }
 void finish(const Kernel& kernel, std::span<float> values, float norm, const float* norms) {
   HWY_DYNAMIC_DISPATCH(finish32)(kernel, values, norm, norms);

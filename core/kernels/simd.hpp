@@ -9,9 +9,19 @@ namespace bary::simd {
 // Centres lie in panels of this many: feature 0 of each, then feature 1 of each, and so on.
 inline constexpr std::size_t kPanel = 32;
 
-// out(i, c) = Σⱼ |xᵢⱼ − centre_cj|ᵖ, with p = 2 if `squared` and 1 otherwise. A row of `panels` is a panel.
-void distances(In<float> queries, In<float> panels, bool squared, View<float> out);
-void distances(In<double> queries, In<double> panels, bool squared, View<double> out);
+// Of a feature x and a centre's c. The minimum takes two instructions, where |x − c| takes three.
+enum class Term { square, magnitude, minimum };  // (x − c)², |x − c| and −2 min(x, c)
+
+// out(i, c) = the sum of that term over the features. A row of `panels` is a panel.
+void sum_terms(In<float> queries, In<float> panels, Term term, View<float> out);
+void sum_terms(In<double> queries, In<double> panels, Term term, View<double> out);
+
+// That sum of minima for integers, in panels of their own. Each run of features counts in units of its step,
+// and its sum fits in 16 bits. A query holds each integer twice.
+inline constexpr std::size_t kIntegerPanel = 64;
+inline constexpr std::size_t kRun = 32;
+void integer_minima(In<std::uint16_t> queries, In<std::uint16_t> panels, std::span<const float> steps,
+                    View<float> out);
 
 // values[c] ← the kernel's value, given its distance or inner product as values[c] + norm + norms[c].
 void finish(const Kernel& kernel, std::span<float> values, float norm, const float* norms);

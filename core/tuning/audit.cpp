@@ -83,13 +83,18 @@ std::optional<HeldOut> Holdout::audit_by_removal(const Parts& parts, Ridge& solv
     const auto chosen = take_blocks(left, at_once);
     if (chosen.empty()) break;
     const Parts removed{parts.rows.select(chosen), pick(parts.outputs, chosen), pick(parts.weights, chosen)};
-    auto expansion = solver.without(source_of(space, removed, 0));
-    if (!expansion) break;
-    const Fit fit{Link::folded, predictor_of(std::move(*expansion), options_.resources.device), {}};
+    auto without = solver.without(source_of(space, removed, 0));
+    if (!without) break;
+    const Fit fit{Link::folded, predictor_of(std::move(without->expansion), options_.resources.device), {}};
     Model model(space, record_of(fit, learner_.name, space, problem_.data, parts));
     Problem examples = problem_.select(chosen);
-    auto predictions = model.decode(examples.data, monitor_);
-    held_out.folds.push_back({std::move(examples), std::move(predictions), whole_, std::move(model)});
+    Matrix<double> values = std::move(without->values);
+    if (values.rows() == 0) values = model.values(examples.data.features);
+    auto queries = sdk::Queries::from_rows(values.span(), values.columns());
+    queries.inputs = examples.data.inputs;
+    auto predictions = space.decode_folded(queries);
+    held_out.folds.push_back(
+        {std::move(examples), std::move(predictions), whole_, std::move(model), std::move(values)});
     const double error = standard_error(held_out.losses(), held_out.weights());
     if (error <= budget::kAuditError * std::abs(held_out.mean_loss()) ||
         options_.resources.deadline.has_passed())

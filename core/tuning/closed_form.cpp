@@ -1,5 +1,6 @@
 #include <bary/algebra/eigen.hpp>
 #include <bary/learners/sketch.hpp>
+#include <bary/model/predictors/expansion.hpp>
 #include <bary/tuning/closed_form.hpp>
 
 namespace bary {
@@ -106,7 +107,17 @@ Errors ClosedForm::errors_of(In<double> predicted, In<double> values) const {
   return errors;
 }
 
+In<double> ClosedForm::targets() const {
+  if (blocks_.blocks() > 0 || !(is_folded() || decoded_.empty())) return {};
+  return embedding().outputs;
+}
+
 Errors ClosedForm::errors(const Ridge& ridge, const Rows& others) const {
+  if (ridge.expansion().width() > 0) {
+    Matrix<double> predicted(others.size(), ridge.expansion().width());
+    predictor_of(ridge.expansion(), ridge.settled().device)->evaluate(others, predicted.view());
+    return errors_of(predicted, predicted);
+  }
   const Matrix<double>& targets = embedding().outputs;
   if (blocks_.blocks() > 0 && (is_folded() || decoded_.empty())) {
     const Matrix<double> predicted = ridge.held_out_values(blocks_, targets);

@@ -41,6 +41,9 @@ class ClosedForm {
   ClosedForm(std::vector<Array> outputs, RowWeights weights, Partition blocks, Problem queries, double share);
 
   const Problem& queries() const { return queries_; }
+  // To which the regression is best fitted: without blocks, the embedding if that is all that counts; or
+  // none.
+  In<double> targets() const;
   // `others` are the queries' transformed rows, if they are not the regression's own.
   Errors errors(const Ridge& ridge, const Rows& others) const;
   const Errors& constant_errors() const;

@@ -18,10 +18,12 @@ struct HeldOut {
     std::vector<Decoded> predictions;
     std::shared_ptr<const Problem> training;  // that a constant prediction would learn from
     std::optional<Model> model{};             // unless the predictions came in closed form
-    Matrix<double> folded{};                  // if they did, and the space folds
+    Matrix<double> folded{};                  // what they were decoded from, if that has been kept
 
     // What the predictions of a table were decoded from, unless that is weights in closed form.
-    Matrix<double> values() const { return model ? model->values(examples.data.features) : folded; }
+    Matrix<double> values() const {
+      return model && folded.rows() == 0 ? model->values(examples.data.features) : folded;
+    }
   };
 
   std::vector<Fold> folds{};

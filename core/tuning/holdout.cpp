@@ -84,6 +84,42 @@ bool Holdout::prepare(Effort effort) {
   return examples() > 0;
 }
 
+bool Holdout::prepare_trials(Effort effort) {
+  const Space& space = problem_.space;
+  const bool is_large = effort.parts >= budget::kTwoSampleRows && problem_.size() >= 2 * effort.parts;
+  const bool is_narrow =
+      space.folds() && !folds_with_gaps(space) && layout_of(space).width <= budget::kSketchColumns;
+  if (tuning_.closed_form && !effort.fits && is_large && is_narrow && options_.validation == nullptr) {
+    begin(effort);
+    if (can_hold_out() && prepare_two_samples()) return true;
+  }
+  return prepare(effort);
+}
+
+// Blocks go to the two in turn, so that each is as far from the sample as the closed form would leave it.
+bool Holdout::prepare_two_samples() {
+  constexpr std::size_t kFewestBlocks = 20;
+  auto chosen = by_category(problem_.data, folds_.order);
+  chosen.resize(2 * effort_.parts);
+  std::ranges::sort(chosen, {}, [&](std::size_t i) { return std::pair(folds_.block[i], i); });
+  std::array<std::vector<std::size_t>, 2> sides;
+  std::size_t blocks = 0;
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    if (k == 0 || folds_.block[chosen[k]] != folds_.block[chosen[k - 1]]) ++blocks;
+    sides.at(blocks % 2).push_back(chosen[k]);
+  }
+  if (blocks < kFewestBlocks || 2 * std::min(sides[0].size(), sides[1].size()) < effort_.parts) return false;
+  auto [sample, queries] = divide(problem_, sides[0], sides[1]);
+  score_on(std::move(sample), queries);
+  return true;
+}
+
+void Holdout::score_on(Problem sample, const Problem& queries) {
+  closed_forms_.push_back(
+      std::make_unique<ClosedForm>(sample.outputs, sample.data.weights, Partition(), queries, 1));
+  trial_folds_.push_back({std::make_shared<const Problem>(std::move(sample)), queries});
+}
+
 void Holdout::prepare_fits() {
   double numbers_left = tuning_.held_numbers;
   double parts_left = std::min<double>(tuning_.held_parts, effort_.most);
@@ -134,13 +170,9 @@ bool Holdout::prepare_closed_form() {
   effort_.parts = std::min<std::size_t>(effort_.parts, 2 + std::sqrt(room / budget::kBytesPerTrialEntry));
   const std::size_t size = std::min(effort_.parts, problem_.size());
   if (options_.validation != nullptr) {
-    const auto sample = std::make_shared<const Problem>(
-        problem_.select(Random(options_.resources.seed).subset(problem_.size(), size)));
     const Problem all = validation();
-    const Problem queries = all.select(indices(std::min(all.size(), 2 * effort_.parts)));
-    closed_forms_.push_back(
-        std::make_unique<ClosedForm>(sample->outputs, sample->data.weights, Partition(), queries, 1));
-    trial_folds_.push_back({sample, queries});
+    score_on(problem_.select(Random(options_.resources.seed).subset(problem_.size(), size)),
+             all.select(indices(std::min(all.size(), 2 * effort_.parts))));
     return true;
   }
   auto chosen = by_category(problem_.data, folds_.order);
@@ -329,14 +361,9 @@ std::string Holdout::describe_fits(std::size_t parts) const {
 
 Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
   RidgeOptions options = trial_resources().with(settings);
-  // A small fit would take double precision, which costs nothing once, and much in a hundred trials.
-  constexpr std::size_t kFewRows = 200;
-  const bool is_open = options.precision == Precision::automatic && options.most_centers >= parts.size() &&
-                       parts.size() > kFewRows;
-  if (is_open && settings.kernel.family != Family::linear &&
-      single_suffices({settings.kernel, parts.rows}, options.lambda, parts.weights))
-    options.precision = Precision::single;
-  return {RowSource::of(parts.rows, {}, options.seed, parts.weights), options, monitor_};
+  options.rough = true;
+  return {RowSource::of(parts.rows, closed_forms_.front()->targets(), options.seed, parts.weights), options,
+          monitor_};
 }
 
 HeldOut Holdout::predict(const Candidate& candidate, const Anchor& anchor) const {

@@ -44,6 +44,9 @@ class Holdout {
   bool can_hold_out() const { return options_.validation != nullptr || folds_.count >= 2; }
   // For trials of that effort; with 0 parts, of the final fit's. False if nothing can be held out.
   bool prepare(Effort effort);
+  // Likewise, for trials that are only run. Where rows are plenty, fitting to one sample and scoring another
+  // is as telling as the closed form, and several times as quick.
+  bool prepare_trials(Effort effort);
   // Likewise, but each fold is a tenth of a series, and learns from the rows before it. False unless the
   // table has a clock, and the split is left open.
   bool prepare_forecasts(Effort effort);
@@ -95,6 +98,8 @@ class Holdout {
   void begin(Effort effort);
   void prepare_fits();
   bool prepare_closed_form();
+  bool prepare_two_samples();
+  void score_on(Problem sample, const Problem& queries);
   const Space& space_without(std::size_t fold) const;
   // `scored` are examples of the problem, and `rows` their rows in `fitted`.
   ClosedForms closed_forms(const Problem& fitted, std::span<const std::size_t> scored,

@@ -104,11 +104,12 @@ class Planner {
     const bool is_large = direct.size > budget::kFactoredRows;
     const bool must = options_.method == Method::iterative || source_.team.size > 1;
     const bool has_targets = !source_.origin.empty();
-    const bool is_dear = has_targets && factoring_cost(direct) > budget::kLittleWork &&
+    const bool is_dear = has_targets &&
+                         factoring_cost(direct) > budget::kLittleWork / (options_.rough ? 20 : 1) &&
                          (is_large || options_.precision != Precision::twice);
     if (!must && !is_dear && (fits(direct) || !has_targets)) return direct;
     const Plan iterative = whole(direct.size);
-    const bool gains = is_large || 2 * whole_cost(iterative) < factoring_cost(direct);
+    const bool gains = is_large || whole_cost(iterative) * (options_.rough ? 1 : 2) < factoring_cost(direct);
     return must || gains || !fits(direct) ? iterative : direct;
   }
 
@@ -119,7 +120,8 @@ class Planner {
     Plan plan{Solver::exact, n};
     plan.iterations = 1;
     plan.precision = precision_for(plan);
-    const double rank = std::sqrt(product_cost(plan) / own_rows() / item_bytes(plan) * 4);
+    const double rank = std::sqrt(product_cost(plan) / own_rows() / item_bytes(plan) *
+                                  (keeps_kernel(source_, options_) ? 4 : 1));
     plan.sample = std::min(n, static_cast<std::size_t>(std::clamp(rank, kFewestRank, kMostRank)));
     if (getenv("XR")) plan.sample = atoi(getenv("XR"));
     while (plan.sample > kFewestRank && !fits(plan)) plan.sample = plan.sample * 3 / 4;
@@ -131,20 +133,32 @@ class Planner {
 
   Precision precision_for(const Plan& plan) const {
     if (options_.precision != Precision::automatic) return options_.precision;
-    if (plan.solver == Solver::primal || source_.size <= budget::kDoubleRows) return Precision::twice;
-    const Basis basis{options_.kernel, source_.draw(budget::kDoubleRows)};
-    // Whitening damps the directions below the centres' jitter, which is harmless if λ damps them more, or if
-    // there are none.
+    // Double precision costs a small fit nothing once, and much in a hundred trials.
+    constexpr std::size_t kFewRows = 200;
+    const bool is_trial =
+        options_.rough && plan.solver == Solver::exact && options_.kernel.family != Family::linear;
+    if (plan.solver == Solver::primal || source_.size <= (is_trial ? kFewRows : budget::kDoubleRows))
+      return Precision::twice;
+    const Basis basis{options_.kernel, source_.draw(kProbedRows)};
+    const bool single =
+        plan.solver == Solver::exact ? single_may_solve(plan, basis) : single_may_whiten(plan, basis);
+    return source_.team.agree(single) ? Precision::single : Precision::twice;
+  }
+
+  // Errors of rounding are not all alike, so their norm grows as √n and not as n. A trial can afford to count
+  // on that, and so can the iteration, which measures what rounding has cost it.
+  bool single_may_solve(const Plan& plan, const Basis& basis) const {
+    const double root = std::sqrt(static_cast<double>(plan.size));
+    const double boldness = plan.iterations > 0 ? root : options_.rough ? root / 2 : 1;
+    return single_suffices(basis, boldness * options_.lambda, source_.weights);
+  }
+
+  // Whitening damps the directions below the centres' jitter, which is harmless if λ damps them more, or if
+  // there are none.
+  bool single_may_whiten(const Plan& plan, const Basis& basis) const {
     const Probe kernel = probe(basis);
     const double noise = std::max(30 * kernel.rounding, kCentreJitter<float> * kernel.diagonal);
-    const double lambda = options_.lambda * (options_.rough ? 10 : 1);
-    // The iteration measures what rounding has cost it, so it may try where a factor could not be trusted.
-    constexpr double kBolder = 30;
-    const bool single =
-        plan.solver == Solver::exact
-            ? single_suffices(basis, lambda * (plan.iterations > 0 ? kBolder : 1), source_.weights)
-            : centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
-    return source_.team.agree(single) ? Precision::single : Precision::twice;
+    return centres_exceed(plan.size, 30 * noise - options_.lambda * plan.size);
   }
 
   // Whether every eigenvalue of the centres' kernel matrix is above `floor`.
@@ -180,10 +194,10 @@ class Planner {
   }
 
   double whole_cost(const Plan& plan) const {
-    constexpr double kProducts = 20;  // the preconditioner's worth among them
+    const double products = options_.rough ? 12 : 20;  // the preconditioner's worth among them
     const double first =
         own_rows() * static_cast<double>(plan.size) / 2 * kernel_cost() * item_bytes(plan) / 4;
-    return first + kProducts * product_cost(plan);
+    return first + products * product_cost(plan);
   }
 
   double direct_cost(const Plan& plan) const {

@@ -8,8 +8,7 @@ namespace bary {
 namespace {
 
 Basis sample_of(const Basis& basis) {
-  constexpr std::size_t kRows = 128;
-  return {basis.kernel, basis.centres.select(Random(0).subset(basis.centres.size(), kRows))};
+  return {basis.kernel, basis.centres.select(Random(0).subset(basis.centres.size(), kProbedRows))};
 }
 
 template <class T>

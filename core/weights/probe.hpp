@@ -5,6 +5,8 @@
 
 namespace bary {
 
+inline constexpr std::size_t kProbedRows = 128;
+
 struct Probe {
   double diagonal = 0;  // its mean
   double rounding = 0;  // ‖error of K in single precision‖ / n

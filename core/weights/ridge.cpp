@@ -154,12 +154,13 @@ Matrix<double> Ridge::held_out_values(const Partition& blocks, In<double> target
   return values;
 }
 
-std::optional<Expansion> Ridge::without(const RowSource& rows) {
+std::optional<Ridge::Without> Ridge::without(const RowSource& rows) {
   if (source_.team.size > 1) return std::nullopt;
   auto solution = system_->solve_without(rows, (options_.lambda + least_lambda()) * source_.mass);
   if (!solution) return std::nullopt;
-  return Expansion{expansion_.basis, std::move(solution->coefficients), std::move(solution->bias),
-                   plan_.precision};
+  return Without{
+      {expansion_.basis, std::move(solution->coefficients), std::move(solution->bias), plan_.precision},
+      std::move(solution->left_out)};
 }
 
 }  // namespace bary

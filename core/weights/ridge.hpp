@@ -52,7 +52,11 @@ class Ridge {
   Matrix<double> held_out_values(const Partition& blocks, In<double> targets) const;
   // The fit without these of its rows, on the same centres; nothing if that would cost a second fit, or
   // fails. After it, `weights` and the two above are of no use.
-  std::optional<Expansion> without(const RowSource& rows);
+  struct Without {
+    Expansion expansion;
+    Matrix<double> values;  // at those rows; none unless they come at no cost
+  };
+  std::optional<Without> without(const RowSource& rows);
 
  private:
   std::optional<RidgeOptions> next_resort() const;

@@ -58,6 +58,7 @@ struct RidgeSolution {
   std::vector<double> bias;
   double jitter = 0;
   std::size_t iterations = 0;
+  Matrix<double> left_out{};  // its values at the rows that it is without, if they come at no cost
 };
 
 // With the hat matrix H, whose rows are the weights of the training rows, let P be any multiple of W (I − H).

@@ -42,7 +42,7 @@ class Whole final : public RidgeSystem {
     if (!equations_->is_definite()) return std::nullopt;
     if (!kernel_) choose_kernel(*equations_);
     XT("kernel");
-    return solve_targets(*equations_, solution_, tolerance());
+    return solve_targets(*equations_, solution_, tolerance(), {});
   }
 
   bool lacks_precision() const override { return lacks_precision_; }
@@ -63,7 +63,8 @@ class Whole final : public RidgeSystem {
     const Equations& equations = equations_.value();
     as_matrix(alpha).rowwise() = as_row(equations.shares());
     Matrix<double> residual;
-    if (solve_rows(equations, Matrix<double>(out), alpha, residual, kTighter * tolerance()).broken) throw unsolvable();
+    if (solve_rows(equations, Matrix<double>(out), alpha, residual, kTighter * tolerance()).broken)
+      throw unsolvable();
     assign(out, alpha.view());
   }
 
@@ -74,7 +75,8 @@ class Whole final : public RidgeSystem {
   // It starts from nothing, since the last solution has seen those rows. It need not be as exact.
   std::optional<RidgeSolution> solve_without(const RowSource& rows, double ridge) override {
     std::vector<bool> is_removed(size());
-    for (const std::size_t i : positions_in(task_.source.all, rows.all)) is_removed[i] = true;
+    const std::vector<std::size_t> removed = positions_in(task_.source.all, rows.all);
+    for (const std::size_t i : removed) is_removed[i] = true;
     std::vector<std::size_t> order = order_;
     std::erase_if(order, [&](std::size_t i) { return is_removed[i]; });
     equations_.reset();
@@ -82,7 +84,7 @@ class Whole final : public RidgeSystem {
     const Equations equations(task_, ridge, std::move(order), task_.plan.sample / 2 + 1);
     if (!equations.is_definite()) return std::nullopt;
     Matrix<double> solution(targets_.rows(), size());
-    return solve_targets(equations, solution, kLooser * task_.options.tolerance);
+    return solve_targets(equations, solution, kLooser * task_.options.tolerance, removed);
   }
 
  private:
@@ -90,11 +92,10 @@ class Whole final : public RidgeSystem {
 
   std::size_t size() const { return task_.basis.size(); }
   const Team& team() const { return task_.source.team; }
-  // An error of 5% in the fit adds 0.25% to its squared error. Where a factor would be the other
-  // choice, it is held closer.
+  // An error of 5% in the fit adds 0.25% to its squared error. Where a factor would be the other choice, the
+  // final fit is held closer.
   double tolerance() const {
-    if (task_.options.rough) return kLooser * task_.options.tolerance;
-    return task_.options.tolerance * (size() > budget::kFactoredRows ? 5 : 1);
+    return task_.options.tolerance * (task_.options.rough || size() > budget::kFactoredRows ? 5 : 1);
   }
 
   // The processes' batches, by rank, are the rows in their order. A constant column is all bias.
@@ -168,11 +169,12 @@ class Whole final : public RidgeSystem {
       steps += state.steps;
       state.steps = steps;
       XT("improved ", steps);
-      const bool drifts = state.converged && team().agree((equations.drift(y, x, residual) >
-                                                           equations.allowance(y, x, kDriftShare * tolerance))
-                                                              .any());
-      if (getenv("XS")) XT("drift ",
-         std::sqrt((equations.drift(y, x, residual) / equations.allowance(y, x, 1)).maxCoeff()));
+      const bool drifts =
+          state.converged &&
+          team().agree(
+              (equations.drift(y, x, residual) > equations.allowance(y, x, kDriftShare * tolerance)).any());
+      if (getenv("XS"))
+        XT("drift ", std::sqrt((equations.drift(y, x, residual) / equations.allowance(y, x, 1)).maxCoeff()));
       state.converged = state.converged && !drifts;
       if (state.converged || state.late) return state;
       if (!is_rough_) {
@@ -189,8 +191,8 @@ class Whole final : public RidgeSystem {
     }
   }
 
-  std::optional<RidgeSolution> solve_targets(const Equations& equations, Matrix<double>& x,
-                                             double tolerance) {
+  std::optional<RidgeSolution> solve_targets(const Equations& equations, Matrix<double>& x, double tolerance,
+                                             std::span<const std::size_t> removed) {
     RidgeSolution solution{Matrix<double>(task_.targets(), size()), task_.source.origin};
     as_row(solution.bias) += as_row(means_);
     if (varying_.empty()) return solution;
@@ -203,11 +205,17 @@ class Whole final : public RidgeSystem {
       solution.bias[varying_[k]] += intercepts[k];
     }
     solution.iterations = state.steps;
+    solution.left_out = Matrix<double>(removed.size(), task_.targets());
+    for (std::size_t r = 0; r < removed.size(); ++r) {
+      std::ranges::copy(solution.bias, solution.left_out.row(r).begin());
+      for (std::size_t k = 0; k < varying_.size(); ++k)
+        solution.left_out(r, varying_[k]) += targets_(k, removed[r]) - residual(k, removed[r]);
+    }
     return solution;
   }
 
   RidgeTask task_;
-  std::vector<std::size_t> order_;  // of the rows' neighbourhoods
+  std::vector<std::size_t> order_;    // of the rows' neighbourhoods
   std::vector<double> means_;         // of the targets' columns, less their origin; 0 without an intercept
   std::vector<std::size_t> varying_;  // the columns that are solved for
   Matrix<double> targets_;            // those, less their means, as rows

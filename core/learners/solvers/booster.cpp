@@ -58,6 +58,7 @@ class Remainder {
 
   // As `grow_tree` takes them.
   Matrix<float> projected(In<float> projection) const {
+    if (projection.rows == 1) return with_weights();
     Matrix<float> rows(values_.rows(), kSteeringColumns + 1);
     multiply(values().slice_columns(0, projection.rows), Op::plain, projection, Op::plain, rows.view());
     for (std::size_t i = 0; i < rows.rows(); ++i) {
@@ -99,6 +100,15 @@ class Remainder {
   }
 
  private:
+  Matrix<float> with_weights() const {
+    Matrix<float> rows(values_.rows(), 2);
+    for (std::size_t i = 0; i < rows.rows(); ++i) {
+      rows(i, 0) = weight(i) * values_(i, 0);
+      rows(i, 1) = weight(i);
+    }
+    return rows;
+  }
+
   bool has_gaps() const { return observed_.rows() > 0; }
   float weight(std::size_t i) const { return static_cast<float>(weight_of(weights_, i)); }
 

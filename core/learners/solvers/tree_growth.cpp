@@ -1,71 +1,149 @@
-#include <bary/algebra/eigen.hpp>
+#include <cstring>
+
 #include <bary/algebra/machine.hpp>
 #include <bary/learners/solvers/tree_growth.hpp>
+#include <bary/sdk/wide.hpp>
 
 namespace bary {
 namespace {
 
-using Sums = Eigen::Array4f;  // of rows of residuals
-constexpr int kMass = kSteeringColumns;
-
 // Rounding must not decide between cuts that are as good, so the earlier stays.
 bool is_gain(double score, double best) { return score > best * (1 + 1e-5); }
-
-// The sums in each bin, node after node.
-void fill_histogram(std::span<const std::uint8_t> bins, std::span<const std::uint8_t> nodes,
-                    In<float> residuals, std::size_t count, std::span<Sums> histogram) {
-  std::ranges::fill(histogram, Sums::Zero());
-  for (std::size_t i = 0; i < bins.size(); ++i)
-    histogram[nodes[i] * count + bins[i]] += Sums::Map(&residuals(i, 0));
-}
-
-// Those of a category are shrunk, so that a rare one does not go to an end by chance.
-std::vector<std::size_t> order_of_bins(const Variable& variable, std::span<const Sums> histogram,
-                                       float penalty) {
-  constexpr float kShrinking = 3;  // times the penalty
-  auto order = indices(variable.bins());
-  if (!variable.is_category()) return order;
-  std::vector<Sums> totals(order.size(), Sums::Zero());
-  for (std::size_t first = 0; first < histogram.size(); first += order.size()) {
-    for (const std::size_t bin : order) totals[bin] += histogram[first + bin];
-  }
-  std::ranges::stable_sort(order, {}, [&](std::size_t bin) {
-    return totals[bin][0] / (totals[bin][kMass] + kShrinking * penalty);
-  });
-  return order;
-}
 
 struct ScoredCut {
   Cut cut{};
   double score = -1;
 };
 
-ScoredCut best_cut(const Variable& variable, std::span<const Sums> histogram, float penalty) {
-  const auto order = order_of_bins(variable, histogram, penalty);
-  std::vector<Sums> scores(order.size() - 1, Sums::Zero());  // of a cut after each bin, by column
-  for (std::size_t first = 0; first < histogram.size(); first += order.size()) {
-    const auto node = histogram.subspan(first, order.size());
-    Sums total = Sums::Zero();
-    for (const Sums& sums : node) total += sums;
-    if (total[kMass] == 0) continue;
-    Sums left = Sums::Zero();
-    for (std::size_t k = 0; k < scores.size(); ++k) {
-      left += node[order[k]];
-      const Sums right = total - left;
-      scores[k] +=
-          left.square() / (left[kMass] + penalty) + right.square() / (std::abs(right[kMass]) + penalty);
+// The sums of the residuals, of kWidth numbers with the mass last, for each bin of a variable and each node.
+// The nodes of one bin lie together, so that one vector takes several of them along the bins.
+template <std::size_t kWidth>
+class Histogram {
+ public:
+  // Its memory must hold zeros, and does so again after `best_cut`.
+  Histogram(const Variable& variable, std::size_t level, std::vector<float>& memory)
+      : variable_(variable), stride_(std::max(kWidth << level, kLanes)) {
+    memory.resize(std::max(memory.size(), variable.bins() * stride_));
+    sums_ = memory.data();
+  }
+
+  void add(std::size_t bin, std::size_t node, const float* residual) const {
+    add_cell(sums_ + bin * stride_ + node * kWidth, residual);
+  }
+
+  [[gnu::always_inline]] ScoredCut best_cut(float penalty) const {
+    const auto order = order_of_bins(penalty);
+    std::vector<float> totals(stride_);
+    std::vector<float> lefts(stride_);
+    for (const std::size_t bin : order) {
+      for (std::size_t k = 0; k < stride_; ++k) totals[k] += sums_[bin * stride_ + k];
     }
+    ScoredCut best;
+    std::size_t last_left = 0;
+    for (std::size_t k = 0; k < order.size(); ++k) {
+      const float score = move_left(sums_ + order[k] * stride_, lefts.data(), totals.data(), penalty);
+      if (k + 1 == order.size() || !is_gain(score, best.score)) continue;
+      best.score = score;
+      last_left = k;
+    }
+    for (const std::size_t bin : std::span(order).subspan(last_left + 1)) best.cut.send_right(bin);
+    return best;
   }
-  ScoredCut best;
-  std::size_t last_left = 0;
-  for (std::size_t k = 0; k < scores.size(); ++k) {
-    const double score = scores[k].head<kSteeringColumns>().sum();
-    if (!is_gain(score, best.score)) continue;
-    best.score = score;
-    last_left = k;
+
+ private:
+  static constexpr std::size_t kLanes = 8;
+  using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
+
+  static void add_cell(float* __restrict sums, const float* __restrict residual) {
+    for (std::size_t k = 0; k < kWidth; ++k) sums[k] += residual[k];
   }
-  for (const std::size_t bin : std::span(order).subspan(last_left + 1)) best.cut.send_right(bin);
-  return best;
+
+  // Those of a category are shrunk, so that a rare one does not go to an end by chance.
+  std::vector<std::size_t> order_of_bins(float penalty) const {
+    constexpr float kShrinking = 3;  // times the penalty
+    auto order = indices(variable_.bins());
+    if (!variable_.is_category()) return order;
+    std::vector<float> means(order.size());
+    for (const std::size_t bin : order) {
+      std::array<float, kWidth> total{};
+      for (std::size_t k = 0; k < stride_; k += kWidth) add_cell(total.data(), sums_ + bin * stride_ + k);
+      means[bin] = total.front() / (total.back() + kShrinking * penalty);
+    }
+    std::ranges::stable_sort(order, {}, [&](std::size_t bin) { return means[bin]; });
+    return order;
+  }
+
+  // Empties a bin into the left side, and returns the score of a cut after it.
+  [[gnu::always_inline]] float move_left(float* bin, float* lefts, const float* totals, float penalty) const {
+    constexpr int kLast = kWidth - 1;
+    Lanes scores{};
+    for (std::size_t k = 0; k < stride_; k += kLanes) {
+      Lanes left;
+      Lanes moved;
+      Lanes right;
+      std::memcpy(&left, lefts + k, sizeof left);
+      std::memcpy(&moved, bin + k, sizeof moved);
+      std::memcpy(&right, totals + k, sizeof right);
+      left += moved;
+      right -= left;
+      std::memcpy(lefts + k, &left, sizeof left);
+      std::fill_n(bin + k, kLanes, 0);
+      const Lanes left_mass =
+          penalty + __builtin_shufflevector(left, left, kLast, 1 | kLast, 2 | kLast, 3 | kLast, 4 | kLast,
+                                            5 | kLast, 6 | kLast, 7 | kLast);
+      Lanes right_mass = __builtin_shufflevector(right, right, kLast, 1 | kLast, 2 | kLast, 3 | kLast,
+                                                 4 | kLast, 5 | kLast, 6 | kLast, 7 | kLast);
+      right_mass = penalty + (right_mass < 0 ? -right_mass : right_mass);
+      scores += left * left / left_mass + right * right / right_mass;
+    }
+    float score = 0;
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      if (lane % kWidth != kLast) score += scores[lane];
+    }
+    return score;
+  }
+
+  const Variable& variable_;
+  std::size_t stride_;  // from one bin to the next
+  float* sums_ = nullptr;
+};
+
+struct GrowingLevel {
+  const Trees& trees;
+  In<std::uint8_t> bins;
+  In<float> residuals;
+  std::span<const std::uint8_t> nodes;
+  std::size_t level;
+};
+
+// Rows that fall in one cell wait for each other, so two variables are filled together.
+template <std::size_t kWidth>
+[[gnu::always_inline]] inline void cut_two(const GrowingLevel& at, std::span<ScoredCut> cuts) {
+  thread_local std::array<std::vector<float>, 2> memories;
+  const auto histogram = [&](std::size_t k) {
+    return Histogram<kWidth>(at.trees.binning.variables[cuts[k].cut.variable], at.level, memories.at(k));
+  };
+  const std::array histograms{histogram(0), histogram(cuts.size() - 1)};
+  const std::uint8_t* const first = at.bins.row(cuts.front().cut.variable).data();
+  const std::uint8_t* const second = at.bins.row(cuts.back().cut.variable).data();
+  const float* const residuals = at.residuals.data;
+  const auto nodes = at.nodes;
+  const bool has_two = cuts.size() == 2;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::size_t node = nodes[i];
+    histograms[0].add(first[i], node, residuals + i * kWidth);
+    if (has_two) histograms[1].add(second[i], node, residuals + i * kWidth);
+  }
+  for (std::size_t k = 0; k < cuts.size(); ++k) {
+    const std::uint32_t variable = cuts[k].cut.variable;
+    cuts[k] = histograms.at(k).best_cut(static_cast<float>(at.trees.penalty));
+    cuts[k].cut.variable = variable;
+  }
+}
+
+// Of one variable or two, which the cuts name.
+BARY_WIDE void find_cuts(const GrowingLevel& at, std::span<ScoredCut> cuts) {
+  at.residuals.columns == 2 ? cut_two<2>(at, cuts) : cut_two<kSteeringColumns + 1>(at, cuts);
 }
 
 // Fewer than all make the trees differ, and of very many it saves time.
@@ -78,20 +156,16 @@ std::size_t variables_to_try(std::size_t all) {
 
 std::vector<std::uint8_t> grow_tree(Trees& trees, In<std::uint8_t> bins, In<float> residuals,
                                     Random& random) {
-  const std::vector<Variable>& variables = trees.binning.variables;
+  const std::size_t variables = trees.binning.variables.size();
   std::vector<std::uint8_t> nodes(residuals.rows);
   for (std::size_t level = 0; level < trees.depth; ++level) {
-    const auto tried = random.subset(variables.size(), variables_to_try(variables.size()));
-    std::vector<ScoredCut> cuts(tried.size());
-    parallel_pieces(tried.size(), 16, [&](std::size_t first, std::size_t count) {
-      std::vector<Sums> histogram;
-      for (std::size_t k = first; k < first + count; ++k) {
-        const Variable& variable = variables[tried[k]];
-        histogram.resize(variable.bins() << level);
-        fill_histogram(bins.row(tried[k]), nodes, residuals, variable.bins(), histogram);
-        cuts[k] = best_cut(variable, histogram, static_cast<float>(trees.penalty));
-        cuts[k].cut.variable = tried[k];
-      }
+    std::vector<ScoredCut> cuts;
+    for (const std::size_t variable : random.subset(variables, variables_to_try(variables)))
+      cuts.push_back({{.variable = static_cast<std::uint32_t>(variable)}});
+    parallel_pieces(cuts.size(), 16, [&](std::size_t first, std::size_t count) {
+      for (std::size_t k = 0; k < count; k += 2)
+        find_cuts({trees, bins, residuals, nodes, level},
+                  std::span(cuts).subspan(first + k, std::min<std::size_t>(2, count - k)));
     });
     ScoredCut best;
     for (const ScoredCut& cut : cuts) {

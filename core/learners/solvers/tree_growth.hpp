@@ -10,8 +10,9 @@ namespace bary {
 inline constexpr std::size_t kSteeringColumns = 3;
 
 // Appends the cuts of a tree to `trees`, and returns the leaf of each row. A row of `residuals` is
-// [w r₁, w r₂, w r₃, w]. Each level takes the cut that maximises Σ ‖Σ w r‖² / (Σ w + penalty) over the new
-// nodes, among a random part of the variables. Categories are cut in the order of their means of r₁.
+// [w r₁, w r₂, w r₃, w], or [w r, w]. Each level takes the cut that maximises Σ ‖Σ w r‖² / (Σ w + penalty)
+// over the new nodes, among a random part of the variables. Categories are cut in the order of their means of
+// r₁.
 std::vector<std::uint8_t> grow_tree(Trees& trees, In<std::uint8_t> bins, In<float> residuals, Random& random);
 
 }  // namespace bary

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include <bary/algebra/machine.hpp>
 #include <bary/model/archive.hpp>
 #include <bary/model/predictors/trees.hpp>
@@ -33,6 +35,22 @@ void fill_bins(const Variable& variable, In<double> values, std::uint8_t* bins) 
   }
 }
 
+// The first bit that is set, and how many follow it, unless others lie apart. So are the cuts of a number,
+// and comparing with them takes many rows at once.
+std::optional<std::pair<std::uint8_t, std::uint8_t>> as_one_run(std::span<const std::uint64_t> bits) {
+  int first = -1;
+  int last = 0;
+  int count = 0;
+  for (int word = 0; word < std::ssize(bits); ++word) {
+    if (bits[word] == 0) continue;
+    if (first < 0) first = 64 * word + std::countr_zero(bits[word]);
+    last = 64 * word + 63 - std::countl_zero(bits[word]);
+    count += std::popcount(bits[word]);
+  }
+  if (count == 0 || count != last - first + 1) return std::nullopt;
+  return std::pair(static_cast<std::uint8_t>(first), static_cast<std::uint8_t>(last - first));
+}
+
 }  // namespace
 
 Matrix<std::uint8_t> Binning::apply(const Rows& rows) const {
@@ -49,6 +67,12 @@ Matrix<std::uint8_t> Binning::apply(const Rows& rows) const {
 void Cut::descend(In<std::uint8_t> bins, std::span<std::uint8_t> nodes) const {
   const std::uint8_t* const own = bins.row(variable).data();
   const auto sides = right;  // a copy, which a write to the nodes cannot change
+  if (const auto run = as_one_run(sides)) {
+    const auto [first, span] = *run;
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      nodes[i] = 2 * nodes[i] + static_cast<int>(static_cast<std::uint8_t>(own[i] - first) <= span);
+    return;
+  }
   for (std::size_t i = 0; i < nodes.size(); ++i)
     nodes[i] = 2 * nodes[i] + (sides[own[i] / 64] >> own[i] % 64 & 1);
 }
