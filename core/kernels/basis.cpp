@@ -237,10 +237,11 @@ void Blocks<T>::set_diagonal(std::size_t first, View<T> square) const {
     square(i, i) = trends_.empty() ? 1 : 1 + trends_[first + i] * trends_[first + i];
 }
 
-// GEMM packs the centres anew for each strip, so it wants a high one.
+// Wide centres come from memory anew for each band, so they want high ones. Tiles of narrow ones should stay
+// in the cache, and a tile of sparse ones runs to the last centre.
 template <class T>
 std::size_t Blocks<T>::band_height() const {
-  return method_ == Method::products && !postings_ ? kTile : kTile / 4;
+  return method_ == Method::differences || postings_ ? kTile / 4 : kTile;
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <bary/algebra/two_sided.hpp>
 #include <bary/kernels/device_blocks.hpp>
 #include <bary/kernels/triangle.hpp>
+#include <bary/sdk/wide.hpp>
 
 namespace bary {
 namespace {
@@ -41,6 +42,11 @@ Matrix<double> running_sums(const Matrix<T>& x) {
   return sums;
 }
 
+template <class T>
+BARY_WIDE void collect(std::span<T> y, double floor, double step, double* sums) {
+  for (std::size_t j = 0; j < y.size(); ++j) sums[j] += floor + step * y[j];
+}
+
 // Adds the products of tiles to sums in double precision. It serves one thread.
 template <class T>
 class TileProducts {
@@ -65,10 +71,6 @@ class TileProducts {
   }
 
  private:
-  static void collect(std::span<const T> y, double floor, double step, double* sums) {
-    for (std::size_t j = 0; j < y.size(); ++j) sums[j] += floor + step * y[j];
-  }
-
   In<T> x_;
   In<double> running_;  // its running sums
   Matrix<double> sums_;

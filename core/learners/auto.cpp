@@ -62,7 +62,8 @@ Fit fit_auto(const FitTask& task) {
     fit.settings.options = task.settings.options;
     return fit;
   }
-  if (task.stream != nullptr) throw UsageError("a blend needs all the rows in memory; raise --memory");
+  if (task.stream != nullptr && task.stream->all.size() == 0)
+    throw UsageError("a blend needs all the rows in memory; raise --memory");
   Fit whole{.link = Link::folded, .predictor = nullptr, .settings = task.settings};
   whole.settings.has_kernel = task.has("kernel_share");
   Blend blend;

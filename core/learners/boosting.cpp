@@ -69,6 +69,8 @@ Fit fit_boosting(const FitTask& task) {
 
   BoosterOptions options = booster_options(task, training.targets.columns());
   if (!sketch) options.steering = layout_of(space).width;
+  // Of two indicators that exclude each other, the second says nothing new.
+  if (!sketch && options.steering == 2 && layout_of(space).group == 2) options.steering = 1;
   if (folds_with_gaps(space)) options.priors = priors_of(layout_of(space));
   Forest forest =
       boost_trees(training, watches ? with_targets(watched) : BoostedRows(), options, task.monitor);

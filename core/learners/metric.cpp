@@ -101,8 +101,10 @@ void MetricCache::transform(Parts& parts, const Problem& problem, const Settings
 Transforms MetricCache::learn(const Problem& problem, const Settings& settings, const Resources& resources,
                               const Monitor& monitor) {
   constexpr std::size_t kTargetColumns = 32;
+  std::unique_lock lock(mutex_);
   const auto known = std::ranges::find(learned_, settings, &std::pair<Settings, Transforms>::first);
   if (known != learned_.end()) return known->second;
+  lock.unlock();
 
   Parts parts = metric_sample(problem, resources.seed);
   if (settings.metric == Metric::full) {
@@ -127,6 +129,7 @@ Transforms MetricCache::learn(const Problem& problem, const Settings& settings, 
                         .seed = resources.seed + parts.transforms.size(),
                         .deadline = resources.deadline};
   parts.transforms.push_back(std::make_shared<MetricMap>(descend_metric(std::move(map), task, monitor)));
+  lock.lock();
   learned_.emplace_back(settings, parts.transforms);
   return parts.transforms;
 }

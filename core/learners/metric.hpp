@@ -7,6 +7,8 @@
 // Blocks of many sparse features keep the weights that the search has given them.
 #pragma once
 
+#include <mutex>
+
 #include <bary/learners/learner.hpp>
 
 namespace bary {
@@ -15,6 +17,7 @@ namespace bary {
 bool can_learn_metric(const Space& space, const Rows& rows, const FeatureBlocks& blocks);
 
 // It remembers what it has learned, which serves any number of rows, any kernel of that distance and any λ.
+// Threads may use it at once.
 class MetricCache {
  public:
   // Fits the transforms of the settings and applies them to `parts`, which are some or all of the problem's.
@@ -26,6 +29,7 @@ class MetricCache {
                    const Monitor& monitor);
 
   std::vector<std::pair<Settings, Transforms>> learned_;
+  std::mutex mutex_;
 };
 
 // Only what the transforms depend on.

@@ -37,7 +37,11 @@ double systems_per_trial(const Problem& problem) {
 std::vector<Stage> exact_stages(const Problem& problem, std::size_t finalists) {
   const auto n = static_cast<double>(problem.size());
   const double fewer = std::cbrt(systems_per_trial(problem));
-  const double most = std::clamp<double>(0.3 * n, budget::kFewestTuningRows, budget::kMostTuningRows);
+  double most = std::clamp<double>(0.3 * n, budget::kFewestTuningRows, budget::kMostTuningRows);
+  // The final fit of many rows is by iteration, beside which trials on wide ones would be dear.
+  constexpr double kKernelWork = 5e9;  // of rows² × entries
+  const double by_width = std::sqrt(kKernelWork / (problem.data.features.entries() + 1));
+  if (n > budget::kFactoredRows) most = std::clamp<double>(by_width, budget::kTwoSampleRows, most);
   const Effort fine{static_cast<std::size_t>(most / fewer)};
   const Effort coarse =
       n > budget::kDoubleRows ? Effort{static_cast<std::size_t>(budget::kScreeningRows / fewer)} : fine;

@@ -71,9 +71,11 @@ class StreamTrainer {
                          " fit; raise --memory, or use ridge and a loss that folds"));
     }
     const std::size_t centres = options_.fixed.centers;
-    const bool exact =
-        centres == kAutoCenters ? census_.rows <= budget::kFactoredRows : centres >= census_.rows;
-    if (whole && (!why.empty() || exact))
+    // A team shares a large system, unless that is to be factorised.
+    at_hand_ = whole && (centres == kAutoCenters || centres >= census_.rows);
+    const bool is_factored = options_.fixed.method == Method::direct && centres != kAutoCenters;
+    const bool is_shared = team().size > 1 && census_.rows > budget::kFactoredRows && !is_factored;
+    if (whole && (!why.empty() || (at_hand_ && !is_shared)))
       return team().leads() ? std::optional(train(std::move(problem), options_, monitor_)) : std::nullopt;
     return fit_stream(std::move(problem), sample.drawn);
   }
@@ -199,13 +201,12 @@ class StreamTrainer {
 
   // Columns are scaled by the moments of the whole stream. A metric, with the scaling below it, is the
   // leader's.
-  Parts transformed_sample(const Problem& sample, const Transforms& cleaning,
-                           const Settings& settings) const {
+  Parts transformed_sample(const Problem& sample, const Transforms& cleaning, const Settings& settings,
+                           Search& search) const {
     Parts parts{.rows = sample.data.features, .outputs = sample.outputs, .weights = sample.data.weights};
     if (settings.metric != Metric::none) {
       Parts own = parts;
-      if (team().leads())
-        MetricCache().transform(own, sample, settings, Resources::of(options_.fixed), monitor_);
+      if (team().leads()) search.transform(own, sample, Resources::of(options_.fixed));
       parts.transforms = cleaning;
       parts.apply(shared(own.transforms));
       return parts;
@@ -226,7 +227,7 @@ class StreamTrainer {
   std::optional<Model> fit_stream(Problem sample, const std::vector<std::size_t>& drawn) {
     const Learner& learner = learner_for(space_, options_);
     Request request = request_for(options_, learner, space_);
-    request.stream_size = census_.rows;
+    request.stream_size = at_hand_ ? 0 : census_.rows;
     request.stream_mass = census_.mass;
     require_blocks(sample.data, options_);
     require_tame(sample, census_.rows, options_);
@@ -242,12 +243,13 @@ class StreamTrainer {
     Candidate best = team().leads() ? search.run() : Candidate();
     best = {shared(best.settings), shared(best.space_options)};
     if (!best.space_options.empty()) space_ = space_.with(best.space_options);
-    const Parts parts = transformed_sample(sample, cleaning, best.settings);
+    const Parts parts = transformed_sample(sample, cleaning, best.settings, search);
 
     Resources resources = final_resources(request);
     // The sample and the batches keep the rest.
     resources.memory = shared(memory_bound(resources.memory) / 4 * 3);
-    const RowSource source = source_for(parts, drawn);
+    resources.found_centers = shared(search.centres());
+    const RowSource source = at_hand_ ? share_of(parts) : source_for(parts, drawn);
     const Settings settings = shared(search.settle(best, parts.rows));
     Fit fit = learner.fit({.space = space_,
                            .parts = parts,
@@ -260,11 +262,25 @@ class StreamTrainer {
     fit.settings.metric = settings.metric;
     ModelRecord record = record_of(fit, learner.name, space_, sample.data, parts);
     record.examples = record.parts = census_.rows;
-    record.row_weights.clear();
+    if (!at_hand_) record.row_weights.clear();
     Model model(space_, std::move(record));
     annotate(model, sample, parts, std::move(fit), options_.audit || search.is_open() ? &search : nullptr,
              true, monitor_);
     return model;
+  }
+
+  // Every process has all the rows, and replays a run of them.
+  RowSource share_of(const Parts& all) const {
+    RowSource source = source_of(space_, all, options_.fixed.seed);
+    team().share(source.origin);
+    const std::size_t first = all.size() * team().rank / team().size;
+    const auto own = indices(all.size() * (team().rank + 1) / team().size - first, first);
+    source.replay = [this, run = Parts{all.rows.select(own), pick(all.outputs, own), pick(all.weights, own)}](
+                        bool targets, const RowSource::Visit& visit) {
+      replay_embedded(space_, run, targets, visit);
+    };
+    source.team = team();
+    return source;
   }
 
   RowSource source_for(const Parts& sample, const std::vector<std::size_t>& drawn) const {
@@ -292,6 +308,7 @@ class StreamTrainer {
   TrainOptions options_;
   const Monitor& monitor_;
   Census census_;
+  bool at_hand_ = false;  // the sample is all the rows, and the fit may take them all as centres
   InputColumns columns_;
   std::optional<WildTargets> wild_targets_;
   ClassWeights classes_;  // if they are balanced

@@ -17,10 +17,11 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
   const Candidate best = search.run();
   if (!best.space_options.empty()) problem.space = problem.space.with(best.space_options);
 
-  const Resources resources = final_resources(request);
+  Resources resources = final_resources(request);
+  resources.found_centers = search.centres();
   Parts parts = learner.parts(problem, {options.parts, resources.seed, resources.memory});
   parts.transforms = cleaning;
-  MetricCache().transform(parts, problem, best.settings, resources, monitor);
+  search.transform(parts, problem, resources);
   const auto fit_parts = [&] {
     return learner.fit({problem.space, parts, search.settle(best, parts.rows), resources, false, monitor});
   };

@@ -21,8 +21,12 @@ class Blender {
     if (entrants.empty() || (entrants.size() == 1 && entrants.front().member == 0)) return first_alone();
 
     if (!holdout_.prepare_forecasts(blending_.full)) holdout_.prepare(blending_.full);
-    for (const Entrant& hasty : std::exchange(entrants, {})) {
-      if (auto entrant = enter(hasty.member, hasty.options, {})) entrants.push_back(std::move(*entrant));
+    // The first member comes last, since it needs no trial if the others cannot be fitted.
+    const std::vector<Entrant> hopeful = std::exchange(entrants, {});
+    for (auto hasty = hopeful.rbegin(); hasty != hopeful.rend(); ++hasty) {
+      if (hasty->member == 0 && entrants.empty()) break;
+      if (auto entrant = enter(hasty->member, hasty->options, {}))
+        entrants.insert(entrants.begin(), std::move(*entrant));
     }
     if (blending_.deadline.has_passed()) return first_member(members(), "the time limit has passed");
     if (entrants.empty() || !(entrants.front().squares > 0)) return first_alone();

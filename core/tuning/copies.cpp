@@ -8,6 +8,7 @@
 #include <bary/model/transform.hpp>
 #include <bary/sdk/hashing.hpp>
 #include <bary/sdk/random.hpp>
+#include <bary/sdk/wide.hpp>
 #include <bary/tuning/copies.hpp>
 
 namespace bary {
@@ -120,6 +121,10 @@ Matrix<float> standard_sketch(const Dataset& data, std::span<const std::size_t> 
   return sketch;
 }
 
+BARY_WIDE void add_squared_gaps(const float* values, float own, std::span<float> squares) {
+  for (std::size_t t = 0; t < squares.size(); ++t) squares[t] += (values[t] - own) * (values[t] - own);
+}
+
 // Rows are sorted along one direction, and only those within a window of that order are compared.
 class NearRows {
  public:
@@ -168,17 +173,21 @@ class NearRows {
   Nearest nearest(std::size_t k) const {
     const std::size_t length = std::min(kWindow, order_.size());
     const std::size_t first = std::min(k - std::min(k, length / 2), order_.size() - length);
-    Eigen::ArrayXf squares = Eigen::ArrayXf::Zero(length);
+    std::vector<float> squares(length);
     for (std::size_t j = 0; j < columns_.rows(); ++j)
-      squares +=
-          (as_row(columns_.row(j).subspan(first, length)).array() - columns_(j, k)).square().transpose();
-    Nearest near;
-    for (std::size_t t = 0; t < length; ++t) {
-      if (first + t != k) near.emplace_back(std::sqrt(squares[t]), first + t);
-    }
+      add_squared_gaps(&columns_.row(j)[first], columns_(j, k), squares);
     const std::size_t count = std::min(kMostCopies, length / 2);
-    std::ranges::partial_sort(near, near.begin() + static_cast<std::ptrdiff_t>(count));
-    return {near.begin(), near.begin() + static_cast<std::ptrdiff_t>(count)};
+    Nearest near;
+    float bar = std::numeric_limits<float>::infinity();
+    for (std::size_t t = 0; t < length; ++t) {
+      if (squares[t] >= bar || first + t == k) continue;
+      const std::pair entry(squares[t], first + t);
+      near.insert(std::ranges::upper_bound(near, entry), entry);
+      if (near.size() > count) near.pop_back();
+      if (near.size() == count && count > 0) bar = near.back().first;
+    }
+    for (auto& [distance, place] : near) distance = std::sqrt(distance);
+    return near;
   }
 
   // Among random points, the neighbour after the k-th is r times as far with the chance r^(−k · dimension).

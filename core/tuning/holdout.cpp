@@ -129,6 +129,7 @@ void Holdout::prepare_fits() {
       auto [training, held_out] =
           options_.validation != nullptr ? Sides{problem_, validation()} : folds_.sides(problem_, fold);
       sides_.emplace(fold, Fold{std::make_shared<const Problem>(std::move(training)), std::move(held_out)});
+      if (fold == 0) sides_.at(fold).metrics = first_metrics_;
     }
     const auto& [training, held_out, samples, metrics] = sides_.at(fold);
     std::size_t count = 0;
@@ -265,7 +266,7 @@ std::shared_ptr<const Holdout::Sample> Holdout::sample_of(const Fold& fold,
     samples = {candidate.space_options};
     samples.drawn = std::make_shared<const Sample>(draw(*fold.training, candidate.space_options));
   }
-  auto& [of_rows, last] = samples.transformed[settings.scale];
+  auto& [of_rows, last] = samples.transformed[{settings.scale, settings_of_rows(settings).kernel.family}];
   if (last && of_rows == settings_of_rows(settings)) return last;
   last.reset();
   Sample sample{samples.drawn->space, samples.drawn->parts};

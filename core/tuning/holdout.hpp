@@ -58,11 +58,14 @@ class Holdout {
   std::size_t examples() const;
   // Frees what trials have kept for the next.
   void forget_samples();
+  // What has been learned without the first fold.
+  MetricCache& first_metrics() const { return *first_metrics_; }
+  void set_centres(std::size_t count) { options_.resources.found_centers = count; }
   // Later fits stop there.
   void set_deadline(Deadline deadline) { options_.resources.deadline = deadline; }
 
   // Both throw InputError or UsageError if the space or the learner refuses the candidate. Trials in closed
-  // form may run on many threads at once.
+  // form may run on many threads at once, and so may fits whose metrics are for different distances.
   Outcome run(const Candidate& candidate, const Anchor& anchor = {}) const;
   HeldOut predict(const Candidate& candidate, const Anchor& anchor = {}) const;
   // A trial that is not in closed form, with its models but without their predictions or a score.
@@ -79,11 +82,12 @@ class Holdout {
     Parts parts;
     std::shared_ptr<FitCache> cache = std::make_shared<FitCache>();
   };
-  // Those of the last such options: as they were drawn and, for each scale, as they were last transformed.
+  // Those of the last such options: as they were drawn and, for each scale and distance, as they were last
+  // transformed.
   struct Samples {
     Options space_options{};
     std::shared_ptr<const Sample> drawn{};
-    std::map<Scale, std::pair<Settings, std::shared_ptr<const Sample>>> transformed{};
+    std::map<std::pair<Scale, Family>, std::pair<Settings, std::shared_ptr<const Sample>>> transformed{};
   };
   struct Fold {
     std::shared_ptr<const Problem> training;
@@ -129,6 +133,7 @@ class Holdout {
   bool forecasts_ = false;                       // those folds are the late tenths of a series
   std::map<std::size_t, Fold> sides_;            // by fold, each with all that it holds out
   mutable std::map<std::size_t, Space> spaces_;  // likewise
+  std::shared_ptr<MetricCache> first_metrics_ = std::make_shared<MetricCache>();
   mutable std::mutex mutex_;
 };
 

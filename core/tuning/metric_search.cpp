@@ -1,3 +1,4 @@
+#include <bary/algebra/machine.hpp>
 #include <bary/tuning/embedding_errors.hpp>
 #include <bary/tuning/merits.hpp>
 #include <bary/tuning/metric_search.hpp>
@@ -13,7 +14,8 @@ struct MetricContender {
   double score = kInfinity;
   std::optional<HeldOut> held_out{};
   Merits merits{};
-  Trial trial{};
+  std::vector<Candidate> tried{};
+  std::vector<Trial> trials{};
 };
 
 // Steps are steered by the squared error of the embedding. Only the best under each metric is decoded.
@@ -34,14 +36,15 @@ class MetricSearcher {
       if (axes_.empty() || !search_.holdout.prepare(search_.effort)) return {best.base};
       best = best_under(*search_.given, best, kInfinity);
     } else if (search_.holdout.prepare(search_.effort) && attempt(best, start_)) {
+      take_trials(best);
       best = choose(std::move(best));
     }
     if (best.base.settings.metric == Metric::none) return {search_.best};
     if (search_.finer && search_.holdout.prepare(*search_.finer)) {
-      tried_.clear();
       best = {best.base, best.point};
       attempt(best, Point(best.point));
       improve(best);
+      take_trials(best);
     }
     return {candidate_at(axes_, best.point, best.base), std::move(trials_)};
   }
@@ -95,33 +98,54 @@ class MetricSearcher {
     return contenders;
   }
 
+  // Small fits leave threads idle, so the contenders under L1 and those under L2 go side by side.
+  static void in_two_lanes(std::span<MetricContender> contenders,
+                           const std::function<void(MetricContender&)>& work) {
+    std::vector<std::vector<MetricContender*>> lanes(2);
+    for (MetricContender& contender : contenders)
+      lanes[contender.base.settings.kernel.family == Family::laplacian ? 0 : 1].push_back(&contender);
+    std::erase_if(lanes, [](const auto& lane) { return lane.empty(); });
+    parallel_for(lanes.size(), [&](std::size_t lane) {
+      for (MetricContender* const contender : lanes[lane]) work(*contender);
+    });
+  }
+
   MetricContender best_under(Metric metric, const MetricContender& last, double to_beat) {
     auto contenders = contenders_under(metric, last);
-    for (MetricContender& contender : contenders) attempt(contender, Point(contender.point));
+    in_two_lanes(contenders, [&](MetricContender& contender) { attempt(contender, Point(contender.point)); });
     std::ranges::stable_sort(contenders, {}, &MetricContender::score);
-    for (MetricContender& contender : contenders) {
-      // A Gaussian kernel can be far from its best after a few steps of γ or λ, and the others cannot.
-      const double hope = contender.base.settings.kernel.family == Family::gaussian ? 0.2 : 0.03;
-      if (contender.score > to_beat + hope * std::abs(to_beat)) continue;
-      improve(contender);
-      to_beat = std::min(to_beat, contender.score);
-    }
+    to_beat = std::min(to_beat, contenders.front().score);
+    const auto hopeless =
+        std::stable_partition(contenders.begin(), contenders.end(), [&](const MetricContender& contender) {
+          // A Gaussian kernel can be far from its best after a few steps of γ or λ, and the others cannot.
+          const double hope = contender.base.settings.kernel.family == Family::gaussian ? 0.2 : 0.03;
+          return !search_.is_dear && contender.score <= to_beat + hope * std::abs(to_beat);
+        });
+    in_two_lanes({contenders.begin(), hopeless}, [&](MetricContender& contender) { improve(contender); });
+    for (MetricContender& contender : contenders) take_trials(contender);
     return std::ranges::min(contenders, {}, &MetricContender::score);
   }
 
-  void improve(MetricContender& contender) {
+  void take_trials(MetricContender& contender) {
+    std::ranges::move(std::exchange(contender.trials, {}), std::back_inserter(trials_));
+  }
+
+  void improve(MetricContender& contender) const {
     descend(axes_, {.effort = {}, .stride = 2, .passes = 1}, false, contender.point,
             [&](const Point& point) { return attempt(contender, point); });
   }
 
-  bool attempt(MetricContender& contender, const Point& point) {
+  bool attempt(MetricContender& contender, const Point& point) const {
     constexpr double kLeastGain = 0.005;
     const Candidate candidate = candidate_at(axes_, point, contender.base);
-    if (search_.deadline.has_passed() || std::ranges::count(tried_, candidate) > 0) return false;
-    tried_.push_back(candidate);
+    if (search_.deadline.has_passed() || std::ranges::count(contender.tried, candidate) > 0) return false;
+    contender.tried.push_back(candidate);
     auto moved = unless_refused([&] { return std::optional(measure({contender.base, point})); });
-    if (moved) trials_.push_back(moved->trial);
-    if (!moved || !(moved->score + kLeastGain * std::abs(moved->score) < contender.score)) return false;
+    if (!moved) return false;
+    contender.trials.push_back(moved->trials.front());
+    if (!(moved->score + kLeastGain * std::abs(moved->score) < contender.score)) return false;
+    moved->tried = std::move(contender.tried);
+    moved->trials = std::move(contender.trials);
     contender = std::move(*moved);
     return true;
   }
@@ -142,8 +166,8 @@ class MetricSearcher {
     }
     contender.score =
         weighted_mean(merits.squares.empty() ? merits.losses : merits.squares, held_out.weights());
-    contender.trial = outcome.trial;
-    contender.trial.score = contender.score;
+    outcome.trial.score = contender.score;
+    contender.trials = {outcome.trial};
     return contender;
   }
 
@@ -161,7 +185,6 @@ class MetricSearcher {
   const MetricSearch& search_;
   std::vector<Axis> axes_;  // of γ and λ, if they are open
   Point start_;
-  std::vector<Candidate> tried_;
   std::vector<Trial> trials_;
 };
 

@@ -18,6 +18,7 @@ struct MetricSearch {
   Effort effort;
   double final_parts = 0;
   std::optional<Effort> finer{};  // for the last steps of a metric that has won
+  bool is_dear;  // a metric then has one trial to show its gain, and is tuned only if it does
   Deadline deadline{};
   Monitor monitor{};
 };

@@ -1,4 +1,5 @@
 #include <bary/algebra/machine.hpp>
+#include <bary/tuning/centres.hpp>
 #include <bary/tuning/common_axes.hpp>
 #include <bary/tuning/copies.hpp>
 #include <bary/tuning/metric_search.hpp>
@@ -15,6 +16,11 @@ double times(double score, double factor) { return score < 0 ? score / factor : 
 bool is_larger(const ModelRecord& model, const ModelRecord& trial) {
   return 2 * model.parts > 3 * trial.parts ||
          model.predictor->rows().size() > 3 * trial.predictor->rows().size();
+}
+
+bool is_large_and_wide(const Problem& problem) {
+  constexpr double kWide = 400;
+  return problem.size() > budget::kFactoredRows && problem.data.features.entries() > kWide;
 }
 
 }  // namespace
@@ -71,15 +77,22 @@ void Search::add_axes() {
     metric_ = Metric::none;
 }
 
+RowSource Search::final_source() const {
+  RowSource source = RowSource::of(problem_.data.features, {}, 0);
+  const Layout layout = layout_of(problem_.space);
+  if (problem_.space.folds() && !layout.gaps) source.origin.resize(layout.folded_width());
+  if (request_.stream_size == 0) return source;
+  source.size = request_.stream_size;
+  source.all = {};
+  return source;
+}
+
 // Refuses now what the final fit would refuse even in single precision.
 void Search::require_feasible() const {
   RidgeOptions lightest = request_.holdout.resources.with(request_.start);
   if (!request_.start.lambda) lightest.lambda = 1;
   if (lightest.precision == Precision::automatic) lightest.precision = Precision::single;
-  RowSource source = RowSource::of(problem_.data.features, {}, 0);
-  const Layout layout = layout_of(problem_.space);
-  if (problem_.space.folds() && !layout.gaps) source.origin.resize(layout.folded_width());
-  plan_ridge(source, lightest);
+  plan_ridge(final_source(), lightest);
 }
 
 bool Search::is_open() const {
@@ -206,6 +219,7 @@ Candidate Search::run() {
   if (best_.settings.metric == Metric::none) run_stages({polishing, stages.end()}, contenders);
   if (!request_.lambdas.empty()) choose_lambda();
   monitor_.progress("tuning", 1, 1);
+  choose_centres();
   if (!tuning_.members.empty()) choose_members();
   XT("tuned");
   holdout().forget_samples();
@@ -252,6 +266,7 @@ void Search::choose_metric(const Point& point) {
                       .keeps_kernel = request_.given.contains("kernel"),
                       .effort = hasty_effort(),
                       .final_parts = static_cast<double>(std::max(problem_.size(), request_.stream_size)),
+                      .is_dear = is_large_and_wide(problem_),
                       .deadline = deadline_,
                       .monitor = monitor_.muted()};
   Effort last = within_bounds(tuning_.stages.back().effort);
@@ -264,6 +279,27 @@ void Search::choose_metric(const Point& point) {
   if (best_.settings.metric == Metric::none) return;
   held_out_.reset();
   for (Trial& trial : choice.trials) trials_.push_back(for_final_fit(trial));
+}
+
+void Search::choose_centres() {
+  const RowSource source = final_source();
+  const bool is_open = request_.holdout.resources.centers == kAutoCenters && learner_.can_take("centers");
+  if (!is_open || !tuning_.closed_form || source.origin.empty() || source.size <= budget::kFactoredRows)
+    return;
+  RidgeOptions options = request_.holdout.resources.with(best_.settings);
+  options.precision = Precision::single;  // which spares a look at rows that are not yet transformed
+  if (unbounded_plan(source, options).solver != Solver::nystrom) return;
+  centres_ = count_centres({holdout(), anchor(), best_, source.size, deadline_});
+  holdout().set_centres(centres_);
+}
+
+// A descent draws no more rows than a large table has without a fold. The metric that was judged then serves.
+void Search::transform(Parts& parts, const Problem& problem, const Resources& resources) {
+  MetricCache own;
+  const bool is_large = !sdk::has_parts(problem.space) && problem.size() >= budget::kMetricParts / 2;
+  const bool is_same = holdout_ && best_.space_options.empty();
+  MetricCache& metrics = is_large && is_same ? holdout_->first_metrics() : own;
+  metrics.transform(parts, problem, best_.settings, resources, monitor_);
 }
 
 void Search::choose_members() {

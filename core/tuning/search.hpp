@@ -3,7 +3,8 @@
 //
 //     Search search(problem, learner, {.given = {"kernel"}}, monitor);
 //     const Candidate best = search.run();
-//     ... sample and transform the parts as `best` says ...
+//     ... sample the parts as `best` says ...
+//     search.transform(parts, problem, resources);
 //     const Fit fit = learner.fit({space, parts, search.settle(best, parts.rows)});
 //
 // Before the last stages it tries a learned metric, and last of all it chooses among the learner's members,
@@ -42,6 +43,10 @@ class Search {
   // Whether anything is left to tune.
   bool is_open() const;
   Candidate run();
+  // Of the final fit, unless that is 0.
+  std::size_t centres() const { return centres_; }
+  // As the best candidate says.
+  void transform(Parts& parts, const Problem& problem, const Resources& resources);
   // The settings of the final fit, to these rows or to the stream that they stand for.
   Settings settle(const Candidate& best, const Rows& rows) const;
 
@@ -67,6 +72,7 @@ class Search {
   };
 
   void add_axes();
+  RowSource final_source() const;
   void require_feasible() const;
   Holdout& holdout();
   Holdout::Anchor anchor() const;
@@ -83,6 +89,7 @@ class Search {
   void run_stages(std::span<const Stage> stages, std::vector<Contender>& contenders);
   void choose_metric(const Point& point);
   void choose_lambda();
+  void choose_centres();
   void choose_members();
   // In closed form nλ carries, so a trial's λ is shown as that of the final fit.
   Trial for_final_fit(Trial trial) const;
@@ -100,6 +107,7 @@ class Search {
   std::vector<Trial> trials_;
   Candidate best_{request_.start};
   std::optional<HeldOut> held_out_;  // of the best
+  std::size_t centres_ = 0;
   BlendChoice blend_;
   std::atomic<std::size_t> attempts_ = 0;
   std::atomic<bool> stopped_ = false;

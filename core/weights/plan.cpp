@@ -54,11 +54,12 @@ std::size_t in_hundreds(std::size_t count) { return count < 100 ? count : count 
 // covered come on top of that floor.
 std::size_t usual_centres(std::size_t n, const RidgeOptions& options) {
   constexpr std::size_t kFewest = 1000;
-  if (options.found_centers > 0) return options.found_centers;
   const auto by_work = static_cast<std::size_t>(std::sqrt(budget::kNystromWork / n));
+  const std::size_t wanted =
+      options.found_centers > 0 ? options.found_centers : std::min(by_work, budget::kMostCentres);
   const std::size_t least =
       std::min(kFewest + count_categories(options.covered), budget::kMostCoveringCentres);
-  return in_hundreds(std::max(std::min(by_work, budget::kMostCentres), least));
+  return in_hundreds(std::max(wanted, least));
 }
 
 class Planner {
@@ -80,10 +81,11 @@ class Planner {
   // Whether it is within the budgets, as a plan must be that nobody has asked for.
   bool is_modest(const Plan& exact) const {
     if (exact.size > options_.most_centers) return false;
-    if (exact.iterations == 0) return exact.size <= budget::kFactoredRows;
-    const bool is_small = exact.size <= budget::kFactoredRows;
-    return is_small || (exact.size <= budget::kWholeRows && !source_.origin.empty() &&
-                        whole_cost(exact) * static_cast<double>(source_.team.size) <= budget::kWholeWork);
+    if (exact.size <= budget::kFactoredRows) return true;
+    // Centres have been counted where the final fit needs them, and a trial must be like it.
+    if (exact.iterations == 0 || options_.found_centers > 0) return false;
+    return (exact.size <= budget::kWholeRows && !source_.origin.empty() &&
+            whole_cost(exact) * static_cast<double>(source_.team.size) <= budget::kWholeWork);
   }
 
   // Nyström's by the direct solver. Processes must agree, so the leader's clock counts.
@@ -105,7 +107,7 @@ class Planner {
     const bool must = options_.method == Method::iterative || source_.team.size > 1;
     const bool has_targets = !source_.origin.empty();
     const bool is_dear = has_targets &&
-                         factoring_cost(direct) > budget::kLittleWork / (options_.rough ? 20 : 1) &&
+                         factoring_cost(direct) > budget::kLittleWork / (options_.rough ? 8 : 1) &&
                          (is_large || options_.precision != Precision::twice);
     if (!must && !is_dear && (fits(direct) || !has_targets)) return direct;
     const Plan iterative = whole(direct.size);
@@ -338,8 +340,9 @@ Plan plan_ridge(const RowSource& source, const RidgeOptions& options) {
   }
   const Plan wanted =
       automatic || exact ? planner.with(Solver::exact, n) : planner.with(Solver::nystrom, options.centers);
-  const bool at_hand =
-      wanted.solver == Solver::exact ? source.all.size() > 0 : wanted.size <= source.most_drawn;
+  const bool is_shareable = source.team.size == 1 || wanted.iterations > 0;
+  const bool at_hand = wanted.solver == Solver::exact ? source.all.size() > 0 && is_shareable
+                                                      : wanted.size <= source.most_drawn;
   const bool modest = !automatic || (planner.is_modest(wanted) && planner.is_in_time(wanted));
   if (planner.fits(wanted) && at_hand && modest) return wanted;
 

@@ -20,25 +20,31 @@ struct ScoredCut {
 template <std::size_t kWidth>
 class Histogram {
  public:
-  // Its memory must hold zeros, and does so again after `best_cut`.
+  typedef float Cell __attribute__((vector_size(kWidth * sizeof(float))));  // NOLINT(modernize-use-using)
+
+  Histogram() = default;
+  // Its memory must hold zeros, and does so again after `find_cut`.
   Histogram(const Variable& variable, std::size_t level, std::vector<float>& memory)
-      : variable_(variable), stride_(std::max(kWidth << level, kLanes)) {
+      : variable_(&variable), stride_(std::max(kWidth << level, kLanes)) {
     memory.resize(std::max(memory.size(), variable.bins() * stride_));
     sums_ = memory.data();
   }
 
-  void add(std::size_t bin, std::size_t node, const float* residual) const {
-    add_cell(sums_ + bin * stride_ + node * kWidth, residual);
+  void add(std::size_t bin, std::size_t node, Cell residual) const {
+    float* const place = sums_ + bin * stride_ + node * kWidth;
+    Cell sums;
+    std::memcpy(&sums, place, sizeof sums);
+    sums += residual;
+    std::memcpy(place, &sums, sizeof sums);
   }
 
-  [[gnu::always_inline]] ScoredCut best_cut(float penalty) const {
+  [[gnu::always_inline]] void find_cut(float penalty, ScoredCut& best) const {
     const auto order = order_of_bins(penalty);
     std::vector<float> totals(stride_);
     std::vector<float> lefts(stride_);
     for (const std::size_t bin : order) {
       for (std::size_t k = 0; k < stride_; ++k) totals[k] += sums_[bin * stride_ + k];
     }
-    ScoredCut best;
     std::size_t last_left = 0;
     for (std::size_t k = 0; k < order.size(); ++k) {
       const float score = move_left(sums_ + order[k] * stride_, lefts.data(), totals.data(), penalty);
@@ -47,27 +53,26 @@ class Histogram {
       last_left = k;
     }
     for (const std::size_t bin : std::span(order).subspan(last_left + 1)) best.cut.send_right(bin);
-    return best;
   }
 
  private:
   static constexpr std::size_t kLanes = 8;
   using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
 
-  static void add_cell(float* __restrict sums, const float* __restrict residual) {
-    for (std::size_t k = 0; k < kWidth; ++k) sums[k] += residual[k];
-  }
-
   // Those of a category are shrunk, so that a rare one does not go to an end by chance.
   std::vector<std::size_t> order_of_bins(float penalty) const {
     constexpr float kShrinking = 3;  // times the penalty
-    auto order = indices(variable_.bins());
-    if (!variable_.is_category()) return order;
+    auto order = indices(variable_->bins());
+    if (!variable_->is_category()) return order;
     std::vector<float> means(order.size());
     for (const std::size_t bin : order) {
-      std::array<float, kWidth> total{};
-      for (std::size_t k = 0; k < stride_; k += kWidth) add_cell(total.data(), sums_ + bin * stride_ + k);
-      means[bin] = total.front() / (total.back() + kShrinking * penalty);
+      float sum = 0;
+      float mass = kShrinking * penalty;
+      for (std::size_t k = bin * stride_; k < (bin + 1) * stride_; k += kWidth) {
+        sum += sums_[k];
+        mass += sums_[k + kWidth - 1];
+      }
+      means[bin] = sum / mass;
     }
     std::ranges::stable_sort(order, {}, [&](std::size_t bin) { return means[bin]; });
     return order;
@@ -103,8 +108,8 @@ class Histogram {
     return score;
   }
 
-  const Variable& variable_;
-  std::size_t stride_;  // from one bin to the next
+  const Variable* variable_ = nullptr;
+  std::size_t stride_ = 0;  // from one bin to the next
   float* sums_ = nullptr;
 };
 
@@ -116,34 +121,43 @@ struct GrowingLevel {
   std::size_t level;
 };
 
-// Rows that fall in one cell wait for each other, so two variables are filled together.
-template <std::size_t kWidth>
-[[gnu::always_inline]] inline void cut_two(const GrowingLevel& at, std::span<ScoredCut> cuts) {
-  thread_local std::array<std::vector<float>, 2> memories;
-  const auto histogram = [&](std::size_t k) {
-    return Histogram<kWidth>(at.trees.binning.variables[cuts[k].cut.variable], at.level, memories.at(k));
-  };
-  const std::array histograms{histogram(0), histogram(cuts.size() - 1)};
-  const std::uint8_t* const first = at.bins.row(cuts.front().cut.variable).data();
-  const std::uint8_t* const second = at.bins.row(cuts.back().cut.variable).data();
-  const float* const residuals = at.residuals.data;
+// Rows that fall in one cell wait for each other, so up to so many variables are filled together.
+constexpr std::size_t kTogether = 4;
+
+template <std::size_t kWidth, std::size_t kCount>
+[[gnu::always_inline]] inline void cut_together(const GrowingLevel& at, ScoredCut* cuts) {
+  thread_local std::array<std::vector<float>, kCount> memories;
+  std::array<Histogram<kWidth>, kCount> histograms;
+  std::array<const std::uint8_t*, kCount> bins{};
+  for (std::size_t k = 0; k < kCount; ++k) {
+    histograms[k] = {at.trees.binning.variables[cuts[k].cut.variable], at.level, memories[k]};
+    bins[k] = at.bins.row(cuts[k].cut.variable).data();
+  }
   const auto nodes = at.nodes;
-  const bool has_two = cuts.size() == 2;
+  const float* const residuals = at.residuals.data;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const std::size_t node = nodes[i];
-    histograms[0].add(first[i], node, residuals + i * kWidth);
-    if (has_two) histograms[1].add(second[i], node, residuals + i * kWidth);
+    typename Histogram<kWidth>::Cell residual;
+    std::memcpy(&residual, residuals + i * kWidth, sizeof residual);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < kCount; ++k) histograms[k].add(bins[k][i], node, residual);
   }
-  for (std::size_t k = 0; k < cuts.size(); ++k) {
-    const std::uint32_t variable = cuts[k].cut.variable;
-    cuts[k] = histograms.at(k).best_cut(static_cast<float>(at.trees.penalty));
-    cuts[k].cut.variable = variable;
-  }
+  for (std::size_t k = 0; k < kCount; ++k)
+    histograms[k].find_cut(static_cast<float>(at.trees.penalty), cuts[k]);
 }
 
-// Of one variable or two, which the cuts name.
+template <std::size_t kWidth>
+[[gnu::always_inline]] inline void cut_all(const GrowingLevel& at, std::span<ScoredCut> cuts) {
+  for (; cuts.size() >= kTogether; cuts = cuts.subspan(kTogether))
+    cut_together<kWidth, kTogether>(at, cuts.data());
+  if (cuts.size() == 3) cut_together<kWidth, 3>(at, cuts.data());
+  if (cuts.size() == 2) cut_together<kWidth, 2>(at, cuts.data());
+  if (cuts.size() == 1) cut_together<kWidth, 1>(at, cuts.data());
+}
+
+// Of the variables that the cuts name.
 BARY_WIDE void find_cuts(const GrowingLevel& at, std::span<ScoredCut> cuts) {
-  at.residuals.columns == 2 ? cut_two<2>(at, cuts) : cut_two<kSteeringColumns + 1>(at, cuts);
+  at.residuals.columns == 2 ? cut_all<2>(at, cuts) : cut_all<kSteeringColumns + 1>(at, cuts);
 }
 
 // Fewer than all make the trees differ, and of very many it saves time.
@@ -163,9 +177,7 @@ std::vector<std::uint8_t> grow_tree(Trees& trees, In<std::uint8_t> bins, In<floa
     for (const std::size_t variable : random.subset(variables, variables_to_try(variables)))
       cuts.push_back({{.variable = static_cast<std::uint32_t>(variable)}});
     parallel_pieces(cuts.size(), 16, [&](std::size_t first, std::size_t count) {
-      for (std::size_t k = 0; k < count; k += 2)
-        find_cuts({trees, bins, residuals, nodes, level},
-                  std::span(cuts).subspan(first + k, std::min<std::size_t>(2, count - k)));
+      find_cuts({trees, bins, residuals, nodes, level}, std::span(cuts).subspan(first, count));
     });
     ScoredCut best;
     for (const ScoredCut& cut : cuts) {

@@ -20,7 +20,7 @@ class RidgeWeights final : public Predictor {
 
   std::size_t width() const override { return rows_.size(); }
   void evaluate(const Rows& rows, View<double> out) const override {
-    solver().weights(rows, out);
+    solver(rows.size()).weights(rows, out);
     if (!recipe_.even_remainder || !recipe_.options.intercept) return;
     const Eigen::VectorXd remainders = 1 - as_matrix(out).rowwise().sum().array();
     as_matrix(out).colwise() += remainders / static_cast<double>(width());
@@ -38,10 +38,21 @@ class RidgeWeights final : public Predictor {
   }
 
  private:
-  const Ridge& solver() const {
+  // The factor of many rows is dear, and may not fit. The iteration has its cost for each query.
+  bool iterates(std::size_t queries) const {
+    constexpr std::size_t kFewQueries = 64;
+    const RidgeOptions& options = recipe_.options;
+    const bool is_exact = options.centers == kAllCenters && !has_primal_form(rows_, options.kernel);
+    if (!is_exact || rows_.size() <= budget::kFactoredRows) return false;
+    const Plan factor{Solver::exact, rows_.size(), options.precision};
+    return queries <= kFewQueries || !fits_in_memory(factor, RowSource::of(rows_, {}, 0), options);
+  }
+
+  const Ridge& solver(std::size_t queries) const {
     if (given_) return *given_;
-    return made_.get([this] {
+    return made_.get([&] {
       RidgeOptions options = recipe_.options;
+      if (iterates(queries)) options.method = Method::iterative;
       options.intercept = options.intercept && !recipe_.even_remainder;
       return Ridge(RowSource::of(rows_, {}, options.seed, weights_), options);
     });
