@@ -4,12 +4,29 @@ import itertools
 import json
 import os
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BARY = ROOT / "build/bin/bary"
+RELEASE = "f3171f8"
+
+
+def released_bary():
+    """The program of release 0.1.0. The first call builds it from the history."""
+    folder = ROOT / "build/released"
+    program = folder / "build/bin/bary"
+    if program.exists():
+        return program
+    folder.mkdir(parents=True, exist_ok=True)
+    sources = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], stdout=subprocess.PIPE, check=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=sources.stdout, check=True)
+    configure = ["cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja"]
+    for command in (configure, ["cmake", "--build", folder / "build"]):
+        subprocess.run(command, stdout=sys.stderr, check=True)
+    return program
 
 
 def data_folder():
