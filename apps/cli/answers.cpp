@@ -50,7 +50,7 @@ void Answers::add_top(std::span<const Cells> input, std::span<const Decoded> top
   for (std::size_t k = 0; k < questions_.top; ++k) {
     row.emplace_back(concat("top", k + 1), k < top.size() ? spell_output(input, top[k].output) : "");
     row.emplace_back(concat("score", k + 1), k < top.size() ? spell(top[k].objective, 8) : "");
-    if (k < top.size()) verdict = std::max(verdict, top[k].verdict);
+    if (k < top.size()) verdict = weaker(verdict, top[k].verdict);
   }
   row.emplace_back("verdict", name_of(verdict));
 }

@@ -59,10 +59,12 @@ class Space::Hosts {
     return member;
   }
 
-  // Whether a space would fold with these settings, as far as it can tell before it has observed anything.
+  // Whether a space would fold with these settings and need no grid, as far as it can tell before it has
+  // observed anything.
   bool would_fold(const std::string& name, const SpaceSettings& own) const {
     try {
-      return Space(name, own, find, {}).folds();
+      const Space space(name, own, find, {});
+      return space.folds() && !space.folds_on_grid();
     } catch (const UsageError&) {
       return false;
     }

@@ -61,7 +61,7 @@ Decoded by_tiles(const Estimator& estimator, const sdk::Query& query, Decode dec
   });
   for (const Decoded& summary : summaries) {
     result.objective += summary.objective / static_cast<double>(whole.rows * whole.columns);
-    result.verdict = std::max(result.verdict, summary.verdict);
+    result.verdict = weaker(result.verdict, summary.verdict);
   }
   return result;
 }
@@ -113,7 +113,7 @@ void take(const Decoded& pixel, std::size_t position, Decoded& tile) {
   if (pixel.output.size() != depth) throw InputError("the pixel's space has outputs of varying size");
   std::copy_n(pixel.output.data(), depth, &tile.output[position * depth]);
   tile.objective += pixel.objective;
-  tile.verdict = std::max(tile.verdict, pixel.verdict);
+  tile.verdict = weaker(tile.verdict, pixel.verdict);
 }
 
 std::size_t phase_of(const Geometry& geometry, Index y, Index x) {

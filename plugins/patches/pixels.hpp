@@ -15,11 +15,13 @@ class Pixels {
   explicit Pixels(const sdk::Settings& settings)
       : space_(sdk::Instance::open(settings, settings.text("pixel"), "pixel", true)),
         linear_(space_.traits().linear),
+        has_grid_(space_.folds_on_grid()),
         labels_(space_.name() == "classes") {}
 
   const sdk::Instance& space() const { return space_; }
   bool linear() const { return linear_; }
-  bool folds() const { return linear_ || space_.folds(); }
+  // A grid for each pixel of a patch would be too wide.
+  bool folds() const { return linear_ || (space_.folds() && !has_grid_); }
   // The numbers in a pixel's output, and in its φ.
   std::size_t depth() const { return depth_; }
   std::size_t width() const { return width_; }
@@ -46,6 +48,7 @@ class Pixels {
 
   sdk::Instance space_;
   bool linear_;
+  bool has_grid_;
   bool labels_;  // a colour is one label, and not several numbers
   Shape shape_;
   std::size_t channels_ = 0;  // of a target

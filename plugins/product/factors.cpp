@@ -148,7 +148,7 @@ Decoded join_decoded(std::span<const Factor> factors, std::vector<Decoded> own) 
   for (std::size_t k = 0; k < factors.size(); ++k) {
     pieces.push_back(std::move(own[k].output));
     whole.objective += factors[k].weight * own[k].objective;
-    whole.verdict = std::max(whole.verdict, own[k].verdict);
+    whole.verdict = weaker(whole.verdict, own[k].verdict);
   }
   whole.output = join_pieces(pieces);
   return whole;

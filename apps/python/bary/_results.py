@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 class Scored(NamedTuple):
     output: Any
     score: float  # an objective, of which less is better; or a max-margin model's score, of which more is
-    verdict: str  # "exact", "converged", "iteration limit", "heuristic" or "fallback"
+    verdict: str  # "exact", "converged", "approximate", "iteration limit", "heuristic" or "fallback"
 
 
 class Reason(NamedTuple):

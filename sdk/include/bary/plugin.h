@@ -73,7 +73,8 @@ typedef enum bary_verdict {
   BARY_CONVERGED = 1, /* a local one */
   BARY_ITERATION_LIMIT = 2,
   BARY_HEURISTIC = 3,
-  BARY_FALLBACK = 4 /* no search was made, so the objective means nothing */
+  BARY_FALLBACK = 4,   /* no search was made, so the objective means nothing */
+  BARY_APPROXIMATE = 5 /* since 1.1: a minimum on a grid that does not hold every training output */
 } bary_verdict;
 
 typedef struct bary_decoded {
@@ -164,8 +165,8 @@ struct bary_host {
   /* A repeated message is shown once. */
   void (*log)(void* context, bary_level level, const char* message);
   /* Only during `create`. Finds the space `name`, whose options the user gives as `role.option`. With
-   * `folding`, a choice that the user left open takes a value under which the child folds, if one does.
-   * The opener saves the child's state within its own. */
+   * `folding`, a choice that the user left open takes a value under which the child folds without a grid, if
+   * one does. The opener saves the child's state within its own. */
   bary_status (*open)(void* context, const char* name, const char* role, int folding, bary_child* child,
                       bary_error* error);
   /* Since 1.1, and only during `create`. A model keeps its options as the user wrote them, so this gives the
@@ -291,7 +292,15 @@ typedef struct bary_layout {
   int gaps;
   /* With gaps, if above 0: a column's intercept is its mean over those rows and this many zeros. */
   double prior;
-  uint64_t reserved[8];
+  /* Since 1.1. Phi spreads an output over a few nodes that stand for all the observed ones. It is not `exact`
+   * for every output, but the host folds it although the space has the weighted table. Law: unless the
+   * verdict is BARY_APPROXIMATE, observed outputs fold exactly. Set from `create` on, and cleared by `freeze`
+   * if the outputs suit no grid. */
+  uint64_t gridded;
+  /* Since 1.1. About the loss for each unit of squared distance in phi, by which a space that joins others
+   * weighs their columns; 0 stands for 1. */
+  double loss_per_square;
+  uint64_t reserved[6];
 } bary_layout;
 typedef struct bary_embedding {
   void (*layout)(const bary_space* space, bary_layout* layout);

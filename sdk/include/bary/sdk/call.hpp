@@ -33,7 +33,8 @@ inline Decoded checked(const bary_plugin& plugin, const bary_decoded& result) {
   if (output.size() > 0 && output.data() == nullptr) throw plugin_fault(plugin, "returned a null output");
   require_finite(plugin, output.span(), "a prediction");
   require_finite(plugin, {&result.objective, 1}, "an objective");
-  return {Array(output), result.objective, static_cast<Verdict>(std::min(result.verdict, BARY_FALLBACK))};
+  const bary_verdict verdict = result.verdict > BARY_APPROXIMATE ? BARY_FALLBACK : result.verdict;
+  return {Array(output), result.objective, static_cast<Verdict>(verdict)};
 }
 
 // Of `count` rows that a plugin has given.

@@ -176,14 +176,22 @@ class Instance {
     if (table == nullptr) return std::nullopt;
     bary_layout raw{};
     table->layout(space_.get(), &raw);
-    return Layout{raw.width, raw.exact != 0 && raw.gaps == 0, raw.group, raw.gaps != 0, raw.prior};
+    return Layout{.width = raw.width,
+                  .exact = raw.exact != 0 && raw.gaps == 0,
+                  .group = raw.group,
+                  .gaps = raw.gaps != 0,
+                  .prior = raw.prior,
+                  .gridded = raw.gridded != 0,
+                  .loss_per_square = raw.loss_per_square > 0 ? raw.loss_per_square : 1};
   }
 
   // Whether it decodes from a folded vector. A surrogate gives way to a decoder of the weights.
   bool folds() const {
     const auto shape = layout();
-    return shape && (shape->exact || find<bary_weighted>(BARY_WEIGHTED) == nullptr);
+    return shape && (shape->exact || shape->gridded || find<bary_weighted>(BARY_WEIGHTED) == nullptr);
   }
+  // Such a fold is wide, and may be approximate.
+  bool folds_on_grid() const { return layout().value_or(Layout()).gridded; }
 
   // Fills one row [φ(y), 1, c′(y)] for each output.
   void embed(std::span<const Array> outputs, std::span<double> rows) const {

@@ -20,7 +20,7 @@ struct Law {
 inline std::vector<Law> laws_of(const Instance& space) {
   using namespace laws;
   const bool weighs = !has_parts(space);
-  const bool exact = space.layout().value_or(Layout{.exact = false}).exact;
+  const bool exact = space.layout().value_or(Layout{.exact = false}).exact || space.folds_on_grid();
   const bool true_objective = weighs && (exact || !space.folds());
   const bool scores = score_widths(space).has_value();
   std::vector<Law> found;

@@ -78,7 +78,8 @@ struct EmbeddingTable {
   static bool offered(const S& space) { return layout_of(space).has_value(); }
   static void layout(const bary_space* space, bary_layout* raw) {
     const Layout layout = layout_of(self<S>(space)).value_or(Layout());
-    *raw = {layout.width, layout.exact, layout.group, layout.gaps, layout.prior, {}};
+    *raw = {layout.width, layout.exact,   layout.group,           layout.gaps,
+            layout.prior, layout.gridded, layout.loss_per_square, {}};
   }
   static bary_status embed(const bary_space* handle, const bary_array* outputs, std::size_t count,
                            double* rows, bary_error* error) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <initializer_list>
 #include <span>
@@ -183,13 +184,24 @@ enum class Verdict {
   converged = BARY_CONVERGED,
   iteration_limit = BARY_ITERATION_LIMIT,
   heuristic = BARY_HEURISTIC,
-  fallback = BARY_FALLBACK
+  fallback = BARY_FALLBACK,
+  approximate = BARY_APPROXIMATE
 };
 
 inline std::string_view name_of(Verdict verdict) {
-  constexpr std::array<std::string_view, 5> kNames{"exact", "converged", "iteration limit", "heuristic",
-                                                   "fallback"};
+  constexpr std::array<std::string_view, 6> kNames{"exact",     "converged", "iteration limit",
+                                                   "heuristic", "fallback",  "approximate"};
   return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+// The verdict on a whole whose parts have these.
+inline Verdict weaker(Verdict a, Verdict b) {
+  const auto rank = [](Verdict verdict) {
+    constexpr std::array kStrongestFirst{Verdict::exact,           Verdict::converged, Verdict::approximate,
+                                         Verdict::iteration_limit, Verdict::heuristic, Verdict::fallback};
+    return std::find(kStrongestFirst.begin(), kStrongestFirst.end(), verdict) - kStrongestFirst.begin();
+  };
+  return rank(a) < rank(b) ? b : a;
 }
 
 struct Decoded {
@@ -212,9 +224,11 @@ struct Folded {
 struct Layout {
   std::size_t width = 0;  // of φ
   bool exact = true;
-  std::size_t group = 0;  // for these three, see bary_layout
+  std::size_t group = 0;  // for the rest, see bary_layout
   bool gaps = false;
   double prior = 0;
+  bool gridded = false;
+  double loss_per_square = 1;
 
   std::size_t folded_width() const { return width + 2; }
 };

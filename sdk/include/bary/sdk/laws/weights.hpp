@@ -153,6 +153,7 @@ inline void folded_equals_weighted(const Case& one) {
   std::vector<double> folded(width);
   for (std::size_t k = 0; k < rows.size(); ++k) folded[k % width] += one.weights[k / width] * rows[k];
   const Decoded result = subject.space.decode_folded(Queries::from_rows(folded, width)).front();
+  if (subject.space.folds_on_grid() && weaker(result.verdict, Verdict::approximate) == result.verdict) return;
   const auto [value, scale] = one.objective(result.output);
   subject.require_close(result.objective, value, scale, "the objective from the embedding");
   const Decoded weighted = one.decode();
