@@ -27,9 +27,10 @@ Fit keep_neighbours(const FitTask& task, Neighbours model) {
   model.basis = {task.settings.kernel, task.parts.rows.owned()};
   model.weights = task.parts.weights;
   if (task.has("k")) model.k = task.number("k");
-  const bool folds =
-      space.folds() || (task.rough && space.layout() && space.traits().decode_cost > kDearDecode);
   const Layout layout = layout_of(space);
+  // A few weights decode exactly, and sooner than a grid.
+  const bool folds = (space.folds() && (!layout.gridded || layout.gaps)) ||
+                     (task.rough && space.layout() && space.traits().decode_cost > kDearDecode);
   if (folds) model.targets = task.targets(layout.gaps);
   if (folds && layout.gaps) model.priors = priors_of(layout);
   Settings settings = task.settings;
