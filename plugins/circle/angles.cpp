@@ -35,12 +35,13 @@ Angles::Angles(const sdk::Settings& settings)
       turn_(full_turn_of(period_)),
       unwrapped_(settings.text("unwrapped") == "yes") {}
 
-void Angles::observe(CellsView target) {
+double Angles::observe(CellsView target) {
   const double angle = angle_in(target);
-  if (std::isnan(target.numbers()[0])) return;  // a compass point says nothing of the numbers' unit
+  if (std::isnan(target.numbers()[0])) return angle;  // a compass point says nothing of the numbers' unit
   largest_ = std::max(largest_, std::abs(angle));
   has_code_ = has_code_ || is_small_code(angle);
   has_signs_ = has_signs_ || (angle < 0 && !is_small_code(angle));
+  return angle;
 }
 
 void Angles::save(ByteWriter& state) const { state(largest_, has_code_, has_signs_); }

@@ -16,7 +16,8 @@ class Angles {
   // From the options `unit`, `period` and `unwrapped`.
   explicit Angles(const sdk::Settings& settings);
 
-  void observe(CellsView target);
+  // Returns the angle, not yet wrapped.
+  double observe(CellsView target);
   void save(ByteWriter& state) const;
   void merge(ByteReader& state);
   // Throws if the targets may be in either unit. `column` is their name, or empty.

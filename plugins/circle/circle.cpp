@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <bary/sdk/grid.hpp>
 #include <bary/space.hpp>
 
 #include "angles.hpp"
@@ -14,7 +15,7 @@ namespace {
 class Circle {
  public:
   static constexpr sdk::About about{
-      .name = "circle", .summary = "angles, directions and times of day", .state_version = 2};
+      .name = "circle", .summary = "angles, directions and times of day", .state_version = 3};
   static constexpr std::array options{
       sdk::choice("loss", "geodesic|arc|chordal", "geodesic",
                   "the squared arc, the arc (robust), or the squared chord (fastest)"),
@@ -22,31 +23,44 @@ class Circle {
                   "of the targets; degrees if unset, unless all are below 6.3"),
       sdk::number("period", "", "a full turn if unset; 180 for lines without an arrow, 24 for hours"),
       sdk::choice("unwrapped", "no|yes", "no",
-                  "yes takes any number for an angle, even one as far out as 999")};
+                  "yes takes any number for an angle, even one as far out as 999"),
+      sdk::integer("grid", "",
+                   "the most nodes on which geodesic and arc are folded; 128 if unset, "
+                   "and 0 decodes from all the weights")};
 
   explicit Circle(const sdk::Settings& settings)
       : loss_(settings.choice<Loss>("loss")),
         angles_(settings),
         period_(angles_.period()),
-        radius_(period_ / kTurn) {}
+        radius_(period_ / kTurn),
+        nodes_(sdk::given_nodes(settings, loss_ == Loss::chordal)
+                   .value_or(loss_ == Loss::chordal ? 0 : sdk::kUsualNodes)),
+        grid_({.nodes = nodes_,
+               .period = period_,
+               .roughness = loss_ == Loss::arc ? sdk::Grid::kRough : sdk::Grid::kSmooth}) {}
 
   void name_columns(CellsView names) {
     if (names.size() == 1) column_ = names.text(0);
   }
-  void observe(CellsView target) { angles_.observe(target); }
-  void save(ByteWriter& state) const { angles_.save(state); }
-  void merge(ByteReader& state) { angles_.merge(state); }
-  void freeze() const { angles_.require_known_unit(column_); }
+  void observe(CellsView target) { grid_.observe(wrap(angles_.observe(target))); }
+  void save(ByteWriter& state) const {
+    angles_.save(state);
+    grid_.save(state);
+  }
+  void merge(ByteReader& state) {
+    angles_.merge(state);
+    if (state.version() >= 3) grid_.merge(state);
+  }
+  void freeze() {
+    angles_.require_known_unit(column_);
+    grid_.freeze();
+    node_sweep_.emplace(grid_.nodes(), period_);
+  }
 
   Array read(CellsView target) const { return {wrap(angles_.read(target))}; }
   static Cells write(ArrayView output) { return Cells(output); }
 
-  double loss(ArrayView z, ArrayView y) const {
-    const double length = arc(z[0], y[0]);
-    if (loss_ == Loss::arc) return length;
-    const double distance = loss_ == Loss::geodesic ? length : 2 * radius_ * std::sin(length / radius_ / 2);
-    return distance * distance;
-  }
+  double loss(ArrayView z, ArrayView y) const { return loss_at(arc(z[0], y[0])); }
 
   bool decodes_weights() const { return loss_ != Loss::chordal; }
   Sweep bind(std::span<const ArrayView> outputs) const {
@@ -61,14 +75,25 @@ class Circle {
 
   // chord² = 2r² (1 − ⟨u(z), u(y)⟩), with u the unit vector at an angle.
   std::optional<Layout> layout() const {
-    return loss_ == Loss::chordal ? std::optional(Layout{.width = 2}) : std::nullopt;
+    if (loss_ == Loss::chordal) return Layout{.width = 2, .loss_per_square = radius_ * radius_};
+    if (nodes_ == 0) return std::nullopt;
+    return Layout{
+        .width = grid_.width(),
+        .exact = false,
+        .gridded = !node_sweep_ || !grid_.empty(),
+        .loss_per_square = grid_.loss_per_square([this](double length) { return loss_at(length); })};
   }
   double embed(ArrayView y, std::span<double> phi) const {
+    if (loss_ != Loss::chordal) {
+      const double added_variance = grid_.embed(y[0], phi);
+      return loss_ == Loss::geodesic ? -added_variance : 0;
+    }
     phi[0] = std::cos(y[0] / radius_);
     phi[1] = std::sin(y[0] / radius_);
     return 0;
   }
   Decoded decode(const Folded& folded) const {
+    if (loss_ != Loss::chordal) return decode_on_grid(folded);
     const double length = std::hypot(folded.phi[0], folded.phi[1]);
     return {{wrap(radius_ * std::atan2(folded.phi[1], folded.phi[0]))},
             2 * radius_ * radius_ * (folded.mass - length)};
@@ -100,6 +125,29 @@ class Circle {
  private:
   enum class Loss { geodesic, arc, chordal };
 
+  double loss_at(double length) const {
+    if (loss_ == Loss::arc) return length;
+    const double distance = loss_ == Loss::geodesic ? length : 2 * radius_ * std::sin(length / radius_ / 2);
+    return distance * distance;
+  }
+
+  Decoded decode_on_grid(const Folded& folded) const {
+    const std::vector<double> weights = grid_.weights(folded.phi, folded.mass);
+    Decoded best = decode(node_sweep_.value(), weights);
+    best.objective += folded.offset;
+    if (grid_.is_exact()) return best;
+    best.verdict = Verdict::approximate;
+    if (loss_ != Loss::arc) return best;
+    // The arc has a second corner, at the antipode.
+    const auto slope = [half = period_ / 2](double difference, double corner) {
+      const double r =
+          std::abs(difference) > half ? difference - std::copysign(2 * half, difference) : difference;
+      return std::copysign(std::min({std::abs(r), half - std::abs(r), corner}), r) / corner;
+    };
+    best.output[0] = wrap(grid_.refine(best.output[0], weights, 0, slope));
+    return best;
+  }
+
   // What is a full period or zero but for rounding becomes 0.
   double wrap(double angle) const {
     const double wrapped = angle - period_ * std::floor(angle / period_);
@@ -112,7 +160,10 @@ class Circle {
   Angles angles_;
   double period_;
   double radius_;
-  std::string column_;  // the targets' name, for messages
+  std::size_t nodes_;  // at most; 0 without a grid
+  sdk::Grid grid_;
+  std::optional<Sweep> node_sweep_;  // once it is frozen
+  std::string column_;               // the targets' name, for messages
 };
 
 }  // namespace

@@ -18,7 +18,9 @@ class Product {
       sdk::text("weights", "", "of their losses, in the same order; all 1 if unset")};
 
   explicit Product(const sdk::Settings& settings)
-      : host_(settings.host()), factors_(open_factors(settings)) {}
+      : host_(settings.host()), factors_(open_factors(settings)), may_fold_(all_fold()) {
+    for (const Factor& factor : factors_) has_grid_ = has_grid_ || factor.space.folds_on_grid();
+  }
 
   void name_columns(CellsView names) { names_ = Cells(names); }
   void observe(CellsView target) {
@@ -52,12 +54,13 @@ class Product {
   }
   void freeze() {
     if (width_ == 0) throw InputError("there are no targets to learn from");
-    for (Factor& factor : factors_) {
-      factor.blame([&] { factor.space.freeze(); });
-      if (!decodes_weights() || !layout_of(factor).gaps) continue;
+    for (Factor& factor : factors_) factor.blame([&] { factor.space.freeze(); });
+    weigh_columns();
+    for (const Factor& factor : factors_) {
+      if (all_fold() || !layout_of(factor).gaps) continue;
       throw InputError(concat(factor.role,
                               ": targets are missing, which needs every space of the product to fold; ",
-                              "choose losses that do, such as chordal on a circle, or remove those rows"));
+                              "choose losses that do, such as chordal on a sphere, or remove those rows"));
     }
   }
 
@@ -89,9 +92,7 @@ class Product {
   }
   double loss(ArrayView z, ArrayView y) const { return weighted_loss(factors_, pieces_of(z), pieces_of(y)); }
 
-  bool decodes_weights() const {
-    return std::any_of(factors_.begin(), factors_.end(), [](const Factor& f) { return !f.space.folds(); });
-  }
+  bool decodes_weights() const { return !may_fold_ || has_grid_; }
   std::vector<sdk::Bound> bind(std::span<const ArrayView> outputs) const {
     std::vector<std::vector<Array>> own(factors_.size());
     for (const ArrayView output : outputs) {
@@ -111,7 +112,7 @@ class Product {
 
   // Each factor gives its φ, and then its c′, since those are in different units and cannot be added.
   std::optional<Layout> layout() const {
-    if (decodes_weights()) return std::nullopt;
+    if (!may_fold_) return std::nullopt;
     Layout whole;
     for (const Factor& factor : factors_) {
       const Layout own = layout_of(factor);
@@ -120,6 +121,8 @@ class Product {
                .gaps = whole.gaps || own.gaps,
                .prior = std::max(whole.prior, own.prior)};
     }
+    whole.gridded = has_grid_ && all_fold();
+    whole.loss_per_square = loss_per_square_;
     return whole;
   }
   double embed(ArrayView y, std::span<double> phi) const {
@@ -128,7 +131,7 @@ class Product {
     for (std::size_t k = 0; k < factors_.size(); ++k) {
       std::vector<double> row(layout_of(factors_[k]).folded_width());
       factors_[k].space.embed({&pieces[k], 1}, row);
-      out = std::copy(row.begin(), row.end() - 2, out);
+      out = std::transform(row.begin(), row.end() - 2, out, [&](double x) { return scales_[k] * x; });
       *out++ = kOffsetScale * row.back();
     }
     return 0;
@@ -139,6 +142,7 @@ class Product {
     for (const Factor& factor : factors_) {
       const std::size_t width = layout_of(factor).width;
       std::vector<double> row(rest.begin(), rest.begin() + width);
+      for (double& x : row) x /= scales_[own.size()];
       row.insert(row.end(), {folded.mass, rest[width] / kOffsetScale});
       rest = rest.subspan(width + 1);
       own.push_back(factor.blame(
@@ -197,7 +201,7 @@ class Product {
     for (const Factor& factor : factors_) {
       const Traits own = factor.space.traits();
       whole.ragged = whole.ragged || own.ragged;
-      whole.decode_cost += !decodes_weights()     ? own.decode_cost + kCallCost
+      whole.decode_cost += all_fold()             ? own.decode_cost + kCallCost
                            : factor.space.folds() ? 2.0 * layout_of(factor).folded_width()
                                                   : own.decode_cost;
     }
@@ -209,6 +213,21 @@ class Product {
   static constexpr double kOffsetScale = 0x1p-24;
 
   static Layout layout_of(const Factor& factor) { return factor.space.layout().value_or(Layout()); }
+
+  bool all_fold() const {
+    return std::all_of(factors_.begin(), factors_.end(), [](const Factor& f) { return f.space.folds(); });
+  }
+
+  // With a grid, each factor has the say in the squared error of φ that it has in the loss.
+  void weigh_columns() {
+    constexpr double kLeast = 0x1p-32;
+    scales_.assign(factors_.size(), 1);
+    if (!has_grid_) return;
+    for (std::size_t k = 0; k < factors_.size(); ++k)
+      scales_[k] = std::clamp(factors_[k].weight * layout_of(factors_[k]).loss_per_square, 1e-300, 1e300);
+    loss_per_square_ = *std::max_element(scales_.begin(), scales_.end());
+    for (double& scale : scales_) scale = std::sqrt(std::max(scale / loss_per_square_, kLeast));
+  }
 
   void assign(std::size_t width) {
     if (names_.size() != width) names_ = {};
@@ -225,6 +244,10 @@ class Product {
 
   sdk::Host host_;
   std::vector<Factor> factors_;
+  bool may_fold_;  // these two by the settings, as the capabilities must be
+  bool has_grid_ = false;
+  std::vector<double> scales_;  // of each factor's φ
+  double loss_per_square_ = 1;
   Cells names_;
   std::size_t width_ = 0;  // of a target; 0 until the columns are assigned
 };

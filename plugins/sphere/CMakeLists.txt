@@ -1,1 +1,1 @@
-bary_add_plugin(sphere sphere.cpp)
+bary_add_plugin(sphere sphere.cpp landmarks.cpp)

@@ -3,8 +3,11 @@
 #include <cmath>
 #include <numbers>
 
+#include <bary/sdk/grid.hpp>
 #include <bary/sdk/spherical.hpp>
 #include <bary/space.hpp>
+
+#include "landmarks.hpp"
 
 namespace bary::sphere {
 namespace {
@@ -37,20 +40,27 @@ Array to_place(ArrayView z) {
 
 class Sphere {
  public:
-  static constexpr sdk::About about{.name = "sphere", .summary = "unit vectors, and places on the Earth"};
+  static constexpr sdk::About about{
+      .name = "sphere", .summary = "unit vectors, and places on the Earth", .state_version = 2};
   static constexpr std::array options{
       sdk::choice("loss", "geodesic|arc|chordal", "geodesic",
                   "the squared arc, the arc (robust), or the squared chord (fastest)"),
       sdk::choice("coordinates", "cartesian|latlon", "cartesian",
                   "a vector of any dimension, or latitude and longitude in degrees with errors in km"),
-      sdk::integer("starts", "4", "how many training outputs a descent also starts from")};
+      sdk::integer("starts", "4", "how many training outputs a descent also starts from"),
+      sdk::integer("grid", "",
+                   "the most landmarks on which geodesic and arc are folded; 128 if unset, "
+                   "and 0 decodes from all the weights")};
 
   explicit Sphere(const sdk::Settings& settings)
       : host_(settings.host()),
         loss_(settings.choice<Loss>("loss")),
         places_(settings.text("coordinates") == "latlon"),
         radius_(places_ ? kEarthRadius : 1),
-        starts_(sdk::count_of_starts(settings)) {}
+        starts_(sdk::count_of_starts(settings)),
+        given_landmarks_(sdk::given_nodes(settings, loss_ == Loss::chordal)),
+        gridded_(loss_ != Loss::chordal && given_landmarks_ != 0),
+        landmarks_(gridded_ ? given_landmarks_.value_or(sdk::kUsualNodes) : 0) {}
 
   void name_columns(CellsView names) const {
     if (!places_ || names.size() != 2) return;
@@ -63,23 +73,32 @@ class Sphere {
   }
   void observe(CellsView target) {
     if (dimension_ == 0) dimension_ = places_ ? 3 : target.size();
-    read(target);
+    landmarks_.observe(ArrayView(read(target)).span());
     if (places_ || noted_ || std::abs(sdk::norm(target.numbers().span()) - 1) < 0.01) return;
     noted_ = true;
     host_.note(
         concat("targets are scaled to unit length",
                dimension_ == 2 ? "; if they are latitudes and longitudes, set coordinates=latlon" : ""));
   }
-  void save(ByteWriter& state) const { state(dimension_); }
+  void save(ByteWriter& state) const {
+    state(dimension_);
+    landmarks_.save(state);
+  }
   void merge(ByteReader& state) {
     const auto dimension = state.read<std::size_t>();
+    if (state.version() >= 2) landmarks_.merge(state, dimension);
     if (dimension == 0) return;
     ByteReader::require(places_ ? dimension == 3 : dimension >= 2);
     ByteReader::require(dimension_ == 0 || dimension_ == dimension);
     dimension_ = dimension;
   }
-  void freeze() const {
+  void freeze() {
     if (dimension_ == 0) throw InputError("there are no targets to learn from");
+    // In more dimensions, the usual landmarks lie too far apart to stand for the targets between them.
+    constexpr std::size_t kWidestApproximate = 3;
+    landmarks_.freeze(/*only_exact=*/dimension_ > kWidestApproximate && !given_landmarks_);
+    gridded_ = !landmarks_.empty();
+    if (gridded_) among_landmarks_.emplace(landmarks_.points(), angular_loss(), starts_);
   }
 
   Array read(CellsView target) const { return places_ ? from_place(target) : from_vector(target); }
@@ -97,7 +116,7 @@ class Sphere {
 
   bool decodes_weights() const { return loss_ != Loss::chordal; }
   sdk::SphericalBarycentre bind(std::span<const ArrayView> outputs) const {
-    return {sdk::points_of(outputs), {.squared = loss_ == Loss::geodesic}, starts_};
+    return {sdk::points_of(outputs), angular_loss(), starts_};
   }
   Decoded decode(const sdk::SphericalBarycentre& barycentre, std::span<const double> weights) const {
     sdk::Descended best = barycentre.solve(weights);
@@ -105,15 +124,24 @@ class Sphere {
             best.verdict};
   }
 
-  // chord² = 2r² (1 − ⟨z, y⟩). For the other losses it is a surrogate, which steadies tuning.
+  // chord² = 2r² (1 − ⟨z, y⟩). For another loss without landmarks it is a surrogate, which steadies tuning.
   std::optional<Layout> layout() const {
-    return Layout{.width = dimension_, .exact = loss_ == Loss::chordal};
+    const double unit = radius_ * landmarks_.extent();
+    return Layout{.width = landmarks_.empty() ? dimension_ : landmarks_.width(),
+                  .exact = loss_ == Loss::chordal,
+                  .gridded = gridded_,
+                  .loss_per_square = loss_ == Loss::arc ? unit : unit * unit};
   }
-  static double embed(ArrayView y, std::span<double> phi) {
-    std::copy(y.begin(), y.end(), phi.begin());
+  double embed(ArrayView y, std::span<double> phi) const {
+    if (gridded_) {
+      landmarks_.embed(y.span(), phi);
+    } else {
+      std::copy(y.begin(), y.end(), phi.begin());
+    }
     return 0;
   }
   Decoded decode(const Folded& folded) const {
+    if (gridded_) return decode_on_landmarks(folded);
     sdk::Point z = sdk::UnitSphere().nearest(folded.phi, 1e-14 * std::abs(folded.mass));
     const double chords = 2 * (folded.mass - sdk::dot(z, folded.phi));
     if (loss_ != Loss::arc) {
@@ -149,11 +177,32 @@ class Sphere {
   Traits traits() const {
     const auto dimension = static_cast<double>(dimension_);
     if (loss_ == Loss::chordal) return {.decode_cost = 4 * dimension};
-    return {.decode_cost = 15 * static_cast<double>(1 + starts_) * (30 + 4 * dimension)};
+    const double each_output = 15 * static_cast<double>(1 + starts_) * (30 + 4 * dimension);
+    return {.decode_cost = each_output * static_cast<double>(gridded_ ? landmarks_.points().size() : 1)};
   }
 
  private:
   enum class Loss { geodesic, arc, chordal };
+
+  sdk::SphericalLoss angular_loss() const { return {.squared = loss_ == Loss::geodesic}; }
+
+  Decoded decode_on_landmarks(const Folded& folded) const {
+    const std::vector<double> weights = landmarks_.weights(folded.phi, folded.mass);
+    Decoded best = decode(among_landmarks_.value(), weights);
+    if (landmarks_.is_exact()) return best;
+    best.verdict = weaker(best.verdict, Verdict::approximate);
+    if (loss_ != Loss::arc) return best;
+    // The tips of the cones catch the minimum. Rounded over the landmarks' spacing, they let it go.
+    sdk::Point z(best.output.begin(), best.output.end());
+    const double corner = landmarks_.spacing_at(z);
+    if (corner == 0) return best;
+    const sdk::SphericalObjective rounded({.squared = false, .corner = corner}, landmarks_.points(), weights);
+    const double size = sdk::absolute_sum(weights);
+    const sdk::DescentOptions options{
+        .resolution = 1e-14 * size, .curvature = std::max(size, 1e-300) / corner, .longest_step = corner};
+    best.output = sdk::descend(rounded, std::move(z), options).point;
+    return best;
+  }
 
   sdk::Point from_vector(CellsView target) const {
     if (target.size() < 2) {
@@ -174,6 +223,10 @@ class Sphere {
   bool places_;
   double radius_;
   std::size_t starts_;
+  std::optional<std::size_t> given_landmarks_;
+  bool gridded_;
+  Landmarks landmarks_;
+  std::optional<sdk::SphericalBarycentre> among_landmarks_;
   std::size_t dimension_ = 0;
   bool noted_ = false;  // that targets are scaled
 };

@@ -3,11 +3,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <map>
-#include <span>
 
-#include <bary/sdk/bytes.hpp>
+#include <bary/sdk/sketch.hpp>
 #include <bary/sdk/text.hpp>
 
 namespace bary::vector {
@@ -32,31 +29,13 @@ class Range {
   double high_ = -kInfinity;
 };
 
-struct CountedRow {
-  std::vector<double> values{};
-  double count = 0;
-};
+using sdk::CountedRow;
+using sdk::Sketch;
 
-// The distinct rows with the smallest hashes, and how often each occurs: a random sample that needs no
-// random numbers, and all the rows if few differ.
-class Sketch {
- public:
-  void add(std::span<const double> row, double count = 1);
-  void save(ByteWriter& state) const;
-  void merge(ByteReader& state, std::size_t width);
-
-  bool empty() const { return entries_.empty(); }
-  std::vector<CountedRow> rows() const;
-  // These two are of the first column.
-  double median() const;
-  // The median of the non-zero distances to the median, so positive even if most values are equal.
-  // A constant column gives 1.
-  double deviation() const;
-
- private:
-  static constexpr std::size_t kCapacity = 1024;
-
-  std::map<std::uint64_t, CountedRow> entries_;  // by hash
-};
+// These two are of the first column.
+double median_of(const Sketch& sketch);
+// The median of the non-zero distances to the median, so positive even if most values are equal.
+// A constant column gives 1.
+double deviation_of(const Sketch& sketch);
 
 }  // namespace bary::vector

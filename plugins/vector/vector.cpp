@@ -9,7 +9,7 @@
 
 #include "constraint.hpp"
 #include "fisher.hpp"
-#include "line.hpp"
+#include "robust.hpp"
 #include "summary.hpp"
 
 namespace bary::vector {
@@ -18,13 +18,16 @@ namespace {
 class Vector {
  public:
   static constexpr sdk::About about{
-      .name = "vector", .summary = "one or more real numbers", .state_version = 2};
+      .name = "vector", .summary = "one or more real numbers", .state_version = 3};
   static constexpr std::array options{
       sdk::choice("loss", "squared|absolute|huber|cauchy", "squared",
                   "for each column; squared is fastest, and the others resist outliers"),
       sdk::number("scale", "",
                   "the error at which huber and cauchy stop being quadratic; "
                   "if unset, each column's median absolute deviation"),
+      sdk::integer("grid", "",
+                   "the most nodes in a column on which absolute, huber and cauchy are folded; "
+                   "128 if unset, fewer for many columns, and 0 decodes from all the weights"),
       sdk::choice("constraint", "none|box|simplex|sphere|monotone|decreasing", "none",
                   "the set in which predictions lie; monotone columns never fall from left to right"),
       sdk::text("lower", "",
@@ -42,6 +45,7 @@ class Vector {
   explicit Vector(const sdk::Settings& settings)
       : host_(settings.host()),
         loss_(settings.choice<Loss>("loss")),
+        grids_(loss_, sdk::given_nodes(settings, !robust())),
         constraint_(settings),
         uses_fisher_(settings.text("embedding") == "fisher") {
     if (robust() && (constraint_.active() || uses_fisher_)) {
@@ -72,6 +76,7 @@ class Vector {
       columns_[j].range.add(y[j]);
       if (robust()) columns_[j].sketch.add({y.data() + j, 1});
     }
+    grids_.observe(ArrayView(y).span());
     if (uses_fisher_) rows_.add(ArrayView(y).span());
   }
   void save(ByteWriter& state) const {
@@ -82,6 +87,7 @@ class Vector {
     }
     rows_.save(state);
     fisher_.mixture().save(state);
+    grids_.save(state);
   }
   void merge(ByteReader& state) {
     const std::size_t width = state.count(sizeof(Range));
@@ -95,24 +101,27 @@ class Vector {
     rows_.merge(state, columns_.size());
     if (Mixture fitted = Mixture::load(state, columns_.size()); fitted.size() > 0)
       fisher_ = Fisher(std::move(fitted));
+    if (state.version() >= 3) grids_.merge(state, width);
   }
   void freeze() {
     if (columns_.empty()) throw InputError("there are no targets to learn from");
     double radius = 0;
     std::vector<Range> ranges;
+    penalties_.clear();
     for (Column& column : columns_) {
       ranges.push_back(column.range);
       if (column.range.empty())
         throw InputError(concat("target column ", ranges.size(), " is empty in every row; leave it out"));
       ByteReader::require(column.sketch.empty() != robust());
-      column.centre = robust() ? column.sketch.median() : column.range.centre();
-      if (loss_ == Loss::huber || loss_ == Loss::cauchy) {
-        column.scale = given_scale_ ? *given_scale_ : column.sketch.deviation();
-      }
+      column.centre = robust() ? median_of(column.sketch) : column.range.centre();
+      Penalty& penalty = penalties_.emplace_back(Penalty{loss_});
+      if (loss_ == Loss::huber || loss_ == Loss::cauchy)
+        penalty.scale = given_scale_ ? *given_scale_ : deviation_of(column.sketch);
       radius = std::max(radius, column.range.radius());
     }
     unit_ = radius > 0 ? std::ldexp(1, std::ilogb(radius)) : 1;
     constraint_.freeze(ranges);
+    grids_.freeze(penalties_);
     if (uses_fisher_ && fisher_.width() == 0) fit_mixture();
   }
 
@@ -131,7 +140,7 @@ class Vector {
   double loss(ArrayView z, ArrayView y) const {
     double sum = 0;
     for (std::size_t j = 0; j < columns_.size(); ++j) {
-      if (!std::isnan(z[j] - y[j])) sum += penalty(z[j] - y[j], columns_[j].scale);
+      if (!std::isnan(z[j] - y[j])) sum += penalties_[j](z[j] - y[j]);
     }
     return sum;
   }
@@ -149,32 +158,25 @@ class Vector {
   Decoded decode(const std::vector<Line>& lines, std::span<const double> weights) const {
     sdk::require_positive_mass(std::accumulate(weights.begin(), weights.end(), 0.0));
     Decoded result{Array::filled({1, columns_.size()})};
-    for (std::size_t j = 0; j < columns_.size(); ++j) {
-      const std::vector<Point> points = lines[j].weigh(weights);
-      const double scale = columns_[j].scale;
-      double& z = result.output[j];
-      if (loss_ == Loss::cauchy) {
-        const LocalMinimum found = cauchy_minimum(points, scale);
-        z = found.at;
-        result.verdict =
-            std::max(result.verdict, found.converged ? Verdict::converged : Verdict::iteration_limit);
-      } else {
-        z = huber_minimum(points, scale);
-      }
-      for (const Point& point : points) result.objective += point.weight * penalty(z - point.at, scale);
-    }
+    for (std::size_t j = 0; j < columns_.size(); ++j)
+      penalties_[j].decode(lines[j].weigh(weights), j, result);
     return result;
   }
 
   // With φ(y) = (y − centre) / unit, ‖z − y‖² = unit² (‖φ(z)‖² − 2⟨φ(z), φ(y)⟩ + ‖φ(y)‖²). All columns share
   // the unit, so the squared error of φ is proportional to the loss. c′ is kept in that unit too.
   std::optional<Layout> layout() const {
-    if (robust()) return std::nullopt;
-    if (uses_fisher_) return Layout{.width = fisher_.width(), .exact = false};
-    return Layout{.width = columns_.size(), .exact = !gaps_, .gaps = gaps_};
+    if (robust()) return grids_.layout();
+    if (uses_fisher_)
+      return Layout{.width = fisher_.width(), .exact = false, .loss_per_square = unit_ * unit_};
+    return Layout{.width = columns_.size(), .exact = !gaps_, .gaps = gaps_, .loss_per_square = unit_ * unit_};
   }
   // A row with gaps counts in c′ as if its other columns were like those that it has.
   double embed(ArrayView y, std::span<double> phi) const {
+    if (robust()) {
+      grids_.embed(y.span(), phi);
+      return 0;
+    }
     const sdk::Point own = scaled(y.span());
     if (uses_fisher_) {
       fisher_.embed(own, phi);
@@ -190,6 +192,7 @@ class Vector {
   // Under the Fisher embedding the objective is the squared distance between scores.
   Decoded decode(const Folded& folded) const {
     sdk::require_positive_mass(folded.mass);
+    if (robust()) return grids_.decode(folded);
     sdk::Point mean(folded.phi.begin(), folded.phi.end());
     for (double& value : mean) value /= folded.mass;
     sdk::Point z = mean;
@@ -253,19 +256,18 @@ class Vector {
     const double each_column = loss_ == Loss::cauchy ? 1500
                                : robust()            ? 40
                                                      : constraint_.cost() + 20.0 * fisher_.mixture().size();
-    return {.decode_cost = each_column * static_cast<double>(columns_.size()),
+    const std::size_t columns = robust() && grids_.folds() ? grids_.width() : columns_.size();
+    return {.decode_cost = each_column * static_cast<double>(columns),
             .linear = !robust() && !constraint_.active() && !uses_fisher_};
   }
 
  private:
-  enum class Loss { squared, absolute, huber, cauchy };
   enum Counter { kRows, kAbsoluteError, kSquaredError, kTruth, kSquaredTruth, kCounters };
 
   struct Column {
     Range range;
     Sketch sketch;      // empty under the squared loss
     double centre = 0;  // subtracted before squaring, so that a large offset costs no precision
-    double scale = 0;   // of the Huber or Cauchy loss
   };
 
   bool robust() const { return loss_ != Loss::squared; }
@@ -290,18 +292,12 @@ class Vector {
   // The model keeps the mixture instead of the rows, so loading it fits nothing.
   void fit_mixture() {
     ByteReader::require(!rows_.empty());
-    std::vector<CountedRow> rows = std::exchange(rows_, {}).rows();
+    std::vector<CountedRow> rows = std::exchange(rows_, Sketch()).rows();
     for (CountedRow& row : rows) row.values = scaled(row.values);
     fisher_ = Fisher(Mixture::fit(rows, components_, host_));
     const std::size_t count = fisher_.mixture().size();
     host_.note(count > 1 ? concat("the Fisher embedding has ", count, " components")
                          : "the targets form one cluster, so the Fisher embedding only rescales them");
-  }
-
-  double penalty(double error, double scale) const {
-    if (loss_ == Loss::squared) return error * error;
-    if (loss_ == Loss::absolute) return std::abs(error);
-    return loss_ == Loss::huber ? huber(error, scale) : cauchy(error, scale);
   }
 
   static double squared_norm(std::span<const double> v) {
@@ -318,13 +314,15 @@ class Vector {
   sdk::Host host_;
   Loss loss_;
   std::optional<double> given_scale_;
+  Grids grids_;
   Constraint constraint_;
   bool uses_fisher_;
   std::size_t components_ = 0;
 
   std::vector<Column> columns_;
-  bool gaps_ = false;  // in the training targets
-  Sketch rows_;        // until the mixture is fitted
+  std::vector<Penalty> penalties_;  // of the columns
+  bool gaps_ = false;               // in the training targets
+  Sketch rows_;                     // until the mixture is fitted
   Fisher fisher_;
   double unit_ = 1;  // of φ; a power of two, which divides without rounding
 };

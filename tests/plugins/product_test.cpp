@@ -38,7 +38,8 @@ TEST_CASE("a space may be used twice, with options of its own") {
 }
 
 TEST_CASE("a product folds and has scores only if all its spaces do") {
-  CHECK(!wind({}).space.folds());
+  CHECK(wind({}).space.folds());
+  CHECK(!wind({{"circle.grid", "0"}}).space.folds());
   CHECK(wind({{"circle.loss", "chordal"}}).space.folds());
   CHECK(!sdk::score_widths(wind({{"spaces", "classes,vector"}}).space));
   CHECK(sdk::score_widths(wind({{"spaces", "classes,classes"}}).space));
@@ -112,5 +113,6 @@ TEST_CASE("bad products are refused") {
   CHECK_FAILS_WITH(wind({{"weights", "1"}}), "1 weights for 2 spaces");
   CHECK_FAILS_WITH(wind({{"weights", "1,0"}}), "above 0");
   CHECK_FAILS_WITH(Trained("product", {}, {"10 fast"}), "vector: 'fast' is not a number");
-  CHECK_FAILS_WITH(Trained("product", {}, {"10 1 NA", "20 1 2"}), "every space of the product to fold");
+  CHECK_FAILS_WITH(Trained("product", {{"circle.grid", "0"}}, {"10 1 NA", "20 1 2"}),
+                   "every space of the product to fold");
 }

@@ -56,8 +56,16 @@ struct UnitSphere {
 struct SphericalLoss {
   bool squared = true;
   bool orthant = false;
+  double corner = 0;  // within which the tip of the plain angle is rounded, as in Huber's loss
 
-  double of_angle(double angle) const { return squared ? angle * angle : angle; }
+  double of_angle(double angle) const {
+    if (squared) return angle * angle;
+    return angle < corner ? (angle * angle / corner + corner) / 2 : angle;
+  }
+  double slope_at(double angle) const {
+    if (squared) return 2 * angle;
+    return angle < corner ? angle / corner : 1;
+  }
 };
 
 class SphericalObjective : public UnitSphere {
@@ -78,7 +86,7 @@ class SphericalObjective : public UnitSphere {
       const bool near_axis = std::abs(cosine) > 0.99;
       const double angle = near_axis ? angle_between(z, points_[i]) : std::acos(cosine);
       const double sine = near_axis ? std::sin(angle) : std::sqrt(1 - cosine * cosine);
-      const double slope = weights_[i] * (loss_.squared ? 2 * angle : 1);
+      const double slope = weights_[i] * loss_.slope_at(angle);
       value += weights_[i] * loss_.of_angle(angle);
       if (sine > kCoincident) {
         add_scaled(downhill, slope / sine, points_[i]);
