@@ -1,10 +1,13 @@
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 
 #include <cblas.h>
 #include <lapack.h>
+#include <omp.h>
 
 #include <bary/algebra/blas.hpp>
+#include <bary/algebra/blas_gate.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/algebra/thin.hpp>
 #include <bary/data/deadline.hpp>
@@ -40,25 +43,72 @@ __attribute__((constructor)) void correct_processor() {
 // normal one. While this lives, the threads in use round them to zero.
 class FlushSubnormals {
  public:
-  FlushSubnormals() {
-#pragma omp parallel if (threads_in_use() > 1)
-    {
-      saved = _mm_getcsr();
-      _mm_setcsr(saved | _MM_FLUSH_ZERO_ON);
-    }
-  }
+  FlushSubnormals() : saved_(_MM_GET_FLUSH_ZERO_MODE()) { set(_MM_FLUSH_ZERO_ON); }
   FlushSubnormals(const FlushSubnormals&) = delete;
-  ~FlushSubnormals() {
-#pragma omp parallel if (threads_in_use() > 1)
-    _mm_setcsr(saved);
-  }
+  ~FlushSubnormals() { set(saved_); }
 
  private:
-  static inline thread_local unsigned saved = 0;
+  // OpenMP ends and starts threads as the size of its team changes, so a thread can save nothing of its own.
+  static void set(unsigned mode) {
+#pragma omp parallel if (threads_in_use() > 1)
+    _MM_SET_FLUSH_ZERO_MODE(mode);
+  }
+
+  unsigned saved_;
 };
 #else
 struct [[maybe_unused]] FlushSubnormals {};
 #endif
+
+// It has twice as many buffers, of which its own threads take half. A serial build has 50.
+int most_blas_threads() {
+  constexpr std::string_view kName = "MAX_THREADS=";
+  const std::string config = openblas_get_config();
+  const std::size_t at = config.find(kName);
+  return at == std::string::npos ? 32 : std::max(std::atoi(config.c_str() + at + kName.size()), 1);
+}
+
+// Held around each call that takes a buffer or threads. A build on OpenMP reads the caller's number of
+// threads, and lowers it for good if that is too many. A build on pthreads must be told, and the host gets
+// its own back.
+class BlasTurn {
+ public:
+  BlasTurn() : budget_(static_cast<int>(threads_in_use())), threads_(std::min(budget_, library().most)) {
+    if (threads_ < budget_) omp_set_num_threads(threads_);
+    library().gate.enter(counted(), [&] {
+      if (!library().has_pthreads) return;
+      library().hosts_threads = openblas_get_num_threads();
+      openblas_set_num_threads(threads_);
+    });
+  }
+  BlasTurn(const BlasTurn&) = delete;
+  ~BlasTurn() {
+    library().gate.leave(counted(), [] {
+      if (library().has_pthreads) openblas_set_num_threads(library().hosts_threads);
+    });
+    if (threads_ < budget_) omp_set_num_threads(budget_);
+  }
+
+ private:
+  struct Library {
+    bool has_pthreads = openblas_get_parallel() == OPENBLAS_THREAD;
+    int most = most_blas_threads();
+    BlasGate gate{static_cast<std::size_t>(most)};
+    int hosts_threads = 0;
+  };
+  // Never destroyed, since a host's thread may outlive `main`.
+  static Library& library() {
+    static auto* const one = new Library;
+    return *one;
+  }
+  int counted() const { return threads_ > 1 || library().has_pthreads ? threads_ : BlasGate::kAnyThreads; }
+
+  int budget_;
+  int threads_;
+};
+
+// A sum of two vectors takes no buffer, and threads only beyond this length.
+constexpr std::size_t kSerialLength = 10'000;
 
 template <class T, class Single, class Double>
 constexpr auto either(Single single, Double twice) {
@@ -86,6 +136,7 @@ int in_place(Routine routine, View<T> a) {
   const int n = size(a.rows);
   const int step = stride(a);
   int status = 0;
+  const BlasTurn turn;
   routine(kTriangle, &n, a.data, &step, &status, 1);
   return status;
 }
@@ -113,6 +164,7 @@ bool multiply_thin(In<T> a, In<T> b, Op op_b, View<T> c, T alpha, T beta) {
 
 template <class T>
 void solve_by_blas(View<T> rows, In<T> upper, Op op) {
+  const BlasTurn turn;
   either<T>(cblas_strsm, cblas_dtrsm)(CblasRowMajor, CblasRight, CblasUpper, flag(op), CblasNonUnit,
                                       size(rows.rows), size(rows.columns), 1, upper.data, stride(upper),
                                       rows.data, stride(rows));
@@ -140,6 +192,8 @@ void solve_thin(View<T> rows, In<T> upper, Op op) {
 double dot(std::span<const float> x, const float* y) { return cblas_sdot(size(x.size()), x.data(), 1, y, 1); }
 
 void add_scaled(double step, std::span<const float> x, float* y) {
+  std::optional<BlasTurn> turn;
+  if (x.size() > kSerialLength) turn.emplace();
   cblas_saxpy(size(x.size()), static_cast<float>(step), x.data(), 1, y, 1);
 }
 
@@ -147,6 +201,7 @@ template <class T>
 void multiply(In<T> a, Op op_a, In<T> b, Op op_b, View<T> c, double alpha, double beta) {
   if (c.rows == 0 || c.columns == 0) return;
   if (op_a == Op::plain && multiply_thin(a, b, op_b, c, static_cast<T>(alpha), static_cast<T>(beta))) return;
+  const BlasTurn turn;
   either<T>(cblas_sgemm, cblas_dgemm)(CblasRowMajor, flag(op_a), flag(op_b), size(c.rows), size(c.columns),
                                       size(op_a == Op::plain ? a.columns : a.rows), static_cast<T>(alpha),
                                       a.data, stride(a), b.data, stride(b), static_cast<T>(beta), c.data,
@@ -156,6 +211,7 @@ void multiply(In<T> a, Op op_a, In<T> b, Op op_b, View<T> c, double alpha, doubl
 template <class T>
 void cross_product(In<T> a, View<T> c, double alpha, double beta) {
   const FlushSubnormals flush;
+  const BlasTurn turn;
   either<T>(cblas_ssyrk, cblas_dsyrk)(CblasRowMajor, CblasUpper, CblasTrans, size(c.rows), size(a.rows),
                                       static_cast<T>(alpha), a.data, stride(a), static_cast<T>(beta), c.data,
                                       stride(c));
@@ -213,6 +269,7 @@ template <class T>
 void multiply_triangle(View<T> rows, In<T> upper, Op op) {
   if (rows.rows == 0) return;
   const FlushSubnormals flush;
+  const BlasTurn turn;
   either<T>(cblas_strmm, cblas_dtrmm)(CblasRowMajor, CblasRight, CblasUpper, flag(op), CblasNonUnit,
                                       size(rows.rows), size(rows.columns), 1, upper.data, stride(upper),
                                       rows.data, stride(rows));
