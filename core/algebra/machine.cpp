@@ -31,15 +31,18 @@ double number_in(const fs::path& path, std::size_t position = 0) {
 
 // The tightest positive limit(folder) over this process's control groups and their ancestors, v1 and v2.
 template <class Limit>
-double cgroup_limit(std::string_view controller, Limit limit) {
+double cgroup_limit(const fs::path& system, std::string_view controller, Limit limit) {
   double tightest = kInfinity;
-  std::ifstream groups("/proc/self/cgroup");
+  std::ifstream groups(system / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
-    const auto fields = split(line, ":,");  // id, controllers (none in v2), path
-    const bool unified = fields.size() == 2;
-    if (!unified && std::find(fields.begin(), fields.end(), controller) == fields.end()) continue;
-    const fs::path root = fs::path("/sys/fs/cgroup") / (unified ? "" : controller);
-    for (fs::path group = fs::path(fields.back()).relative_path();; group = group.parent_path()) {
+    // An id, the controllers (none in v2), and a path that may hold colons itself.
+    const std::size_t first = line.find(':') + 1;
+    const std::size_t last = line.find(':', first);
+    if (last == std::string::npos) continue;
+    const auto controllers = split(std::string_view(line).substr(first, last - first), ",");
+    if (!controllers.empty() && std::ranges::count(controllers, controller) == 0) continue;
+    const fs::path root = system / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
+    for (fs::path group = fs::path(line.substr(last + 1)).relative_path();; group = group.parent_path()) {
       if (const double value = limit(root / group); value > 0) tightest = std::min(tightest, value);
       if (group.empty()) break;
     }
@@ -66,13 +69,22 @@ void map_blas_buffers(std::size_t count) {
 
 }  // namespace
 
-std::size_t available_threads() {
-  const double quota = cgroup_limit("cpu", [](const fs::path& group) {
+double cgroup_cores(const std::string& root) {
+  return cgroup_limit(root, "cpu", [](const fs::path& group) {
     return std::fmax(number_in(group / "cpu.max") / number_in(group / "cpu.max", 1),
                      number_in(group / "cpu.cfs_quota_us") / number_in(group / "cpu.cfs_period_us"));
   });
+}
+
+double cgroup_memory(const std::string& root) {
+  return cgroup_limit(root, "memory", [](const fs::path& group) {
+    return std::fmax(number_in(group / "memory.max"), number_in(group / "memory.limit_in_bytes"));
+  });
+}
+
+std::size_t available_threads() {
   const double cores = std::min(omp_get_max_threads(), omp_get_num_procs());
-  return static_cast<std::size_t>(std::min(cores, std::ceil(quota)));
+  return static_cast<std::size_t>(std::min(cores, std::ceil(cgroup_cores())));
 }
 
 void use_threads(std::size_t count) {
@@ -104,14 +116,11 @@ void parallel_pieces(std::size_t items, std::size_t longest,
 }
 
 std::size_t available_memory() {
-  const double limit = cgroup_limit("memory", [](const fs::path& group) {
-    return std::fmax(number_in(group / "memory.max"), number_in(group / "memory.limit_in_bytes"));
-  });
   const auto physical = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   // The buffers of BLAS take address space, though hardly any memory.
   const auto addresses = static_cast<double>(address_space());
   const double free = std::max(addresses - 2.0 * kBlasBuffer * omp_get_max_threads(), addresses / 4);
-  return static_cast<std::size_t>(std::min({limit, physical, free}));
+  return static_cast<std::size_t>(std::min({cgroup_memory(), physical, free}));
 }
 
 std::size_t resident_memory() {

@@ -7,6 +7,10 @@
 
 namespace bary {
 
+// What the control groups of this process allow, as the files below `root` have it; infinite without a limit.
+double cgroup_cores(const std::string& root = "/");
+double cgroup_memory(const std::string& root = "/");
+
 // What OMP_NUM_THREADS, the affinity mask and the cgroup's quota allow.
 std::size_t available_threads();
 // For the work that the calling thread starts.
