@@ -53,11 +53,19 @@ void restart_if_needed(int /*count*/, char** words, char** environment) {
     changes.push_back(concat("OMP_NUM_THREADS=", most));
   if (changes.empty()) return;
 
-  // Of two entries with one name, the first counts.
+  // No name may come twice: `getenv` takes the first, and a newer libgomp the last.
+  const auto is_changed = [&](std::string_view entry) {
+    const auto replaces = [&](std::string_view change) {
+      return entry.starts_with(change.substr(0, change.find('=') + 1));
+    };
+    return std::ranges::any_of(changes, replaces);
+  };
   std::vector<char*> entries(changes.size());
   std::ranges::transform(changes, entries.begin(), [](std::string& change) { return change.data(); });
-  do entries.push_back(*environment);
-  while (*environment++ != nullptr);
+  for (; *environment != nullptr; ++environment) {
+    if (!is_changed(*environment)) entries.push_back(*environment);
+  }
+  entries.push_back(nullptr);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   execve(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), words, entries.data());
 }
