@@ -86,6 +86,8 @@ void run_train(const Context& context) {
   if (std::error_code absent; io::is_picture_extension(path) && std::filesystem::exists(path, absent))
     throw UsageError(concat("--model ", path, " would overwrite a picture"));
   TrainingInput input(context);
+  // The processes share one plan, which must fit the smallest machine.
+  if (team.size > 1) input.options.fixed.memory = team.least(memory_bound(input.options.fixed.memory));
   io::Shards shards{context.data_files()};
   if (!input.reading.outputs.empty()) shards.outputs = io::expand(input.reading.outputs);
   if (shards.files.size() < team.size)

@@ -2,6 +2,7 @@
 // All of them make the same calls in the same order.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <string>
@@ -25,6 +26,12 @@ struct Team {
   void share(std::span<double> numbers) const {
     if (!leads()) std::fill(numbers.begin(), numbers.end(), 0);
     sum(numbers);
+  }
+  // The least of the processes' counts.
+  std::size_t least(std::size_t count) const {
+    for (const std::string& other : gather(std::to_string(count)))
+      count = std::min<std::size_t>(count, std::stoull(other));
+    return count;
   }
   // The leader's answer.
   bool agree(bool answer) const {
