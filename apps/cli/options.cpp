@@ -181,7 +181,7 @@ Space Context::open_space(Options given) const {
 }
 
 Device Context::device() const {
-  return arguments.has("device") ? Device::open(arguments.text("device")) : Device();
+  return arguments.has("device") ? Device::open(arguments.text("device"), job().team) : Device();
 }
 
 std::vector<std::filesystem::path> Context::data_files() const {

@@ -36,11 +36,11 @@ class HostBackend final : public Backend<T> {
 
 }  // namespace
 
-Device Device::open(const std::string& name) {
+Device Device::open(const std::string& name, const Team& team) {
   if (name == "cpu") return {};
   if (name != "cuda") throw UsageError("there is no device '" + name + "'; there are cpu and cuda");
   Device device;
-  module_entry<void(Device&)>("cuda", "the CUDA toolkit")(device);
+  module_entry<void(Device&, const Team&)>("cuda", "the CUDA toolkit")(device, team);
   return device;
 }
 

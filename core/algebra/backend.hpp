@@ -6,6 +6,7 @@
 #include <string>
 
 #include <bary/algebra/blas.hpp>
+#include <bary/data/team.hpp>
 
 namespace bary {
 
@@ -52,7 +53,8 @@ class Device {
       : accelerators_(std::move(single), std::move(twice)) {}
 
   // "cpu", or "cuda", whose module is loaded now. Throws if there is no such device here.
-  static Device open(const std::string& name);
+  // The processes of a team open theirs together.
+  static Device open(const std::string& name, const Team& team = {});
 
   bool is_host() const { return accelerator<float>() == nullptr; }
   template <class T>
