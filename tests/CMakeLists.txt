@@ -42,6 +42,10 @@ foreach(program IN LISTS programs)
   add_dependencies(bary_unit_tests ${program})
 endforeach()
 
+# It sets more threads than there are cores.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(machine_tests PRIVATE OpenMP::OpenMP_CXX)
+
 # doctest cannot skip a case that has begun. So the cases that need a GPU run only here, where CTest reads their message.
 add_test(NAME weights_gpu COMMAND weights_tests --no-skip --test-suite=gpu)
 set_tests_properties(weights_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: " FAIL_REGULAR_EXPRESSION "test cases: +0 ")
