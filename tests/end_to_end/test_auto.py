@@ -102,7 +102,7 @@ def test_the_reasons_of_trees_and_blends_add_up_to_the_prediction(bary, shares):
 
 def test_trees_gain_under_a_loss_that_does_not_fold(bary):
     made(lambda a, b, c: (170 * (np.floor(2 * a) % 2) + 100 * (b > 0) * (c > 0)) % 360, 3, noise=3)
-    words = "--space circle --set loss=arc --set unwrapped=yes"
+    words = "--space circle --set loss=arc --set grid=0 --set unwrapped=yes"
     found = trained(bary, words)
     assert not found["folded"]
     assert found["trees"] > 0

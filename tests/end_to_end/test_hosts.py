@@ -102,7 +102,7 @@ def test_the_manual_page_has_every_option(installed, prefix):
     [
         ("bary pr", "predict"),
         ("bary train a.csv --space sp", "spd sphere"),
-        ("bary train a.csv --space circle --set ", "loss= unit= period= unwrapped="),
+        ("bary train a.csv --space circle --set ", "loss= unit= period= unwrapped= grid="),
         ("bary train a.csv --space circle --set loss=", "geodesic arc chordal"),
         ("bary train --learner ssvm --learner-set form=s", "slack soft"),
         ("bary predict --cov", "--coverage"),

@@ -76,7 +76,7 @@ def test_memory_is_honoured_and_prediction_does_not_grow(bary):
 
 def test_what_cannot_stream_is_refused_with_the_reason(bary):
     save("t.csv", table(30000, 0))
-    message = bary.error("train t.csv --space circle --set loss=arc --memory 4M -m m")
+    message = bary.error("train t.csv --space circle --set grid=0 --memory 4M -m m")
     assert "does not fold" in message
     assert "--memory" in message
 

@@ -14,7 +14,7 @@ SETTINGS = {
     "auto": f"vector {KERNEL} --lambda 0.01 {TREES} --learner-set kernel_share=1 --learner-set trees_share=1",
     "boosting": f"vector {TREES}",
     "ridge": f"vector {KERNEL} --lambda 0.01",
-    "ridge from weights": f"vector --set loss=absolute {KERNEL} --lambda 0.01",
+    "ridge from weights": f"vector --set loss=absolute --set grid=0 {KERNEL} --lambda 0.01",
     "ridge by the theory": f"vector {KERNEL} --lambda theory",
     "knn": "vector --kernel gaussian --scale standard --learner-set k=7",
     "nadaraya-watson": f"vector {KERNEL}",

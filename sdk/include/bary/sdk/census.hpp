@@ -51,7 +51,7 @@ class Census {
     const auto [low, high] = state.read<std::pair<double, double>>();
     const auto votes = state.read<std::vector<double>>();
     ByteReader::require(rows >= 1 && rows <= 0x1p53 && std::isfinite(low) && std::isfinite(high));
-    ByteReader::require(low <= high && votes.size() == nodes_ * kBits);
+    ByteReader::require(low <= high && nodes_ > 0 && votes.size() == nodes_ * kBits);
     rows_ += rows;
     low_ = std::min(low_, low);
     high_ = std::max(high_, high);
