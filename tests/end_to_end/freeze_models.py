@@ -116,6 +116,14 @@ def cases():
     yield "vector-absolute-blend", text(".csv", skewed), {"auto": f"{blend} --set loss=absolute"}
     yield "vector-trend", text(".csv", series), {"ridge": "--space vector --weight w"}
     given = "--kernel gaussian --gamma 0.3 --lambda 1e-3 --scale standard"
+    gridded = {
+        "circle": "--set loss=arc --set grid=12",
+        "sphere": "--set loss=arc --set grid=12",
+        "vector": "--set loss=absolute --set grid=12",
+        "product": "--set circle.grid=12",
+    }
+    for space, words in gridded.items():
+        yield f"{space}-grid", DATA[space], {"ridge": f"--space {space} {words} {given}"}
     yield "classes-untidy", text(".csv", untidy), {"ridge": f"--space classes --categorical code --missing , {given}"}
     weights = "--block-weight note.text=2 --block-weight when.hour=0.5"
     yield "vector-encoders", text(".csv", encoded), {"ridge": f"--space vector {given} {weights}"}
