@@ -1,7 +1,8 @@
 // OpenMP and OpenBLAS read their settings from the environment as they are loaded. This runs before they are,
-// and starts the program again if the environment should be another.
+// and changes the environment in place, or else starts the program again with another.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 #include <vector>
 
@@ -40,18 +41,41 @@ std::size_t threads_that_fit() {
   return std::max<std::size_t>(limit.rlim_cur / (4 * kBlasBuffer), 1);
 }
 
+// An idle OpenMP thread spins for milliseconds, which on a busy machine keeps the others from working: short
+// loops then run a hundred times slower.
+constexpr const char* kShortSpin = "GOMP_SPINCOUNT=1000";
+
+char* lender = nullptr;
+
+// A restart loads every library twice, which is a fifth of a short command's time. The list cannot grow yet,
+// so a variable that no library reads as it is loaded lends its place until then.
+bool borrow_place_for_spin(char** environment) {
+  char** place = nullptr;
+  for (; *environment != nullptr; ++environment) {
+    const std::string_view entry = *environment;
+    if (entry.starts_with("GOMP_SPINCOUNT=")) return false;
+    if (entry.starts_with("SHLVL=") || (place == nullptr && entry.starts_with("PATH="))) place = environment;
+  }
+  if (place == nullptr) return false;
+  lender = *place;
+  *place = const_cast<char*>(kShortSpin);
+  return true;
+}
+
+[[gnu::constructor]] void repay_lender() {
+  if (lender != nullptr) putenv(lender);
+}
+
 void restart_if_needed(int /*count*/, char** words, char** environment) {
   std::vector<std::string> changes;
-  // An idle OpenMP thread spins for milliseconds, which on a busy machine keeps the others from working:
-  // short loops then run a hundred times slower.
   if (setting(environment, "GOMP_SPINCOUNT").empty() && setting(environment, "OMP_WAIT_POLICY").empty())
-    changes.emplace_back("GOMP_SPINCOUNT=1000");
+    changes.emplace_back(kShortSpin);
   const double asked = parse_number(setting(environment, "OMP_NUM_THREADS"));
   const double threads =
       std::fmin(asked >= 1 ? asked : kNaN, static_cast<double>(sysconf(_SC_NPROCESSORS_CONF)));
   if (const std::size_t most = threads_that_fit(); threads > static_cast<double>(most))
     changes.push_back(concat("OMP_NUM_THREADS=", most));
-  if (changes.empty()) return;
+  if (changes.empty() || (changes.back() == kShortSpin && borrow_place_for_spin(environment))) return;
 
   // No name may come twice: `getenv` takes the first, and a newer libgomp the last.
   const auto is_changed = [&](std::string_view entry) {

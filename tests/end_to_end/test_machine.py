@@ -27,6 +27,13 @@ def test_a_restart_names_no_variable_twice(bary):
     assert threads == [f"OMP_NUM_THREADS={1 if os.cpu_count() > 1 else 64}"]
 
 
+@pytest.mark.parametrize("others", [{}, {"PATH": "/usr/bin"}, {"SHLVL": "1", "PATH": "/usr/bin"}])
+def test_idle_threads_spin_briefly_whatever_else_is_set(bary, others):
+    environment = others | {"OMP_DISPLAY_ENV": "verbose"}
+    done = subprocess.run([bary.path, "--version"], env=environment, capture_output=True, text=True, check=True)
+    assert "GOMP_SPINCOUNT = '1000'" in done.stderr or "GOMP_" not in done.stderr
+
+
 @pytest.mark.parametrize(
     "environment",
     [
