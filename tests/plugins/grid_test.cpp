@@ -103,6 +103,7 @@ TEST_CASE("on a grid the objective is within the stated tolerance of its minimum
   std::vector<double> values(600);
   for (double& value : values) value = std::floor(random.uniform(0, 360000)) / 1000;
   std::vector<std::string> lines;
+  lines.reserve(values.size());
   for (const double value : values) lines.push_back(spell(value, 10));
   struct Case {
     Trained trained;

@@ -41,7 +41,7 @@ struct GridOptions {
 class Grid {
  public:
   // The roughness for a loss that is like |r|, and for one that is like r².
-  static constexpr double kRough = 0.1;
+  static constexpr double kRough = 0.25;
   static constexpr double kSmooth = 0.01;
 
   explicit Grid(const GridOptions& options) : options_(options), census_(options.nodes) {}
