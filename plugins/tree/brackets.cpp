@@ -50,8 +50,9 @@ std::vector<Phrase> phrases_of(const Brackets& brackets) {
 
 // The longest common subsequence.
 std::size_t shared_labels(const Chain& a, const Chain& b) {
-  if (a == b) return a.size();
   if (a.size() == 1) return std::find(b.begin(), b.end(), a[0]) != b.end();
+  if (b.size() == 1) return std::find(a.begin(), a.end(), b[0]) != a.end();
+  if (a == b) return a.size();
   std::vector<std::size_t> longest(b.size() + 1);
   for (const Code label : a) {
     for (std::size_t j = 0, diagonal = 0; j < b.size(); ++j) {

@@ -5,18 +5,16 @@ namespace {
 
 using Kind = Item::Kind;
 
-void raise(double* __restrict best, const double* __restrict rivals, double bonus, std::size_t count) {
-  for (std::size_t j = 0; j < count; ++j) best[j] = best[j] > rivals[j] + bonus ? best[j] : rivals[j] + bonus;
+// What two orders of summing may differ by.
+double rounding_of(double score) { return 1e-9 * (1 + std::abs(score)); }
+
+std::vector<const Chain*> chains_by_cell(const std::vector<Phrase>& phrases, Spans spans) {
+  std::vector<const Chain*> chains(spans.cells());
+  for (const Phrase& phrase : phrases) chains.at(spans.cell(phrase.begin, phrase.end)) = &phrase.chain;
+  return chains;
 }
 
 }  // namespace
-
-double Scores::of(const Brackets& tree) const {
-  double sum = 0;
-  for (const Term& term : grammar.terms(tree, spans))
-    sum += term.part == kShared ? shared[term.column] : block(term.part)[term.column];
-  return sum;
-}
 
 void add_brackets(const Item& item, const Edge& edge, Brackets& tree) {
   if (edge.chain == nullptr) return;
@@ -56,13 +54,37 @@ Edge Chart::rule_edge(std::size_t rule, std::size_t begin, std::size_t split, st
   return edge;
 }
 
+// Few rules come near the best, and the sum of the inside pass tells which.
 template <class Visit>
-void Chart::for_each_edge(const Item& item, Visit visit) const {
-  if (item.kind == Kind::children) {
-    for (std::size_t split = item.begin + 1; split < item.end; ++split) {
-      for (auto rule = grammar_.first_rule(item.symbol); rule < grammar_.first_rule(item.symbol + 1); ++rule)
-        visit(rule_edge(rule, item.begin, split, item.end));
+void Chart::for_each_rule_edge(const Item& item, double bar, Visit visit) const {
+  const auto& [kind, parent, begin, end] = item;
+  const auto word_at = [&](std::size_t position) {
+    return scores_.block(Spans::word(position))[item.symbol];
+  };
+  std::vector<double> left(grammar_.open() + 1);
+  std::vector<double> right(left.size());
+  for (std::size_t split = begin + 1; split < end; ++split) {
+    for (std::size_t label = 0; label < grammar_.labels(); ++label) {
+      left[label] = inside_.phrases.row(label, split - begin)[begin];
+      right[label] = inside_.phrases.row(label, end - split)[split];
     }
+    left[grammar_.word()] = split - begin == 1 ? word_at(begin) : -kInfinity;
+    right[grammar_.word()] = end - split == 1 ? word_at(split) : -kInfinity;
+    left[grammar_.open()] = inside_.children.row(parent, split - begin)[begin] +
+                            scores_.block(spans_.span(begin, split))[grammar_.open_column(parent)];
+    const double gap = scores_.block(Spans::split(split))[parent];
+    for (auto r = grammar_.first_rule(parent), after = grammar_.first_rule(parent + 1); r < after; ++r) {
+      const Grammar::Rule& rule = grammar_.rules()[r];
+      if (scores_.shared[r] + left[rule.left] + gap + right[rule.right] >= bar)
+        visit(rule_edge(r, begin, split, end));
+    }
+  }
+}
+
+template <class Visit>
+void Chart::for_each_edge(const Item& item, double bar, Visit visit) const {
+  if (item.kind == Kind::children) {
+    for_each_rule_edge(item, bar - rounding_of(bar), visit);
   } else if (item.kind == Kind::phrase) {
     for (std::size_t unary = 0; unary < grammar_.unaries().size(); ++unary) {
       if (grammar_.unaries()[unary].labels.front() == item.symbol)
@@ -85,85 +107,23 @@ Chart::Chart(const Scores& scores, const Brackets& truth, double lambda)
       lambda_(lambda),
       true_brackets_(truth.size()),
       true_phrases_(phrases_of(truth)),
-      true_chains_(spans_.cells()),
-      children_(spans_.cells() * (grammar_.labels() + 1), -kInfinity),
-      phrases_(children_.size(), -kInfinity),
-      scratch_(grammar_.open() + 1) {
-  for (const Phrase& phrase : true_phrases_)
-    true_chains_.at(spans_.cell(phrase.begin, phrase.end)) = &phrase.chain;
-  for (std::size_t begin = spans_.words; begin-- > 0;) {
-    for (std::size_t end = begin + 1; end <= spans_.words; ++end) {
-      finish_cell(begin, end);
-      if (end < spans_.words) extend_cell(begin, end);
-    }
-  }
-  for_each_edge(sentence(), [this](const Edge& edge) { best_ = std::max(best_, best(edge)); });
+      true_chains_(chains_by_cell(true_phrases_, spans_)),
+      inside_(inside_of(scores, true_chains_, lambda)) {
+  for_each_edge(sentence(), -kInfinity, [this](const Edge& edge) { best_ = std::max(best_, best(edge)); });
   if (!std::isfinite(best_)) throw Error("the scores of a sentence are not finite");
-}
-
-// The maximum of each label's unary edges.
-void Chart::finish_cell(std::size_t begin, std::size_t end) {
-  const bool one_word = end - begin == 1;
-  const Chain* truth = true_chains_[spans_.cell(begin, end)];
-  const double* opening = scores_.block(Spans::opening(begin));
-  const double* closing = scores_.block(Spans::closing(end));
-  const double* span = scores_.block(spans_.span(begin, end));
-  for (std::size_t label = 0; label < grammar_.labels(); ++label)
-    scratch_[label] = opening[label] + closing[label] + span[label] + lambda_;
-  const std::size_t stride = spans_.words - begin;
-  const double* below = one_word ? scores_.block(Spans::word(begin)) : &children_[place(0, begin, end)];
-  double* phrases = &phrases_[place(0, begin, end)];
-  const double* weight = scores_.shared.data() + grammar_.unary_weight(0, one_word);
-  for (std::size_t unary = 0; unary < grammar_.unaries().size(); ++unary) {
-    const auto& [chain, labels] = grammar_.unaries()[unary];
-    double score = weight[2 * unary] + below[labels.back() * (one_word ? 1 : stride)];
-    for (const std::size_t label : labels) score += scratch_[label];
-    if (truth != nullptr) score -= 2 * lambda_ * shared_labels(chain, *truth);
-    phrases[labels.front() * stride] = std::max(phrases[labels.front() * stride], score);
-  }
-}
-
-// Offers a finished cell as the left child to every longer span. The best left child is chosen once for each
-// parent and right child, so the cubic loop is one vector maximum for each such pair.
-void Chart::extend_cell(std::size_t begin, std::size_t split) {
-  std::vector<double>& left = scratch_;
-  const auto& rules = grammar_.rules();
-  const std::size_t word = grammar_.word();
-  const std::size_t ends = spans_.words - split;
-  const double* rights = &phrases_[place(0, split, split + 1)];
-  const double* span = scores_.block(spans_.span(begin, split));
-  const double* gap = scores_.block(Spans::split(split));
-  const double* first_word = scores_.block(Spans::word(begin));
-  const double* next_word = scores_.block(Spans::word(split));
-  for (std::size_t label = 0; label < word; ++label) left[label] = phrases_[place(label, begin, split)];
-  for (std::size_t parent = 0; parent < grammar_.root() + (begin == 0); ++parent) {
-    double* own = &children_[place(parent, begin, split)];
-    left[word] = split - begin == 1 ? first_word[parent] : -kInfinity;
-    left[grammar_.open()] = *own + span[grammar_.open_column(parent)];
-    for (std::size_t r = grammar_.first_rule(parent), after = grammar_.first_rule(parent + 1); r < after;) {
-      const std::size_t right = rules[r].right;
-      double hook = -kInfinity;
-      for (; r < after && rules[r].right == right; ++r)
-        hook = std::max(hook, scores_.shared[r] + left[rules[r].left]);
-      if (right == word) {
-        own[1] = std::max(own[1], hook + gap[parent] + next_word[parent]);
-      } else {
-        raise(own + 1, rights + right * ends, hook + gap[parent], ends);
-      }
-    }
-  }
 }
 
 double Chart::best(const Item& item) const {
   if (item.kind == Kind::nothing) return 0;
   if (item.kind == Kind::sentence) return best_;
-  return (item.kind == Kind::phrase ? phrases_ : children_)[place(item.symbol, item.begin, item.end)];
+  const Planes& planes = item.kind == Kind::phrase ? inside_.phrases : inside_.children;
+  return planes.row(item.symbol, item.end - item.begin)[item.begin];
 }
 
 std::vector<Edge> Chart::edges(const Item& item, double slack) const {
   std::vector<Edge> near;
   const double bar = best(item) - slack;
-  for_each_edge(item, [&](const Edge& edge) {
+  for_each_edge(item, bar, [&](const Edge& edge) {
     if (best(edge) >= bar) near.push_back(edge);
   });
   return near;
@@ -177,7 +137,7 @@ Brackets Chart::best_tree() const {
     if (item.kind == Kind::nothing) continue;
     Edge chosen;
     double highest = -kInfinity;
-    for_each_edge(item, [&](const Edge& edge) {
+    for_each_edge(item, best(item), [&](const Edge& edge) {
       if (best(edge) <= highest) return;
       highest = best(edge);
       chosen = edge;

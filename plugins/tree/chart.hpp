@@ -1,21 +1,9 @@
-// CKY: the tree with the highest F(z) + λ ℓ(z, truth), in O(n³ rules).
+// CKY: the tree with the highest F(z) + λ ℓ(z, truth), read back from the inside pass.
 #pragma once
 
-#include "grammar.hpp"
+#include "inside.hpp"
 
 namespace bary::tree {
-
-// What the model says about one sentence.
-struct Scores {
-  const Grammar& grammar;
-  Spans spans;
-  std::vector<double> blocks;  // parts × block width
-  std::span<const double> shared;
-
-  const double* block(std::size_t part) const { return &blocks[part * grammar.widths().block]; }
-  // F(z).
-  double of(const Brackets& tree) const;
-};
 
 // A set of subtrees over the words from `begin` up to `end`.
 struct Item {
@@ -60,19 +48,13 @@ class Chart {
   Brackets best_tree() const;
 
  private:
+  // It may pass over those that fall short of `bar`.
   template <class Visit>
-  void for_each_edge(const Item& item, Visit visit) const;
+  void for_each_edge(const Item& item, double bar, Visit visit) const;
+  template <class Visit>
+  void for_each_rule_edge(const Item& item, double bar, Visit visit) const;
   Edge unary_edge(std::size_t unary, std::size_t begin, std::size_t end) const;
   Edge rule_edge(std::size_t rule, std::size_t begin, std::size_t split, std::size_t end) const;
-
-  void finish_cell(std::size_t begin, std::size_t end);
-  void extend_cell(std::size_t begin, std::size_t split);
-
-  // The items of one symbol that begin at one word lie side by side, by their ends.
-  std::size_t place(std::size_t symbol, std::size_t begin, std::size_t end) const {
-    return spans_.cell(begin, begin + 1) * (grammar_.labels() + 1) + symbol * (spans_.words - begin) + end -
-           begin - 1;
-  }
 
   const Scores& scores_;
   const Grammar& grammar_;
@@ -81,9 +63,7 @@ class Chart {
   std::size_t true_brackets_;
   std::vector<Phrase> true_phrases_;
   std::vector<const Chain*> true_chains_;  // by cell
-  std::vector<double> children_;
-  std::vector<double> phrases_;
-  std::vector<double> scratch_;  // by symbol, for one cell
+  Inside inside_;
   double best_ = -kInfinity;
 };
 

@@ -81,6 +81,32 @@ TEST_CASE("every search equals brute force") {
   }
 }
 
+// Brute force stops short of the lengths that fill several vectors. A wrong chart reports an objective that
+// its tree does not have, or one that a rival beats.
+TEST_CASE("in a long sentence, the objective is that of the tree, and no other best tree has more") {
+  const auto forests = all_forests(4, {{"A"}, {"B"}});
+  std::vector<std::string> trees;
+  for (const std::string& forest : forests) trees.push_back(concat("(ROOT ", forest, ")"));
+  const Space space = parser(trees);
+  Random random(1);
+  for (const std::size_t words : {8, 9, 17, 35}) {
+    Scored scored(space,
+                  parsed(concat("(ROOT ", join(std::vector<std::string>(words, "(T w)"), " "), ")")).input);
+    std::vector<Array> rivals;
+    for (int round = 0; round < 8; ++round) {
+      for (double& score : scored.blocks) score = 0.8 * score + random.normal();
+      for (double& score : scored.shared) score = 0.8 * score + random.normal();
+      const Decoded best = scored.search();
+      const auto score_of = [&](const Array& z) {
+        return scored.score(sdk::joint_terms(space, scored.input, z));
+      };
+      CHECK(best.objective == doctest::Approx(score_of(best.output)));
+      for (const Array& rival : rivals) CHECK(score_of(rival) <= best.objective + 1e-9);
+      rivals.push_back(best.output);
+    }
+  }
+}
+
 TEST_CASE("a truth that the grammar lacks is searched too") {
   const Space space = parser({"(ROOT (A (T w)))"});
   const std::vector<std::string> trees{"(ROOT (T w) (T w))", "(ROOT (A (T w) (T w)))",
