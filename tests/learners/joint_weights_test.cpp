@@ -1,5 +1,5 @@
 // The objectives are checked end to end, against a quadratic program and LIBLINEAR.
-#include <bary/learners/solvers/joint_weights.hpp>
+#include <bary/learners/solvers/oracle.hpp>
 
 #include "support/algebra.hpp"
 #include "support/spaces.hpp"
@@ -31,16 +31,38 @@ TEST_CASE("sparse weights, common and rare, equal their expansion in the rows") 
   const auto blocks = weights.blocks(0, kRows, kIterate);
   CHECK(gap(Matrix<double>(View<const double>{blocks.data(), kRows, kColumns}), expected) < 1e-3);
   CHECK(weights.at(Term{4, 7, 1}, kIterate) == doctest::Approx(expected(4, 7)).epsilon(1e-3));
-  for (const std::size_t count : {1, 500}) {  // pair by pair, and summed first
-    const std::vector<Term> terms(count, {3, 2, 1.0 / count});
-    std::vector<Term> places(count, {5, 2, 1});
-    places.push_back({5, 3, 1});
-    const auto products = weights.inners(terms, places);
-    CHECK(products.front() == doctest::Approx(gram(3, 5)).epsilon(1e-3));
-    CHECK(products.back() == 0);
-  }
 
   CHECK(gap(values_of(*design.predictor(weights.by_feature(kIterate)), rows), expected) < 1e-3);
+}
+
+TEST_CASE("the products of a plane with places equal their sums over pairs of rows") {
+  constexpr double kEta = 0.5;
+  for (const bool sparse : {false, true}) {
+    const Matrix<double> dense = random_matrix(12, 200, 1, sparse ? 0.1 : 1);
+    const Design design(sparse ? sparse_rows(dense) : Rows(dense), {.kernel = {Family::linear}}, {}, {}, {});
+    const JointWeights weights(design, {4, 4}, kEta);
+    const Matrix<double> gram = kernel_matrix({Family::linear}, dense, dense);
+    Random random(3);
+    const auto draw = [&](std::size_t rows) {
+      std::vector<Term> terms;
+      for (int k = 0; k < 20; ++k)
+        terms.push_back({k < 3 ? kShared : random.below(rows), random.below(4), random.normal()});
+      return combined(terms);
+    };
+    for (const std::size_t rows : {1, 12}) {
+      const auto terms = draw(rows);
+      const auto places = draw(rows);
+      const auto products = weights.inners(terms, places);
+      for (std::size_t p = 0; p < places.size(); ++p) {
+        double expected = 0;
+        for (const auto& [part, column, value] : terms) {
+          if (column != places[p].column || (part == kShared) != (places[p].part == kShared)) continue;
+          expected += value * (part == kShared ? kEta * kEta : gram(part, places[p].part) + 1);
+        }
+        CHECK(products[p] == doctest::Approx(expected).epsilon(1e-4));
+      }
+    }
+  }
 }
 
 TEST_CASE("a vote and a tournament settle a cycle differently") {

@@ -1,3 +1,4 @@
+#include <bit>
 #include <utility>
 
 #include <bary/algebra/blas.hpp>
@@ -83,17 +84,34 @@ double JointWeights::at(std::span<const Term> terms, Layer layer) const {
   return sum;
 }
 
+// A row's time goes into waiting for its slots, and then for their weights. So both are asked for rows ahead.
+// GCC drops the call of a function that only prefetches, unless it is inlined first.
+template <class RowAt>
+[[gnu::always_inline]] inline void JointWeights::prefetch(std::size_t k, std::size_t count, RowAt row_at,
+                                                          Layer layer) const {
+  constexpr std::size_t kAhead = 2;
+  constexpr std::size_t kLine = 16;  // weights
+  const float* const values = values_[layer].data();
+  const std::size_t last = std::min<std::size_t>(padded_, 3 * kLine) - 1;
+  for (std::size_t next = k == 0 ? 0 : k + 2 * kAhead; next < count && next <= k + 2 * kAhead; ++next) {
+    for (const Design::Entry entry : design_.entries(row_at(next)))
+      __builtin_prefetch(&slots_[entry.feature]);
+  }
+  for (std::size_t next = k == 0 ? 0 : k + kAhead; next < count && next <= k + kAhead; ++next) {
+    for (const Design::Entry entry : design_.entries(row_at(next))) {
+      const Slots& slots = slots_[entry.feature];
+      const std::size_t reach = std::min<std::size_t>(slots.count, last);
+      for (const std::size_t at : {std::size_t{0}, reach / 2, reach})
+        __builtin_prefetch(values + slots.first + at);
+    }
+  }
+}
+
 void JointWeights::add_sparse_block(std::size_t row, Layer layer, float* __restrict sums) const {
   using Lanes [[gnu::vector_size(kLanes * sizeof(float)), gnu::aligned(alignof(float)), gnu::may_alias]] =
       float;
   const float* const values = values_[layer].data();
   const std::size_t padded = padded_;
-  // Most of these miss the cache. Without branches between them, they wait together.
-  for (const Design::Entry entry : design_.entries(row)) {
-    const Slots& slots = slots_[entry.feature];
-    __builtin_prefetch(values + slots.first);
-    __builtin_prefetch(values + slots.first + std::min<std::size_t>(slots.count, 20));
-  }
   for (const auto [feature, x] : design_.entries(row)) {
     const Slots& slots = slots_[feature];
     const float* const own = values + slots.first;
@@ -111,38 +129,92 @@ std::vector<double> JointWeights::at_each(std::span<const Term> places, Layer la
   constexpr std::size_t kNarrow = 48;
   std::vector<double> scores(places.size());
   std::array<float, kNarrow> block{};
-  for (std::size_t p = 0; p < places.size(); ++p) {
-    const Term& place = places[p];
-    if (!design_.sparse() || widths_.block > kNarrow || place.part == kShared) {
-      scores[p] = at(place, layer);
-      continue;
-    }
-    if (p == 0 || place.part != places[p - 1].part) {
-      block.fill(0);
-      add_sparse_block(place.part, layer, block.data());
-    }
-    scores[p] = block[place.column];
+  std::vector<std::size_t> rows;
+  for (const Term& place : places) {
+    const bool by_block = design_.sparse() && widths_.block <= kNarrow && place.part != kShared;
+    if (by_block && (rows.empty() || rows.back() != place.part)) rows.push_back(place.part);
   }
+  std::size_t p = 0;
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    prefetch(
+        k, rows.size(), [&](std::size_t next) { return rows[next]; }, layer);
+    block.fill(0);
+    add_sparse_block(rows[k], layer, block.data());
+    for (; p < places.size() && places[p].part == rows[k]; ++p) scores[p] = block[places[p].column];
+  }
+  for (; p < places.size(); ++p) scores[p] = at(places[p], layer);
   return scores;
 }
 
-// Pair by pair is quadratic in an example's length, so the terms of a long one are summed first.
+// Pair by pair would be quadratic in an example's length, so the terms of each column are summed first.
 std::vector<double> JointWeights::inners(std::span<const Term> terms, std::span<const Term> places) const {
-  constexpr std::size_t kFewPairs = 1 << 16;
-  if (terms.size() * places.size() > kFewPairs + design_.width()) {
-    JointWeights sum(design_, widths_, eta_);
-    for (const Term& term : terms) sum.add(term, 1);
-    return sum.at_each(places, kIterate);
-  }
   std::vector<double> products(places.size());
-  for (const Term& term : terms) {
-    for (std::size_t p = 0; p < places.size(); ++p) {
-      const Term& place = places[p];
-      if (term.column != place.column || (term.part == kShared) != (place.part == kShared)) continue;
-      products[p] += term.value * (term.part == kShared ? eta_ * eta_ : design_.inner(term.part, place.part));
+  const auto is_shared = [](const Term& term) { return term.part == kShared; };
+  const std::span own_terms(terms.begin(), std::ranges::find_if(terms, is_shared));
+  const std::span own_places(places.begin(), std::ranges::find_if(places, is_shared));
+  // factor · value, for each term and place in the same column. Both lists are of one part.
+  const auto match = [&](std::span<const Term> some, std::span<const Term> others, double factor) {
+    auto place = others.begin();
+    for (const Term& term : some) {
+      while (place != others.end() && place->column < term.column) ++place;
+      if (place != others.end() && place->column == term.column)
+        products[&*place - places.data()] += factor * term.value;
     }
+  };
+  match(terms.subspan(own_terms.size()), places.subspan(own_places.size()), eta_ * eta_);
+  if (own_terms.empty() || own_places.empty()) return products;
+  if (own_terms.front().part == own_terms.back().part && own_places.front().part == own_places.back().part) {
+    match(own_terms, own_places, design_.inner(own_terms.front().part, own_places.front().part));
+  } else if (design_.sparse()) {
+    sparse_inners(own_terms, own_places, products);
+  } else {
+    dense_inners(own_terms, own_places, products);
   }
   return products;
+}
+
+// The sum is a hash table by feature and column, at most a quarter full. Most searches in it find nothing.
+void JointWeights::sparse_inners(std::span<const Term> terms, std::span<const Term> places,
+                                 std::span<double> products) const {
+  struct Cell {
+    std::uint64_t key = 0;  // 0 if it is free
+    double sum = 0;
+  };
+  std::size_t entries = 1;
+  for (const Term& term : terms) entries += design_.entries(term.part).size();
+  std::vector<Cell> table(std::bit_ceil(4 * entries));
+  const int shift = 64 - std::countr_zero(table.size());
+  const auto key_of = [](const Term& term, Design::Entry entry) {
+    return std::uint64_t{term.column + 1} << 32 | entry.feature;
+  };
+  const auto find = [&](std::uint64_t key) -> Cell& {
+    std::size_t at = key * 0x9e3779b97f4a7c15 >> shift;
+    while (table[at].key != 0 && table[at].key != key) at = (at + 1) & (table.size() - 1);
+    return table[at];
+  };
+  for (const Term& term : terms) {
+    for (const Design::Entry entry : design_.entries(term.part)) {
+      Cell& cell = find(key_of(term, entry));
+      cell = {key_of(term, entry), cell.sum + term.value * entry.value};
+    }
+  }
+  for (std::size_t p = 0; p < places.size(); ++p) {
+    for (const Design::Entry entry : design_.entries(places[p].part))
+      products[p] += entry.value * find(key_of(places[p], entry)).sum;
+  }
+}
+
+void JointWeights::dense_inners(std::span<const Term> terms, std::span<const Term> places,
+                                std::span<double> products) const {
+  std::vector<std::vector<float>> sums(widths_.block);
+  for (const Term& term : terms) {
+    sums[term.column].resize(design_.width());
+    design_.add(term.part, term.value, sums[term.column].data());
+  }
+  for (std::size_t p = 0; p < places.size(); ++p) {
+    const std::vector<float>& sum = sums[places[p].column];
+    if (!sum.empty()) products[p] = design_.dot(places[p].part, sum.data());
+  }
 }
 
 void JointWeights::add(const Term& term, double step, Layer layer) {
@@ -171,6 +243,8 @@ std::vector<double> JointWeights::blocks(std::size_t first_row, std::size_t coun
              View<float>{scores.data(), count, width});
   }
   for (std::size_t i = 0; i < count && design_.sparse(); ++i) {
+    prefetch(
+        i, count, [&](std::size_t k) { return first_row + k; }, layer);
     add_sparse_block(first_row + i, layer, &scores[i * width]);
   }
   return {scores.begin(), scores.end() - kLanes};

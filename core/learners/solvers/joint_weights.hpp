@@ -19,7 +19,7 @@ class JointWeights {
   double at(std::span<const Term> terms, Layer layer) const;
   // For each of the places, which are sorted by row.
   std::vector<double> at_each(std::span<const Term> places, Layer layer) const;
-  // The same for the sum of the terms, in place of the weights.
+  // The same for the sum of the terms, in place of the weights. Both are sorted by row and column.
   std::vector<double> inners(std::span<const Term> terms, std::span<const Term> places) const;
   void add(const Term& term, double step, Layer layer = kIterate);
 
@@ -47,8 +47,16 @@ class JointWeights {
   };
 
   std::size_t slot_for(std::uint32_t feature, std::size_t column);
+  // Before the k-th of `count` rows is scored.
+  template <class RowAt>
+  void prefetch(std::size_t k, std::size_t count, RowAt row_at, Layer layer) const;
   // Adds zeros beyond the block, up to its padded width.
   void add_sparse_block(std::size_t row, Layer layer, float* __restrict sums) const;
+  // Of terms and places that are not shared.
+  void sparse_inners(std::span<const Term> terms, std::span<const Term> places,
+                     std::span<double> products) const;
+  void dense_inners(std::span<const Term> terms, std::span<const Term> places,
+                    std::span<double> products) const;
   std::uint32_t allocate(std::size_t count);
   std::size_t dense_column(std::size_t column) const { return widths_.shared + column * design_.width(); }
   // visit(column, weight) for those that a feature holds.

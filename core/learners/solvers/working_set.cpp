@@ -4,12 +4,13 @@ namespace bary {
 
 void WorkingSet::index_places() {
   places_.clear();
-  for (const Member& member : members_)
-    places_.insert(places_.end(), member.plane.terms.begin(), member.plane.terms.end());
-  std::sort(places_.begin(), places_.end(), [](const Term& a, const Term& b) { return precedes(a, b); });
-  places_.erase(std::unique(places_.begin(), places_.end(),
-                            [](const Term& a, const Term& b) { return !precedes(a, b); }),
-                places_.end());
+  std::vector<Term> merged;
+  for (const Member& member : members_) {
+    merged.clear();
+    std::ranges::set_union(places_, member.plane.terms, std::back_inserter(merged),
+                           [](const Term& a, const Term& b) { return precedes(a, b); });
+    places_.swap(merged);
+  }
   for (Term& place : places_) place.value = 1;
   for (Member& member : members_) {
     member.places.clear();
