@@ -35,6 +35,12 @@ class Ranks {
   }
 
   const std::vector<std::uint32_t>& members() const { return members_; }
+  // Starts to fetch what `contains` and `rank` will read.
+  [[gnu::always_inline]] void prefetch(std::size_t index) const {
+    if (index / 64 >= bits_.size()) return;
+    __builtin_prefetch(&bits_[index / 64]);
+    __builtin_prefetch(&before_[index / 64]);
+  }
   bool contains(std::size_t index) const {
     if (bits_.empty()) return std::binary_search(members_.begin(), members_.end(), index);
     return index / 64 < bits_.size() && (bits_[index / 64] >> index % 64 & 1) != 0;

@@ -1,4 +1,4 @@
-#include <map>
+#include <bit>
 
 #include <bary/model/part_features.hpp>
 
@@ -67,14 +67,24 @@ FeatureBlocks blocks_of_parts(const Space& space, const Dataset& data, std::size
   return blocks;
 }
 
+// By a hash table of the rows that are first, at most half full.
 std::vector<std::size_t> first_twins(const Features& rows) {
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> seen;
-  std::vector<std::size_t> twins(rows.size());
-  for (std::size_t i = 0; i < twins.size(); ++i) {
+  const auto bytes_in = [&](std::size_t i) {
     const std::size_t first = rows.sparse() ? rows.starts[i] : i * rows.width;
     const std::size_t count = rows.sparse() ? rows.starts[i + 1] - first : rows.width;
-    const std::string_view indices = rows.sparse() ? bytes_of(rows.indices, first, count) : "";
-    twins[i] = seen.try_emplace({indices, bytes_of(rows.values, first, count)}, i).first->second;
+    return std::pair(rows.sparse() ? bytes_of(rows.indices, first, count) : "",
+                     bytes_of(rows.values, first, count));
+  };
+  constexpr std::size_t kFree = SIZE_MAX;
+  std::vector<std::size_t> table(std::bit_ceil(2 * rows.size()), kFree);
+  std::vector<std::size_t> twins(rows.size());
+  const std::hash<std::string_view> hash;
+  for (std::size_t i = 0; i < twins.size(); ++i) {
+    const auto own = bytes_in(i);
+    std::size_t at = (hash(own.first) ^ hash(own.second)) & (table.size() - 1);
+    while (table[at] != kFree && bytes_in(table[at]) != own) at = (at + 1) & (table.size() - 1);
+    if (table[at] == kFree) table[at] = i;
+    twins[i] = table[at];
   }
   return twins;
 }

@@ -20,35 +20,54 @@ class LookupPredictor final : public Predictor {
   void evaluate(const Rows& rows, View<double> out) const override {
     parallel_pieces(out.rows, 512, [&](std::size_t first, std::size_t count) {
       std::vector<double> inner;
-      Known known;
-      for (std::size_t i = first; i < first + count; ++i) {
+      std::vector<Known> known;
+      for (std::size_t i = first, k = 0; i < first + count; ++i) {
+        if ((i - first) % kBatch == 0) {
+          find(rows, i, std::min(i + kBatch, first + count), known);
+          k = 0;
+        }
         std::ranges::copy(lookup_.bias, out.row(i).begin());
         inner.assign(lookup_.readout ? lookup_.weights.columns : 0, 0);
-        add_weights(rows, i, known, lookup_.readout ? inner.data() : out.row(i).data());
+        for (; k < known.size() && known[k].row == i; ++k)
+          add_weights(known[k], lookup_.readout ? inner.data() : out.row(i).data());
         if (lookup_.readout) add_product(*lookup_.readout, inner, out.row(i));
       }
     });
   }
 
  private:
-  using Known = std::vector<std::pair<std::size_t, double>>;  // rows of the weights, and their factors
+  static constexpr std::size_t kBatch = 16;  // rows
+  struct Known {
+    std::size_t row;
+    std::size_t rank;  // of the feature
+    double value;
+  };
 
   // Each step misses the cache. In a loop of its own, the misses of all the features wait together.
-  void add_weights(const Rows& rows, std::size_t i, Known& known, double* sums) const {
+  void find(const Rows& rows, std::size_t first, std::size_t end, std::vector<Known>& known) const {
     const SparseMatrix& weights = lookup_.weights;
     known.clear();
-    rows.for_each(i, [&](std::size_t j, double x) {
-      if (ranks_.contains(j))
-        __builtin_prefetch(&weights.starts[known.emplace_back(ranks_.rank(j), x).first]);
-    });
-    for (const auto& entry : known) {
-      __builtin_prefetch(weights.indices.data() + weights.starts[entry.first]);
-      __builtin_prefetch(weights.values.data() + weights.starts[entry.first]);
+    for (std::size_t i = first; i < end; ++i) {
+      rows.for_each(i, [&](std::size_t j, double x) {
+        ranks_.prefetch(j);
+        known.push_back({i, j, x});
+      });
     }
-    for (const auto& [row, x] : known) {
-      const std::size_t end = weights.starts[row + 1];
-      for (auto k = weights.starts[row]; k < end; ++k) sums[weights.indices[k]] += x * weights.values[k];
+    std::erase_if(known, [&](const Known& entry) { return !ranks_.contains(entry.rank); });
+    for (Known& entry : known) {
+      entry.rank = ranks_.rank(entry.rank);
+      __builtin_prefetch(&weights.starts[entry.rank]);
     }
+    for (const Known& entry : known) {
+      __builtin_prefetch(weights.indices.data() + weights.starts[entry.rank]);
+      __builtin_prefetch(weights.values.data() + weights.starts[entry.rank]);
+    }
+  }
+
+  void add_weights(Known entry, double* __restrict sums) const {
+    const SparseMatrix& weights = lookup_.weights;
+    for (auto k = weights.starts[entry.rank], end = weights.starts[entry.rank + 1]; k < end; ++k)
+      sums[weights.indices[k]] += entry.value * weights.values[k];
   }
 
   Lookup lookup_;
