@@ -399,6 +399,17 @@ typedef struct bary_marginals {
                         size_t count, const bary_decoded_sink* results, bary_error* error);
 } bary_marginals;
 
+/* A max-margin learner takes one step for each search, so a few long examples teach it slowly. With this
+ * table it learns from their pieces. It needs the scores table, and a part and a row of the output for each
+ * row of the input. The rows between two cuts must be an example of their own; they keep the features that
+ * they have in the whole. */
+#define BARY_CUTS "cuts/1"
+typedef struct bary_cuts {
+  /* Puts the first row of each piece but the first, in rising order and without priorities. */
+  bary_status (*cut)(const bary_space* space, const bary_cells* input, const bary_array* output,
+                     const bary_part_sink* rows, bary_error* error);
+} bary_cuts;
+
 /* ---- Confidence ---- */
 
 /* A promise that every decoder, and the plain search, puts a query's `wanted` best outputs, in order, or all
@@ -462,7 +473,7 @@ typedef struct bary_samples {
 /* Every table of this version, for the initialiser of an array. */
 #define BARY_CAPABILITIES                                                                              \
   BARY_WEIGHTED, BARY_EMBEDDING, BARY_PARTS, BARY_SCORES, BARY_MARGINALS, BARY_RUNNERS_UP, BARY_BALLS, \
-      BARY_METRICS, BARY_DRAWING, BARY_SAMPLES
+      BARY_METRICS, BARY_DRAWING, BARY_SAMPLES, BARY_CUTS
 
 #ifdef __cplusplus
 }

@@ -30,6 +30,7 @@
 //                Decoded search(const sdk::Query&, const Goal&) const;
 //   Marginals    double expect(const sdk::Query&, std::span<const double> shared, Moments) const;  // log Z
 //                Decoded least_risk(const sdk::Query&, std::span<const double> shared) const;
+//   Cuts         std::vector<std::size_t> cuts(CellsView input, ArrayView output) const;  // of long examples
 //   Runners-up   std::size_t listed_outputs() const;   // how many there are, or 0 if they are too many;
 //                                                      // decoders then give Query::wanted() outputs
 //   Balls        Metrics ball(ArrayView centre, double radius) const;

@@ -127,6 +127,9 @@ const void* capability(const bary_plugin* /*plugin*/, [[maybe_unused]] const bar
   if constexpr (Expects<S>) {
     if (name == BARY_MARGINALS) return offer<S, MarginalsTable>(space);
   }
+  if constexpr (Cuts<S>) {
+    if (name == BARY_CUTS) return offer<S, CutsTable>(space);
+  }
   if constexpr (Ranks<S>) {
     if (name == BARY_RUNNERS_UP) return offer<S, RunnersUpTable>(space);
   }

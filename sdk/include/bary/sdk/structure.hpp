@@ -105,6 +105,28 @@ inline std::vector<Term> joint_terms(const Instance& space, CellsView input, Arr
   return terms;
 }
 
+// The first row of each piece of an example but the first. None without the capability.
+inline std::vector<std::size_t> cuts_of(const Instance& space, CellsView input, ArrayView output) {
+  const auto* table = space.find<bary_cuts>(BARY_CUTS);
+  std::vector<std::size_t> rows;
+  if (table == nullptr) return rows;
+  space.once([&](Call& call) {
+    const auto sink =
+        call.sink<bary_part_sink>([&](const std::size_t* first, const double* /*priorities*/,
+                                      std::size_t count) { rows.insert(rows.end(), first, first + count); });
+    return table->cut(space.handle(), &input.raw(), &output.raw(), &sink, call.error());
+  });
+  if (rows.empty()) return rows;
+  const std::size_t length = input.shape().rows;
+  if (output.shape().rows != length || list_parts(space, input, output).parts.size() != length)
+    throw plugin_fault(space.plugin(),
+                       "cut an example whose rows of input, rows of output and parts differ in number");
+  const bool rises = std::ranges::adjacent_find(rows, std::greater_equal()) == rows.end();
+  if (!rises || rows.front() == 0 || rows.back() >= length)
+    throw plugin_fault(space.plugin(), "returned cuts that leave a piece without rows");
+  return rows;
+}
+
 // `truths` has one for each query, unless the mode is plain.
 inline std::vector<Decoded> search(const Instance& space, const Queries& scores,
                                    std::span<const double> shared, Mode mode = Mode::plain,

@@ -29,6 +29,8 @@ concept Searches = requires(const S space) { space.widths(); };
 template <class S>
 concept Expects = requires { &S::expect; };
 template <class S>
+concept Cuts = requires { &S::cuts; };
+template <class S>
 concept Draws = requires { &S::draw; };
 template <class S>
 concept Ranks = requires { &S::listed_outputs; };
@@ -190,6 +192,18 @@ struct PartRowsTable {
     });
   }
   static constexpr bary_part_rows kTable{slots, rows};
+};
+
+template <class S>
+struct CutsTable {
+  static bary_status cut(const bary_space* space, const bary_cells* input, const bary_array* output,
+                         const bary_part_sink* sink, bary_error* error) {
+    return guard(error, [&] {
+      const std::vector<std::size_t> rows = self<S>(space).cuts(*input, *output);
+      put(sink, rows.data(), nullptr, rows.size());
+    });
+  }
+  static constexpr bary_cuts kTable{cut};
 };
 
 template <class S>
