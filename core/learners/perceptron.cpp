@@ -68,7 +68,7 @@ extern const Learner kPerceptron{
     .takes = "kernel intercept centers rows",
     .needs = "the capability " BARY_SCORES,
     .suits = has_scores,
-    .parts = Parts::whole,
+    .parts = Parts::pieces,
     .fit = fit_perceptron,
     .tuning = [](const TuningTask& task) { return classifier_fits(task, kPerceptronOptions, true); }};
 

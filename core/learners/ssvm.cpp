@@ -242,7 +242,7 @@ extern const Learner kSsvm{
     .takes = "kernel lambda intercept centers rows",
     .needs = "the capability " BARY_SCORES,
     .suits = has_scores,
-    .parts = Parts::whole,
+    .parts = Parts::pieces,
     .fit = fit_ssvm,
     .tuning = [](const TuningTask& task) { return classifier_fits(task, kSsvmOptions, true); }};
 

@@ -54,6 +54,93 @@ std::size_t affordable(const Problem& problem, const Ticket& any, std::size_t me
   return static_cast<std::size_t>(numbers) / each + 1;
 }
 
+// The rows of an example from `first` up to `end`, or all its parts if `end` is 0.
+struct Piece {
+  std::size_t example;
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
+
+std::vector<Piece> pieces_of(const Problem& problem, bool cutting) {
+  std::vector<Piece> pieces;
+  for (std::size_t i = 0; i < problem.size(); ++i) {
+    std::size_t first = 0;
+    if (cutting && sdk::has_parts(problem.space)) {
+      for (const std::size_t cut : sdk::cuts_of(problem.space, problem.data.inputs[i], problem.outputs[i]))
+        pieces.push_back({i, std::exchange(first, cut), cut});
+    }
+    pieces.push_back({i, first, first == 0 ? 0 : problem.outputs[i].shape().rows});
+  }
+  return pieces;
+}
+
+Cells rows_in(CellsView cells, Piece piece) {
+  if (piece.end == 0) return Cells(cells);
+  const std::size_t width = cells.shape().columns;
+  const ArrayView numbers(cells.numbers().data() + piece.first * width, {piece.end - piece.first, width});
+  if (!cells.has_text()) return Cells(numbers);
+  return Cells(
+      CellsView(bary_cells{numbers.raw(), cells.raw().text, cells.raw().starts + piece.first * width}));
+}
+
+std::size_t count_parts(const Problem& problem, Piece piece) {
+  if (piece.end > 0) return piece.end - piece.first;
+  if (!sdk::has_parts(problem.space)) return 1;
+  return sdk::list_parts(problem.space, problem.data.inputs[piece.example], problem.outputs[piece.example])
+      .parts.size();
+}
+
+// The pieces of one example lie together, so that the space reads it once for all their features.
+Parts parts_of_pieces(const Problem& problem, const Sampling& sampling, std::vector<Piece> all) {
+  struct Drawn {
+    std::size_t example;
+    std::vector<Piece> pieces{};
+    std::vector<std::size_t> parts{};
+  };
+  if (sampling.most != 0) all = pick(all, Random(sampling.seed).permutation(all.size()));
+  std::vector<Drawn> drawn;
+  std::vector<std::size_t> positions(problem.size(), SIZE_MAX);
+  std::size_t total = 0;
+  for (const Piece& piece : all) {
+    if (sampling.most != 0 && total >= sampling.most) break;
+    if (positions[piece.example] == SIZE_MAX) {
+      positions[piece.example] = drawn.size();
+      drawn.push_back({piece.example});
+    }
+    Drawn& own = drawn[positions[piece.example]];
+    const std::size_t count = count_parts(problem, piece);
+    own.pieces.push_back(piece);
+    std::ranges::copy(indices(count, piece.first), std::back_inserter(own.parts));
+    total += count;
+  }
+  if (total == 0) throw InputError("the examples have no parts to learn from");
+
+  const Dataset& data = problem.data;
+  Parts parts{.rows = data.features, .outputs = {}, .starts = {0}, .blocks = data.blocks};
+  for (const auto& [i, pieces, own] : drawn) {
+    for (const Piece& piece : pieces) {
+      parts.starts.push_back(parts.starts.back() + (piece.end > 0 ? piece.end - piece.first : own.size()));
+      parts.outputs.emplace_back(rows_in(CellsView(ArrayView(problem.outputs[i])), piece).numbers());
+      if (!data.inputs.empty())
+        parts.inputs.push_back(piece.end > 0 ? rows_in(data.inputs[i], piece) : data.inputs[i]);
+      if (!data.weights.empty()) parts.weights.push_back(data.weights[i]);
+    }
+    parts.examples.resize(parts.starts.back(), i);
+  }
+  if (!sdk::has_parts(problem.space)) {
+    if (sampling.most != 0) parts.rows = parts.rows.select(parts.examples);
+    return parts;
+  }
+  std::vector<Features> features(drawn.size());
+  parallel_for(drawn.size(), [&](std::size_t k) {
+    if (!drawn[k].parts.empty())
+      features[k] = features_of_parts(problem.space, data, drawn[k].example, drawn[k].parts);
+  });
+  parts.rows = stack_features(problem.space, features);
+  parts.blocks = blocks_of_parts(problem.space, data, parts.examples.front(), 0);
+  return parts;
+}
+
 }  // namespace
 
 Parts Parts::of(const Problem& problem, const Sampling& sampling) {
@@ -101,34 +188,14 @@ Parts Parts::of(const Problem& problem, const Sampling& sampling) {
 }
 
 Parts Parts::whole(const Problem& problem, const Sampling& sampling) {
-  const std::size_t most = sampling.most;
-  const Space& space = problem.space;
-  const bool divides = sdk::has_parts(space);
-  Parts parts{.rows = problem.data.features, .outputs = {}, .starts = {0}};
-  auto chosen = most == 0 ? indices(problem.size()) : Random(sampling.seed).permutation(problem.size());
-  for (std::size_t k = 0; k < chosen.size() && (most == 0 || parts.starts.back() < most); ++k) {
-    const std::size_t i = chosen[k];
-    parts.starts.push_back(
-        parts.starts.back() +
-        (divides ? sdk::list_parts(space, problem.data.inputs[i], problem.outputs[i]).parts.size() : 1));
-    parts.examples.resize(parts.starts.back(), i);
-  }
-  if (parts.starts.back() == 0) throw InputError("the examples have no parts to learn from");
-  chosen.resize(parts.starts.size() - 1);
-  parts.outputs = pick(problem.outputs, chosen);
-  parts.weights = pick(problem.data.weights, chosen);
-  parts.inputs = pick(problem.data.inputs, chosen);
-  std::vector<Features> features(divides ? chosen.size() : 0);
-  parallel_for(features.size(), [&](std::size_t k) {
-    if (parts.count(k) > 0)
-      features[k] = features_of_parts(space, problem.data, chosen[k], indices(parts.count(k)));
-  });
-  if (divides || most != 0)
-    parts.rows = divides ? stack_features(space, features) : parts.rows.select(chosen);
-  parts.blocks =
-      divides ? blocks_of_parts(space, problem.data, parts.examples.front(), 0) : problem.data.blocks;
-  return parts;
+  return parts_of_pieces(problem, sampling, pieces_of(problem, false));
 }
+
+Parts Parts::pieces(const Problem& problem, const Sampling& sampling) {
+  return parts_of_pieces(problem, sampling, pieces_of(problem, true));
+}
+
+std::size_t count_pieces(const Problem& problem) { return pieces_of(problem, true).size(); }
 
 std::vector<double> Parts::row_weights() const {
   if (starts.empty() || weights.empty()) return weights;

@@ -30,6 +30,8 @@ struct Parts {
   static Parts of(const Problem& problem, const Sampling& sampling = {});
   // All the parts of random examples, until there are enough.
   static Parts whole(const Problem& problem, const Sampling& sampling = {});
+  // Likewise, but each piece that the space cuts an example into counts as a whole example.
+  static Parts pieces(const Problem& problem, const Sampling& sampling = {});
 
   std::size_t size() const { return rows.size(); }
   std::size_t count(std::size_t example) const { return starts[example + 1] - starts[example]; }
@@ -42,5 +44,8 @@ struct Parts {
   // Applies those, which were fitted elsewhere.
   void apply(const Transforms& fitted);
 };
+
+// As many as the examples, unless the space cuts some.
+std::size_t count_pieces(const Problem& problem);
 
 }  // namespace bary

@@ -4,6 +4,7 @@
 #include <bary/space.hpp>
 
 #include "chain.hpp"
+#include "cuts.hpp"
 #include "drawing.hpp"
 #include "heads.hpp"
 #include "marginals.hpp"
@@ -22,11 +23,16 @@ class Sequence {
   static constexpr std::array options{
       sdk::integer("window", "", "the neighbours that a token sees on each side; 2 for text, otherwise 0"),
       sdk::choice("scheme", "auto|none", "auto",
-                  "auto keeps BIO, IOB1 and BIOES predictions legal, and refuses stray tags")};
+                  "auto keeps BIO, IOB1 and BIOES predictions legal, and refuses stray tags"),
+      sdk::integer(
+          "cut", "",
+          "ssvm, perceptron: learn from a sequence of more tokens in pieces; 200 if unset, 0 for never")};
 
   explicit Sequence(const sdk::Settings& settings)
       : host_(settings.host()), constrained_(settings.text("scheme") == "auto") {
     constexpr double kWidestWindow = 20;
+    if (settings.has("cut")) longest_whole_ = settings.number("cut");
+    if (longest_whole_ < 0) throw InputError("cut must be a number of tokens, or 0 for never");
     if (!settings.has("window")) return;
     const double window = settings.number("window");
     if (window < 0 || window > kWidestWindow)
@@ -169,6 +175,11 @@ class Sequence {
     return best.objective >= truth_score ? std::move(best) : Decoded{Array(goal.truth), truth_score};
   }
 
+  std::vector<std::size_t> cuts(CellsView /*input*/, ArrayView output) const {
+    const bool is_long = longest_whole_ > 0 && static_cast<double>(output.size()) > longest_whole_;
+    return is_long ? cuts_between(tags_, output) : std::vector<std::size_t>();
+  }
+
   // ---- Marginals ----
 
   // A training sequence must have a probability, even if it breaks the scheme.
@@ -286,6 +297,7 @@ class Sequence {
   sdk::Host host_;
   bool constrained_;
   std::optional<std::size_t> window_;
+  double longest_whole_ = 200;
   TokenKind kind_;
   TagPairs pairs_;
   Heads heads_;

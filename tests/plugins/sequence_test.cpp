@@ -265,3 +265,20 @@ TEST_CASE("heads are refused, and other numbers are tags as written") {
     CHECK(text_of(space, rows_of(line), output_of(space, tagged(line))) == line);
   }
 }
+
+TEST_CASE("a long sequence is cut into legal pieces of many runs") {
+  const auto repeated = [](const std::string& tags, std::size_t times) {
+    return join(std::vector(times, tags), " ");
+  };
+  const auto cuts_in = [](const std::string& line, const Options& options) {
+    const Space space = tagger({line}, options);
+    return sdk::cuts_of(space, tagged(line).input, output_of(space, tagged(line)));
+  };
+  const std::string chunks = repeated("B-X I-X I-X I-X O", 100);
+  const auto cuts = cuts_in(chunks, {});
+  CHECK(cuts.size() >= 10);
+  for (const std::size_t cut : cuts) CHECK(split(chunks, " ")[cut] != "I-X");
+  CHECK(cuts_in(chunks, {{"cut", "0"}}).empty());
+  CHECK(cuts_in(repeated("B-X I-X O", 60), {}).empty());
+  CHECK(cuts_in(repeated(concat(repeated("a", 100), " ", repeated("b", 100)), 5), {}).empty());
+}
