@@ -247,6 +247,13 @@ std::size_t Holdout::examples() const {
   return count;
 }
 
+std::size_t Holdout::pieces() const {
+  if (is_closed_form()) return examples();
+  std::size_t count = 0;
+  for (const Fold& fold : trial_folds_) count += count_pieces(fold.held_out);
+  return count;
+}
+
 // ---- Trials ----
 
 Holdout::Sample Holdout::draw(const Problem& training, const Options& space_options) const {

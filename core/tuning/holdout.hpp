@@ -56,6 +56,8 @@ class Holdout {
   bool has_copies() const { return folds_.copies > 0; }
   // The number that a trial scores.
   std::size_t examples() const;
+  // Likewise, but a long example counts as its pieces. The noise of a score falls with this.
+  std::size_t pieces() const;
   // Frees what trials have kept for the next.
   void forget_samples();
   // What has been learned without the first fold.

@@ -168,7 +168,7 @@ bool Search::attempt(Contender& contender, const Point& point) {
   auto outcome = unless_refused([&] { return std::optional(holdout_->run(candidate, anchor())); });
   if (!outcome) return false;
   const Trial& trial = contender.trials.emplace_back(for_final_fit(outcome->trial));
-  const double score = times(trial.score, handicap(tuning_.axes, point, holdout_->examples()));
+  const double score = times(trial.score, handicap(tuning_.axes, point, holdout_->pieces()));
   if (!(score < times(contender.score, kGain))) return false;
   contender.point = point;
   contender.score = score;
