@@ -3,7 +3,8 @@ find_package(hwy REQUIRED)
 find_path(LEMON_HEADERS lemon/network_simplex.h REQUIRED)
 
 add_library(plugins_histogram_internals STATIC
-  barycentre.cpp ground.cpp kde.cpp lanes.cpp maps.cpp newton.cpp quantiles.cpp sinkhorn.cpp transport.cpp)
+  barycentre.cpp grid_flow.cpp ground.cpp kde.cpp lanes.cpp maps.cpp newton.cpp quantiles.cpp sinkhorn.cpp
+  smooth_maps.cpp transport.cpp)
 target_include_directories(plugins_histogram_internals PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(plugins_histogram_internals SYSTEM PRIVATE ${LEMON_HEADERS})
 target_compile_definitions(plugins_histogram_internals PRIVATE LEMON_ONLY_TEMPLATES

@@ -91,7 +91,7 @@ class Histogram {
       case Loss::hellinger:
         return hellinger(z, y);
       case Loss::wasserstein:
-        return transport_cost(ground_, z, y);
+        return exact_cost(z, y);
       case Loss::fisher:
         return std::pow(sdk::angle_between(roots_of(z), roots_of(y)), 2);
       case Loss::kde:
@@ -139,7 +139,7 @@ class Histogram {
   static std::size_t counters() { return 5; }
   void count(ArrayView z, ArrayView y, std::span<double> totals) const {
     totals[0] += 1;
-    totals[1] += transport_cost(ground_, z.span(), y.span());
+    totals[1] += exact_cost(z.span(), y.span());
     totals[2] += hellinger(z.span(), y.span());
     totals[3] += kullback_leibler(z.span(), y.span());
     totals[4] += total_variation(z.span(), y.span());
@@ -182,6 +182,11 @@ class Histogram {
   }
 
  private:
+  double exact_cost(Masses z, Masses y) const {
+    const auto solve = [&] { return transport_cost(ground_, z, y); };
+    return ground_.is_line() ? solve() : costs_.recall({z, y}, solve);
+  }
+
   std::unique_ptr<Embedding> make_embedding() const {
     const std::size_t bins = ground_.bins();
     if (options_.loss == Loss::hellinger || options_.loss == Loss::fisher)
@@ -219,6 +224,7 @@ class Histogram {
   Moments moments_;
   bool noted_ = false;  // that rows are counts
   double bandwidth_ = 1;
+  Memo<double> costs_{1 << 14};
   std::unique_ptr<Embedding> embedding_;
   std::unique_ptr<Gibbs> gibbs_;  // under the Sinkhorn losses
 };

@@ -2,23 +2,30 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "smooth_maps.hpp"
 #include "transport.hpp"
 
 namespace bary::histogram {
 namespace {
+
+constexpr std::size_t kRememberedPlaces = 1 << 23;
 
 double middle(const Axis& axis) { return static_cast<double>(axis.size - 1) / 2; }
 
 }  // namespace
 
 TransportMaps::TransportMaps(Ground ground, std::vector<double> reference)
-    : ground_(std::move(ground)), reference_(std::move(reference)), occupied_(indices(ground_.bins())) {
+    : ground_(std::move(ground)),
+      reference_(std::move(reference)),
+      occupied_(indices(ground_.bins())),
+      smooth_maps_(kRememberedPlaces / ground_.bins() / ground_.axes().size()) {
   std::erase_if(occupied_, [&](std::size_t bin) { return reference_[bin] == 0; });
   if (ground_.is_matrix()) {
     factor_costs();
     return;
   }
   rank_ = ground_.axes().size();
+  smoothing_ = smoothing_for(ground_, reference_);
   for (std::size_t bin = 0; bin < ground_.bins(); ++bin) {
     double square = 0;
     for (const Axis& axis : ground_.axes()) {
@@ -62,9 +69,27 @@ void TransportMaps::factor_costs() {
   }
 }
 
+std::vector<double> TransportMaps::map_to(Masses y) const {
+  if (!smoothing_) return mean_destinations(ground_, reference_, y, places_);
+  const std::vector<float> map = smooth_maps_.recall({y}, [&] {
+    const std::vector<double> found = smooth_map_to(y, *smoothing_);
+    return std::vector<float>(found.begin(), found.end());
+  });
+  return {map.begin(), map.end()};
+}
+
+// A larger ε has smaller scalings, and converges sooner.
+std::vector<double> TransportMaps::smooth_map_to(Masses y, double epsilon) const {
+  for (const double factor : {1, 2, 4}) {
+    if (auto map = smooth_destinations(ground_, reference_, y, places_, factor * epsilon))
+      return std::move(*map);
+  }
+  return mean_destinations(ground_, reference_, y, places_);
+}
+
 // φ carries the root of each bin's mass, so that distances between embeddings estimate transport costs.
 double TransportMaps::embed(Masses y, std::span<double> phi) const {
-  const std::vector<double> map = mean_destinations(ground_, reference_, y, places_);
+  const std::vector<double> map = map_to(y);
   for (std::size_t k = 0; k < occupied_.size(); ++k) {
     const std::size_t bin = occupied_[k];
     sdk::add_scaled(phi.subspan(k * rank_, rank_), std::sqrt(reference_[bin]), {&map[bin * rank_], rank_});

@@ -7,7 +7,10 @@
 // rotation.
 #pragma once
 
+#include <optional>
+
 #include "embedding.hpp"
+#include "memo.hpp"
 
 namespace bary::histogram {
 
@@ -21,6 +24,8 @@ class TransportMaps : public Embedding {
 
  private:
   void factor_costs();
+  std::vector<double> map_to(Masses y) const;
+  std::vector<double> smooth_map_to(Masses y, double epsilon) const;
   // Each adds `share` to the histogram, near the place sum / mass, and returns the least Σ αᵢ M(bin, placeᵢ),
   // but for the terms of `arriving`.
   double spread_on_grid(double share, std::span<const double> sum, double mass, Array& z) const;
@@ -29,6 +34,8 @@ class TransportMaps : public Embedding {
   Ground ground_;
   std::vector<double> reference_;
   std::vector<std::size_t> occupied_;  // bins of the reference
+  std::optional<double> smoothing_;    // the ε of the plans, unless they are exact
+  Memo<std::vector<float>> smooth_maps_;
   std::size_t rank_ = 0;
   std::vector<double> places_;  // v, a row for each bin
   std::vector<double> pulls_;   // u

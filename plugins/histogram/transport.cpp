@@ -10,6 +10,8 @@
 
 #include <bary/sdk/descent.hpp>
 
+#include "grid_flow.hpp"
+
 namespace bary::histogram {
 namespace {
 
@@ -155,7 +157,10 @@ double ordered_cost(const Ground& ground, Masses a, Masses b) {
 }  // namespace
 
 double transport_cost(const Ground& ground, Masses a, Masses b) {
-  return ground.is_line() ? ordered_cost(ground, a, b) : Network(ground, a, b).cost();
+  constexpr std::size_t kFewBins = 512;  // for which the network simplex is as quick
+  if (ground.is_line()) return ordered_cost(ground, a, b);
+  if (ground.is_matrix() || ground.bins() <= kFewBins) return Network(ground, a, b).cost();
+  return grid_flow_cost(ground.axes(), in_units(a), in_units(b)) / kUnits;
 }
 
 std::vector<double> mean_destinations(const Ground& ground, Masses a, Masses b,
