@@ -202,7 +202,12 @@ typedef struct bary_traits {
   int one_part;        /* with the parts table: every example has part 0 alone, so the host may batch them */
   /* Since 1.1. Of maps: a pixel that is a little off means something else, so lossy pictures will not do. */
   uint64_t exact_targets;
-  uint64_t reserved[7];
+  /* Since 1.1. An input may hold some entries of phi, as a user's ratings do. Then this is the setting, as
+   * "option=value", under which the features of its one part are sparse and begin with a column for each
+   * entry of phi, stored where the input holds it. It is "" if they do so already, and NULL if they never do.
+   */
+  const char* completion;
+  uint64_t reserved[6];
 } bary_traits;
 
 struct bary_plugin {

@@ -93,6 +93,7 @@ struct Basics {
             traits.learner,
             traits.one_part,
             traits.exact_targets,
+            traits.completion,
             {}};
   }
 };

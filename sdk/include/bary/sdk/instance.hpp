@@ -131,8 +131,8 @@ class Instance {
     bary_traits raw{};
     if (plugin_->traits != nullptr) plugin_->traits(space_.get(), &raw);
     return {
-        raw.scale,   raw.decode_cost,   raw.ragged != 0,       raw.linear != 0, static_cast<Form>(raw.form),
-        raw.learner, raw.one_part != 0, raw.exact_targets != 0};
+        raw.scale,   raw.decode_cost,   raw.ragged != 0,        raw.linear != 0, static_cast<Form>(raw.form),
+        raw.learner, raw.one_part != 0, raw.exact_targets != 0, raw.completion};
   }
 
   std::vector<Array> read(std::span<const Cells> inputs, std::span<const Cells> targets) const {

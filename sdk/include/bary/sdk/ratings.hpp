@@ -1,7 +1,8 @@
 // The input of an example of the form `ratings`: what one user has rated, and what is to be ranked.
 #pragma once
 
-#include <set>
+#include <array>
+#include <unordered_set>
 
 #include <bary/sdk/values.hpp>
 
@@ -19,6 +20,8 @@ struct User {
   explicit User(CellsView input) {
     if (input.size() != 2 * input.shape().rows)
       throw InputError("a user's input needs the two columns item and rating");
+    known.reserve(input.shape().rows);
+    to_rank.reserve(input.shape().rows);
     for (std::size_t k = 0; k < input.size(); k += 2) {
       std::string item = input.text(k);
       const double number = input.numbers()[k + 1];
@@ -56,28 +59,44 @@ inline std::size_t count_ratings(CellsView /*input*/, CellsView target) { return
 
 inline std::pair<Sample, Sample> divide_ratings(CellsView input, CellsView target,
                                                 const std::vector<bool>& held) {
-  User user(input);
-  const std::vector<std::string> items = std::exchange(user.to_rank, {});
-  std::set<std::string_view> hidden;
+  const User user(input);
+  std::unordered_set<std::string_view> hidden;
   for (std::size_t k = 0; k < held.size(); ++k) {
-    if (held[k]) hidden.insert(items.at(k));
+    if (held[k]) hidden.insert(user.to_rank.at(k));
   }
-  std::erase_if(user.known, [&](const auto& rated) { return hidden.contains(rated.first); });
-
+  std::array<Sample, 2> sides;
   const std::size_t width = target.shape().columns;
-  const auto side = [&](bool of_held) {
-    User own = user;
-    Cells ratings;
-    for (std::size_t k = 0; k < held.size(); ++k) {
-      if (held[k] != of_held) continue;
-      own.to_rank.push_back(items.at(k));
-      for (std::size_t j = k * width; j < (k + 1) * width; ++j)
-        ratings.add(target.text(j), target.numbers()[j]);
+  // The cells are copied with their numbers, since spelling and parsing them anew would take most of the
+  // time.
+  const auto copy = [](CellsView from, std::size_t first, std::size_t count, Cells& to) {
+    for (std::size_t k = first; k < first + count; ++k) {
+      if (from.has_text()) {
+        to.add(from.raw().text + from.raw().starts[k], from.numbers()[k]);
+      } else {
+        to.add(from.numbers()[k]);
+      }
     }
-    ratings.reshape({own.to_rank.size(), width});
-    return Sample{own.cells(), std::move(ratings)};
   };
-  return {side(false), side(true)};
+  std::vector<std::size_t> to_rank;
+  for (std::size_t k = 0; k < input.size(); k += 2) {
+    const std::string item = input.text(k);
+    if (!item.empty() && std::isnan(input.numbers()[k + 1])) {
+      to_rank.push_back(k);
+    } else if (!hidden.contains(item)) {
+      copy(input, k, 2, sides[0].input);
+    }
+  }
+  sides[1].input = sides[0].input;
+  for (std::size_t k = 0; k < held.size(); ++k) {
+    Sample& side = sides.at(held[k] ? 1 : 0);
+    copy(input, to_rank.at(k), 2, side.input);
+    copy(target, k * width, width, side.target);
+  }
+  for (Sample& side : sides) {
+    side.input.reshape({side.input.size() / 2, 2});
+    side.target.reshape({side.target.size() / std::max<std::size_t>(width, 1), width});
+  }
+  return {std::move(sides[0]), std::move(sides[1])};
 }
 
 }  // namespace bary::sdk

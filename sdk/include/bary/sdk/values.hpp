@@ -256,6 +256,7 @@ struct Traits {
   const char* learner = nullptr;
   bool one_part = false;
   bool exact_targets = false;
+  const char* completion = nullptr;
 };
 
 using Metrics = std::vector<std::pair<std::string, double>>;
