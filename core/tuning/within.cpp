@@ -1,14 +1,20 @@
+#include <bary/algebra/machine.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/tuning/within.hpp>
 
 namespace bary {
 namespace {
 
-// Of the examples of `all`, those that have a unit on this side.
-Dataset side_of(const Dataset& all, std::vector<Sample> examples) {
+// The examples that have a unit on this side.
+std::vector<std::size_t> present_in(const std::vector<Sample>& examples) {
+  auto present = indices(examples.size());
+  std::erase_if(present, [&](std::size_t i) { return examples[i].target.size() == 0; });
+  return present;
+}
+
+Dataset side_of(const Dataset& all, std::vector<Sample>& examples, std::span<const std::size_t> chosen) {
   Dataset side;
-  for (std::size_t i = 0; i < examples.size(); ++i) {
-    if (examples[i].target.size() == 0) continue;
+  for (const std::size_t i : chosen) {
     side.inputs.push_back(std::move(examples[i].input));
     side.targets.push_back(std::move(examples[i].target));
     side.origins.push_back(i);
@@ -42,15 +48,19 @@ Sides hold_out_units(const Problem& problem, const sdk::Units& units, std::span<
   const Dataset& all = problem.data;
   std::vector<Sample> outside(all.size());
   std::vector<Sample> inside(all.size());
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    std::vector<bool> held(units.count(all.inputs[i], all.targets[i]));
-    for (std::size_t k = 0; k < held.size(); ++k) held[k] = folds[k] == fold;
-    folds = folds.subspan(held.size());
-    std::tie(outside[i], inside[i]) = units.divide(all.inputs[i], all.targets[i], held);
-  }
-  const Dataset held_out = side_of(all, std::move(inside));
-  const auto order = Random(0).permutation(held_out.size());  // a budget takes the first
-  return pose_sides(problem.space, side_of(all, std::move(outside)), held_out.select(order));
+  std::vector<std::size_t> starts{0};
+  for (std::size_t i = 0; i < all.size(); ++i)
+    starts.push_back(starts.back() + units.count(all.inputs[i], all.targets[i]));
+  parallel_for(all.size(), [&](std::size_t i) {
+    std::vector<bool> held(starts[i + 1] - starts[i]);
+    for (std::size_t k = 0; k < held.size(); ++k) held[k] = folds[starts[i] + k] == fold;
+    const auto grown = units.divide(all.inputs[i], all.targets[i], held);
+    std::tie(outside[i], inside[i]) = grown;  // a copy has no spare room
+  });
+  auto held_out = present_in(inside);
+  held_out = pick(held_out, Random(0).permutation(held_out.size()));  // a budget takes the first
+  return pose_sides(problem.space, side_of(all, outside, present_in(outside)),
+                    side_of(all, inside, held_out));
 }
 
 }  // namespace bary
