@@ -13,8 +13,10 @@ Raters::Raters(std::string_view saved) {
   reader(items_, ratings_, features_);
   columns_ = Schema::load(reader.read<std::string>());
   for (const std::string& item : items_) numbers_.emplace(item, numbers_.size());
-  for (const auto& user : ratings_)
-    ByteReader::require(!user.second.empty() && user.second.rbegin()->first < items_.size());
+  for (const auto& [user, own] : ratings_) {
+    ByteReader::require(!own.empty());
+    for (const auto& [item, rating] : own) ByteReader::require(item < items_.size());
+  }
 }
 
 std::string Raters::save() const {
@@ -23,10 +25,30 @@ std::string Raters::save() const {
   return writer.take();
 }
 
-bool Raters::add(const Rating& rating) {
-  const auto [entry, fresh] = numbers_.emplace(rating.item, items_.size());
-  if (fresh) items_.push_back(rating.item);
-  return !ratings_[rating.user].insert_or_assign(entry->second, rating.value).second;
+std::size_t Raters::add(std::span<const Rating> rows) {
+  std::unordered_map<std::string_view, decltype(ratings_)::mapped_type*> users;
+  std::unordered_map<std::string_view, std::uint32_t> items;
+  for (const auto& [user, item, value] : rows) {
+    if (std::isnan(value)) continue;
+    const auto [number, is_new] = items.try_emplace(item);
+    if (is_new) {
+      number->second = numbers_.try_emplace(std::string(item), items_.size()).first->second;
+      if (number->second == items_.size()) items_.emplace_back(item);
+    }
+    auto*& own = users[user];
+    if (own == nullptr) own = &ratings_[std::string(user)];
+    own->emplace_back(number->second, value);
+  }
+  std::size_t replaced = 0;
+  for (const auto& [user, own] : users) {
+    // The last of equal items stays.
+    std::ranges::stable_sort(*own, {}, [](const auto& rated) { return rated.first; });
+    const auto kept = std::unique(own->rbegin(), own->rend(),
+                                  [](const auto& a, const auto& b) { return a.first == b.first; });
+    replaced += kept.base() - own->begin();
+    own->erase(own->begin(), kept.base());
+  }
+  return replaced;
 }
 
 void Raters::describe(const ReadOptions& options, const Vocabulary& roster, const Monitor& monitor) {

@@ -6,10 +6,10 @@
 
 namespace bary::io {
 
-// A row of a file. The rating is NaN if there is none.
+// A row of a file. The rating is NaN if there is none. The names belong to the list of the rows.
 struct Rating {
-  std::string user;
-  std::string item;
+  std::string_view user;
+  std::string_view item;
   double value = kNaN;
 };
 
@@ -19,8 +19,8 @@ class Raters {
   explicit Raters(std::string_view saved);
   std::string save() const;
 
-  // Returns whether it replaces an earlier rating.
-  bool add(const Rating& rating);
+  // Those of the rows that have a rating. Returns how many replace an earlier one.
+  std::size_t add(std::span<const Rating> rows);
   // From a file with the user first. The first such file decides what the columns mean.
   void describe(const ReadOptions& options, const Vocabulary& roster, const Monitor& monitor);
 
@@ -33,8 +33,8 @@ class Raters {
 
  private:
   std::vector<std::string> items_;
-  std::unordered_map<std::string, std::uint32_t> numbers_;  // of the items
-  std::map<std::string, std::map<std::uint32_t, double>> ratings_;
+  std::unordered_map<std::string, std::uint32_t> numbers_;                        // of the items
+  std::map<std::string, std::vector<std::pair<std::uint32_t, double>>> ratings_;  // by rising item
   std::map<std::string, std::vector<double>> features_;
   Schema columns_;  // of the side features
 };

@@ -1,5 +1,7 @@
 // Rows of user, item and rating. Each user is one example. The schema keeps what the training users rated,
 // which is their input from then on.
+#include <atomic>
+
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/decimals.hpp>
 #include <bary/io/columns/kinds.hpp>
@@ -16,19 +18,31 @@ namespace {
 using RowsByUser = std::vector<std::vector<std::size_t>>;
 using Rosters = std::array<Vocabulary, 2>;  // of the users and the items
 
-// Decides how the names in that column are spelled.
-Vocabulary survey_names(const Table& table, std::size_t position, Schema& schema) {
-  Tally cells;
+// The rows of a file, with the names that they point to.
+struct RatingRows {
+  using Names = std::unordered_map<std::string, std::string>;  // by the text of their cells
+
+  std::vector<Rating> rows;
+  std::shared_ptr<std::array<Names, 2>> names = std::make_shared<std::array<Names, 2>>();
+};
+
+// Decides how the names of the users and the items are spelled.
+Rosters survey_names(const Table& table, std::span<const std::size_t> columns, Schema& schema) {
+  std::array<std::unordered_map<std::string, std::size_t>, 2> counts;
   RowCursor row(table);
   for (std::size_t i = 0; i < table.size(); ++i) {
     row.move_to(i);
-    ++cells[row.text(position)];
+    for (const Role role : {kUser, kItem}) ++counts.at(role)[row.text(columns[role])];
   }
-  const Spelling spelling = spelling_of_names(cells);
-  schema.features.push_back({.position = position, .kind = Column::Kind::words, .spelling = spelling});
-  std::vector<std::string> known;
-  for (const auto& [name, count] : merged(cells, spelling)) known.push_back(name);
-  return {std::move(known), spelling};
+  const auto roster_of = [&](Role role) -> Vocabulary {
+    const Tally cells(counts.at(role).begin(), counts.at(role).end());
+    const Spelling spelling = spelling_of_names(cells);
+    schema.features.push_back({.position = columns[role], .kind = Column::Kind::words, .spelling = spelling});
+    std::vector<std::string> known;
+    for (const auto& [name, count] : merged(cells, spelling)) known.push_back(name);
+    return {std::move(known), spelling};
+  };
+  return {roster_of(kUser), roster_of(kItem)};
 }
 
 Column survey_ratings(const Table& table, std::size_t position, const ReadOptions& options) {
@@ -40,20 +54,26 @@ Column survey_ratings(const Table& table, std::size_t position, const ReadOption
 
 // `columns` has the user, and then perhaps the item and the rating. With `rated`, a row without that column
 // is a purchase, which counts as 1.
-std::vector<Rating> ratings_in(Table table, std::span<const std::size_t> columns, bool rated,
-                               const Rosters& rosters, const Request& request) {
+RatingRows ratings_in(Table table, std::span<const std::size_t> columns, bool rated, const Rosters& rosters,
+                      const Request& request) {
   const MissingCodes codes(request.schema.missing);
   if (columns.size() > kRating) {
     const Located rating{&request.schema.features[kRating], columns[kRating]};
     settle_decimals(table, {&rating, 1}, request.schema, request.options.decimal, false);
   }
-  std::vector<Rating> rows(table.size());
+  RatingRows read{std::vector<Rating>(table.size())};
+  std::vector<Rating>& rows = read.rows;
   std::size_t unrated = 0;
   RowCursor row(table);
+  const auto name_of = [&](Role role) -> std::string_view {
+    const auto [entry, is_new] = read.names->at(role).try_emplace(row.text(columns[role]));
+    if (is_new) entry->second = rosters.at(role).spelled(entry->first);
+    return entry->second;
+  };
   for (std::size_t i = 0; i < rows.size(); ++i) {
     row.move_to(i);
-    rows[i].user = rosters[kUser].spelled(row.text(columns[kUser]));
-    if (columns.size() > kItem) rows[i].item = rosters[kItem].spelled(row.text(columns[kItem]));
+    rows[i].user = name_of(kUser);
+    if (columns.size() > kItem) rows[i].item = name_of(kItem);
     if (!rated) continue;
     const double value = columns.size() > kRating ? row.number(columns[kRating]) : 1;
     const std::string text = columns.size() > kRating ? row.text(columns[kRating]) : "1";
@@ -73,15 +93,16 @@ std::vector<Rating> ratings_in(Table table, std::span<const std::size_t> columns
   if (unrated == rows.size()) throw InputError(table.source + ": no row has a rating");
   if (unrated > 0)
     request.monitor.note(concat(table.source, ": rows left out for lack of a rating: ", unrated));
-  return rows;
+  return read;
 }
 
-void learn_ratings(const Table& table, const std::vector<Rating>& rows, Raters& raters,
+// Returns whether some replace an earlier one.
+bool learn_ratings(const Table& table, const std::vector<Rating>& rows, Raters& raters,
                    const Monitor& monitor) {
-  std::size_t replaced = 0;
-  for (const Rating& row : rows) replaced += !std::isnan(row.value) && raters.add(row);
+  const std::size_t replaced = raters.add(rows);
   if (replaced > 0)
     monitor.note(concat(table.source, ": ratings that replace an earlier one of the same item: ", replaced));
+  return replaced > 0;
 }
 
 // The rows that count, in the order of their users' first rows.
@@ -91,7 +112,7 @@ RowsByUser by_user(const std::vector<Rating>& rows, Counts counts) {
   RowsByUser users;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (!counts(rows[i])) continue;
-    const auto [entry, fresh] = numbers.emplace(rows[i].user, users.size());
+    const auto [entry, fresh] = numbers.try_emplace(rows[i].user, users.size());
     if (fresh) users.emplace_back();
     users[entry->second].push_back(i);
   }
@@ -109,29 +130,34 @@ void drop_replaced(const std::vector<Rating>& rows, std::vector<std::size_t>& ow
 Dataset users_of(const Table& table, const std::vector<Rating>& rows, const RowsByUser& users,
                  const Raters& raters, std::size_t places, const Monitor& monitor) {
   Dataset data;
-  std::vector<std::size_t> firsts;
-  std::size_t strangers = 0;
-  std::size_t undescribed = 0;
-  for (const auto& own : users) {
-    firsts.push_back(own.front());
-    sdk::User user = raters.profile(rows[own.front()].user);
+  data.inputs.resize(users.size());
+  if (!users.empty() && !std::isnan(rows[users.front().front()].value)) data.targets.resize(users.size());
+  std::vector<std::size_t> firsts(users.size());
+  std::atomic<std::size_t> strangers = 0;
+  std::atomic<std::size_t> undescribed = 0;
+  parallel_for(users.size(), [&](std::size_t u) {
+    const auto& own = users[u];
+    firsts[u] = own.front();
+    sdk::User user = raters.profile(std::string(rows[own.front()].user));
     strangers += user.known.empty() ? 1 : 0;
     undescribed += raters.has_features() && user.side.empty() ? 1 : 0;
     user.open_places = places;
     Array ratings = Array::filled({own.size(), 1});
     for (std::size_t k = 0; k < own.size() && places == 0; ++k) {
-      user.to_rank.push_back(rows[own[k]].item);
+      user.to_rank.emplace_back(rows[own[k]].item);
       ratings[k] = rows[own[k]].value;
     }
-    data.inputs.push_back(user.cells());
-    if (!std::isnan(rows[own.front()].value)) data.targets.emplace_back(ratings);
-  }
+    const Cells grown = user.cells();
+    data.inputs[u] = grown;  // a copy has no spare room
+    if (!data.targets.empty()) data.targets[u] = Cells(ratings);
+  });
   data.locate = [locate = table.locator(), firsts](std::size_t user) { return locate(firsts[user]); };
   if (strangers > 0)
-    monitor.note(
-        concat(table.source, ": users with no known rating: ", strangers, "; --history FILE brings theirs"));
+    monitor.note(concat(table.source, ": users with no known rating: ", strangers.load(),
+                        "; --history FILE brings theirs"));
   if (undescribed > 0)
-    monitor.note(concat(table.source, ": users with no side features, who count as average: ", undescribed));
+    monitor.note(
+        concat(table.source, ": users with no side features, who count as average: ", undescribed.load()));
   return data;
 }
 
@@ -177,17 +203,20 @@ Examples read_training_ratings(const Origin& origin, const ReadOptions& options,
                 .form = Form::ratings,
                 .missing = options.missing,
                 .semicolons = table.semicolons};
-  const Rosters rosters{survey_names(table, columns[kUser], schema),
-                        survey_names(table, columns[kItem], schema)};
+  const Rosters rosters = survey_names(table, columns, schema);
   if (columns.size() > kRating) schema.features.push_back(survey_ratings(table, columns[kRating], options));
-  const auto rows = ratings_in(table, columns, true, rosters, {schema, true, options, kWholeFile, monitor});
+  const RatingRows read =
+      ratings_in(table, columns, true, rosters, {schema, true, options, kWholeFile, monitor});
+  const std::vector<Rating>& rows = read.rows;
   Raters raters;
-  learn_ratings(table, rows, raters, monitor);
+  const bool repeats = learn_ratings(table, rows, raters, monitor);
   if (!options.users.empty()) raters.describe(options, rosters[kUser], monitor);
   schema.raters = raters.save();
 
   RowsByUser users = by_user(rows, is_rated);
-  for (auto& own : users) drop_replaced(rows, own);
+  for (auto& own : users) {
+    if (repeats) drop_replaced(rows, own);
+  }
   return {users_of(table, rows, users, raters, 0, monitor), std::move(schema)};
 }
 
@@ -204,9 +233,9 @@ void read_later_ratings(const Origin& origin, const Request& request, const Visi
                         Vocabulary(raters.items(), schema.features[kItem].spelling)};
   if (!options.history.empty()) {
     const Table history = read_table(options.history, for_further_file(options), expected, monitor);
-    const auto rows =
+    const RatingRows read =
         ratings_in(history, find_rating_columns(history, schema, roles), true, rosters, request);
-    learn_ratings(history, rows, raters, monitor);
+    learn_ratings(history, read.rows, raters, monitor);
   }
   if (!options.users.empty()) {
     if (!raters.has_features())
@@ -215,7 +244,8 @@ void read_later_ratings(const Origin& origin, const Request& request, const Visi
   }
   const bool recommending = options.recommend > 0;
   const auto columns = find_rating_columns(table, schema, with_targets ? roles : recommending ? 1 : 2);
-  auto rows = ratings_in(table, columns, with_targets, rosters, request);
+  RatingRows read = ratings_in(table, columns, with_targets, rosters, request);
+  const std::vector<Rating>& rows = read.rows;
   RowsByUser users = by_user(rows, [&](const Rating& row) {
     return request.with_targets ? is_rated(row) : recommending || !row.item.empty();
   });
@@ -234,9 +264,9 @@ void read_later_ratings(const Origin& origin, const Request& request, const Visi
     lines.schema.target_names.push_back(name);
   }
   lines.schema.target_names.insert(lines.schema.target_names.end(), {"rank", "score"});
-  examples.format = [lines = std::move(lines), rows = std::move(rows), users = std::move(users),
+  examples.format = [lines = std::move(lines), read = std::move(read), users = std::move(users),
                      recommending](const std::vector<Cells>& predictions, Formulas formulas) {
-    return format_ranks(lines, rows, users, recommending, predictions, formulas);
+    return format_ranks(lines, read.rows, users, recommending, predictions, formulas);
   };
   visit(examples);
 }
