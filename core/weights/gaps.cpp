@@ -14,6 +14,12 @@ namespace {
 constexpr std::size_t kSmall = 1000;         // rows of a pattern that one thread solves
 constexpr std::size_t kSharedKernel = 8000;  // rows whose kernel matrix is computed once for all patterns
 
+// Beside such a penalty, a kernel that is at most 1 vanishes in rounding.
+bool is_all_intercept(const RidgeOptions& options) {
+  constexpr double kOverwhelming = 1e17;
+  return options.kernel.is_distance() && !options.kernel.has_trend() && options.lambda > kOverwhelming;
+}
+
 // The functions that a pattern's columns combine, and for each column a row of coefficients and a bias.
 struct PatternFit {
   std::vector<std::size_t> functions;
@@ -42,6 +48,7 @@ class PatternSolver {
       means[k] = column.dot(as_row(weights)) / (as_row(weights).sum() + priors_[pattern.columns[k]]);
       column.array() -= means[k];
     }
+    if (is_all_intercept(options_)) return {{0}, {means.size(), 1}, means};
     const bool intercept = options_.intercept && priors_[pattern.columns.front()] == 0;
     PatternFit fit = pattern.rows.size() <= kSmall ? fit_small(pattern, weights, intercept)
                                                    : fit_large(pattern, weights, intercept, monitor);
@@ -178,7 +185,7 @@ Expansion fit_with_gaps(const Rows& rows, RowWeights weights, const Observed& ta
   RidgeOptions each = options;
   PatternSolver solver(rows, weights, priors, each);
   const std::size_t whole = rows.size() * rows.size();
-  if (rows.size() <= kSharedKernel && entries > whole &&
+  if (rows.size() <= kSharedKernel && entries > whole && !is_all_intercept(options) &&
       2 * sizeof(double) * whole < memory_bound(options.memory))
     solver.share_kernel();
 
