@@ -5,7 +5,7 @@
 
 namespace bary {
 
-extern const Learner kAuto, kRidge, kBoosting, kKnn, kNadarayaWatson, kLowRank, kLogistic, kSsvm, kPerceptron,
-    kOneVsAll, kAllVsAll;
+extern const Learner kAuto, kRidge, kBoosting, kKnn, kNadarayaWatson, kLowRank, kFactors, kLogistic, kSsvm,
+    kPerceptron, kOneVsAll, kAllVsAll;
 
 }  // namespace bary

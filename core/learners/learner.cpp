@@ -2,8 +2,8 @@
 
 namespace bary {
 
-constexpr std::array kLearners{&kAuto,     &kRidge, &kBoosting,   &kKnn,      &kNadarayaWatson, &kLowRank,
-                               &kLogistic, &kSsvm,  &kPerceptron, &kOneVsAll, &kAllVsAll};
+constexpr std::array kLearners{&kAuto,    &kRidge,    &kBoosting, &kKnn,        &kNadarayaWatson, &kLowRank,
+                               &kFactors, &kLogistic, &kSsvm,     &kPerceptron, &kOneVsAll,       &kAllVsAll};
 
 namespace {
 
@@ -46,6 +46,13 @@ const Observed& FitTask::targets(bool zeros) const {
   return cache->embedding;
 }
 
+std::vector<double> constants_of(const Observed& targets, RowWeights weights) {
+  double offsets = 0;
+  for (std::size_t i = 0; i < targets.rows(); ++i)
+    offsets += weight_of(weights, i) * targets.values[targets.starts[i + 1] - 1];
+  return {1, offsets / mass_of(weights, targets.rows())};
+}
+
 Options Learner::complete(const Options& given) const {
   SpaceSettings settings;
   for (const auto& [key, value] : given) settings[key] = {value, ""};
@@ -74,6 +81,8 @@ const Learner& find_learner(std::string_view name) {
 const Learner& learner_for(const Space& space, std::string_view name, bool has_ridge_setting) {
   const Learner& usual = has_ridge_setting || sdk::has_parts(space) ? kRidge : kAuto;
   const char* hint = space.traits().learner;
+  if (hint != nullptr && name.empty() && has_ridge_setting && !find_learner(hint).can_take("kernel"))
+    hint = nullptr;
   if (name.empty()) name = hint != nullptr ? hint : usual.name;
   const Learner& learner = find_learner(name);
   if (learner.suits(space)) return learner;

@@ -79,6 +79,8 @@ struct Learner {
   std::string_view takes{};
   std::string_view needs;  // of a space
   bool (*suits)(const Space&);
+  // The options under which a space that suits it gives the features that it reads.
+  Options (*space_options)(const Space&) = [](const Space&) { return Options(); };
   Parts (*parts)(const Problem&, const Sampling&) = Parts::of;
   Fit (*fit)(const FitTask&);
   Tuning (*tuning)(const TuningTask&);
@@ -93,9 +95,9 @@ std::span<const Learner* const> learners();
 // Throws UsageError if there is none of that name.
 const Learner& find_learner(std::string_view name);
 
-// That of the name. Without one, it is the learner that the frozen space hints; or else `auto` for a table,
-// unless some setting of ridge is given; or else ridge. Throws UsageError, which names the learners that
-// would work, unless it suits the space.
+// That of the name. Without one, it is the learner that the frozen space hints, or else `auto` for a table;
+// but ridge if neither is there, or some setting of ridge is given that is of no use to them. Throws
+// UsageError, which names the learners that would work, unless it suits the space.
 const Learner& learner_for(const Space& space, std::string_view name, bool has_ridge_setting);
 
 // ---- What learners share ----
@@ -107,6 +109,10 @@ inline constexpr bary_option kEtaOption = sdk::tuned(
 inline constexpr bary_option kToleranceOption =
     sdk::number("tolerance", "0.001", "stop at this duality gap, relative to the objective");
 inline constexpr bary_option kStepsOption = sdk::integer("passes", "1000", "the most steps of the descent");
+
+// The last two values of a folded vector, for a learner that holds them constant: the mass, and the mean of
+// c′(y). The targets are those with zeros.
+std::vector<double> constants_of(const Observed& targets, RowWeights weights);
 
 inline bool has_outputs(const Space& space) { return !sdk::has_parts(space) || sdk::has_part_outputs(space); }
 inline bool has_scores(const Space& space) { return sdk::score_widths(space).has_value(); }

@@ -12,17 +12,6 @@ namespace {
 constexpr std::array kLowRankOptions{sdk::integer("max_rank", "100", "lambda sets the rank, up to this"),
                                      kToleranceOption, kStepsOption};
 
-// The last two columns of a folded vector are constants here: the mass, and the mean of c′(y).
-void append_constants(TraceNorm::Factors& fitted, const Observed& targets, RowWeights weights) {
-  double offsets = 0;
-  for (std::size_t i = 0; i < targets.rows(); ++i)
-    offsets += weight_of(weights, i) * targets.values[targets.starts[i + 1] - 1];
-  for (const double constant : {1.0, offsets / mass_of(weights, targets.rows())}) {
-    fitted.bias.push_back(constant);
-    fitted.readout.end_row();
-  }
-}
-
 Fit fit_low_rank(const FitTask& task) {
   constexpr double kBytesPerFactor = 128;  // with the steps that L-BFGS remembers
   const double lambda = task.settings.lambda.value();
@@ -52,7 +41,10 @@ Fit fit_low_rank(const FitTask& task) {
     task.monitor.note("the rank has reached max_rank, without which it may be higher");
 
   TraceNorm::Factors fitted = problem.factors();
-  append_constants(fitted, task.targets(true), task.parts.weights);
+  for (const double constant : constants_of(task.targets(true), task.parts.weights)) {
+    fitted.bias.push_back(constant);
+    fitted.readout.end_row();
+  }
   return design.fit(task, Link::folded, design.predictor(fitted.weights, {{fitted.readout, fitted.bias}}),
                     state);
 }

@@ -5,10 +5,10 @@ namespace bary {
 
 // Each is defined by its file in predictors/. The last is made of others.
 extern const PredictorKind kExpansionKind, kLookupKind, kNeighboursKind, kRidgeWeightsKind, kForestKind,
-    kForestWeightsKind, kBlendKind;
+    kForestWeightsKind, kCompletionKind, kBlendKind;
 constexpr std::array kPredictorKinds{&kExpansionKind,    &kLookupKind, &kNeighboursKind,
                                      &kRidgeWeightsKind, &kForestKind, &kForestWeightsKind,
-                                     &kBlendKind};
+                                     &kCompletionKind,   &kBlendKind};
 
 double Predictor::cost() const {
   constexpr double kExponential = 100;

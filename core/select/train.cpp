@@ -10,6 +10,8 @@ namespace {
 // `judged` if the loss to expect is wanted.
 Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Monitor& monitor) {
   const Learner& learner = learner_for(problem.space, options);
+  if (const Options wanted = learner.space_options(problem.space); !wanted.empty())
+    problem.space = problem.space.with(wanted);
   const Request request = request_for(options, learner, problem.space);
   problem.data.encode_anew = {};  // which frees the cells that it holds
   const Transforms cleaning = clean(problem, options, monitor);

@@ -12,9 +12,15 @@ constexpr int kRounds = 10;
 
 }  // namespace
 
-void Biases::add_user(const std::map<std::string, double>& ratings) {
-  for (const auto& [item, rating] : ratings) by_item_[item].emplace_back(users_, rating);
-  users_ += ratings.empty() ? 0 : 1;
+void Biases::rate(const std::string& item, double rating) {
+  auto known = columns_.find(item);
+  if (known == columns_.end()) {
+    auto& [name, column] = *by_item_.try_emplace(item).first;
+    known = columns_.emplace(name, &column).first;
+  }
+  Column& column = *known->second;
+  if (column.empty() || column.back().first != users_) column.emplace_back(users_, 0);
+  column.back().second = rating;
 }
 
 void Biases::merge(ByteReader& state) {
@@ -23,6 +29,7 @@ void Biases::merge(ByteReader& state) {
   for (const auto& [item, column] : state.read<std::map<std::string, Column>>()) {
     ByteReader::require(!column.empty());
     Column& own = by_item_[item];
+    own.reserve(own.size() + column.size());
     for (const auto& [user, rating] : column) {
       ByteReader::require(user < users && std::isfinite(rating));
       own.emplace_back(users_ + user, rating);
@@ -34,13 +41,12 @@ void Biases::merge(ByteReader& state) {
 void Biases::freeze() {
   if (by_item_.empty()) throw InputError("there are no ratings to learn from");
   std::vector<double> counts(users_);
-  double count = 0;
   for (const auto& [item, column] : by_item_) {
     numbers_.emplace(item, names_.size());
     names_.push_back(item);
     for (const auto& [user, rating] : column) {
       counts[user] += 1;
-      mean_ += (rating - mean_) / ++count;
+      mean_ += (rating - mean_) / static_cast<double>(++ratings_);
     }
   }
   std::vector<double> of_users(users_);

@@ -22,13 +22,19 @@ class Biases {
  public:
   using Column = std::vector<std::pair<std::uint32_t, double>>;  // users and their ratings
 
-  void add_user(const std::map<std::string, double>& ratings);
+  Biases() = default;
+  Biases(const Biases&) = delete;
+
+  // By the present user. Of two ratings of one item, the later counts.
+  void rate(const std::string& item, double rating);
+  void end_user() { ++users_; }
   void save(ByteWriter& state) const { state(users_, by_item_); }
   void merge(ByteReader& state);
   // Numbers the items by name, and fits.
   void freeze();
 
   std::size_t users() const { return users_; }
+  std::size_t ratings() const { return ratings_; }
   // In the order of the items' numbers.
   const std::map<std::string, Column>& by_item() const { return by_item_; }
   std::size_t items() const { return names_.size(); }
@@ -45,9 +51,11 @@ class Biases {
  private:
   std::uint32_t users_ = 0;
   std::map<std::string, Column> by_item_;
+  std::unordered_map<std::string_view, Column*> columns_;  // a quicker way to those that `rate` has met
 
   std::vector<std::string> names_;
   std::unordered_map<std::string, std::size_t> numbers_;
+  std::size_t ratings_ = 0;
   double mean_ = 0;
   std::vector<double> of_items_;
 };

@@ -50,7 +50,9 @@ Options::Options(const sdk::Settings& settings)
       k(static_cast<std::size_t>(settings.positive("k"))),
       relevant(settings.number("relevant")),
       calibrated(settings.text("embedding") == "calibrated"),
-      centring(share(settings, "centring")),
+      plain_ratings(settings.text("features") == "ratings"),
+      for_kernel(settings.text("features") == "likeness"),
+      centring(plain_ratings ? 1 : share(settings, "centring")),
       implicit(share(settings, "implicit")),
       audience(share(settings, "audience")),
       prior(settings.positive("prior")),
@@ -59,6 +61,15 @@ Options::Options(const sdk::Settings& settings)
       sets_k(is_changed(settings, "k")) {
   for (const char* name : {"loss", "centring", "implicit", "prior"}) {
     if (is_changed(settings, name)) for_grades = name;
+  }
+  if (plain_ratings) for_grades = "features";
+  for (const char* name : {"centring", "implicit", "audience", "prior", "side"}) {
+    if (!is_changed(settings, name)) continue;
+    for_kernel = true;
+    if (plain_ratings)
+      throw InputError(
+          concat("the option ", name,
+                 " has no effect under features=ratings, which the learner factors reads; leave it out"));
   }
   if (exact > kMostExactItems) {
     throw InputError(concat("the option exact can be at most ", kMostExactItems,
@@ -74,7 +85,7 @@ Options::Options(const sdk::Settings& settings)
   only_for(Form::table, {"encoding", "exact"});
   if (form != Form::ratings) only_for(Form::queries, {"k"});
   only_for(Form::queries, {"relevant", "embedding"});
-  only_for(Form::ratings, {"centring", "implicit", "audience", "prior", "side"});
+  only_for(Form::ratings, {"features", "centring", "implicit", "audience", "prior", "side"});
 }
 
 }  // namespace bary::ranking

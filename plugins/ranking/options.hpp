@@ -36,6 +36,9 @@ inline constexpr std::array kOptions{
     sdk::number("relevant", "1", "queries: the least grade that the precisions count"),
     sdk::choice("embedding", "grade|calibrated", "grade",
                 "queries: regress on the grade, or on the document's share of the loss"),
+    sdk::choice("features", "likeness|ratings", "",
+                "ratings: a user's row is made for a kernel, or holds the ratings for the learner factors; "
+                "set by the learner"),
     sdk::tuned(
         sdk::number("centring", "0.5", "ratings: the share of a user's bias that is taken off the targets"),
         "0|0.5|1"),
@@ -60,6 +63,8 @@ struct Options {
   std::size_t k;
   double relevant;
   bool calibrated;
+  bool plain_ratings;  // as features
+  bool for_kernel;     // some option asks for the other features
   double centring;
   double implicit;
   double audience;

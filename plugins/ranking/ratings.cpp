@@ -24,10 +24,10 @@ class Ratings : public OneForm {
 
   void observe(CellsView input, CellsView target) {
     const User user(input);
-    std::map ratings(user.known.begin(), user.known.end());
     const auto targets = grades_in(target, user.to_rank.size());
-    for (std::size_t i = 0; i < targets.size(); ++i) ratings[user.to_rank[i]] = targets[i];
-    biases_.add_user(ratings);
+    for (const auto& [item, rating] : user.known) biases_.rate(item, rating);
+    for (std::size_t i = 0; i < targets.size(); ++i) biases_.rate(user.to_rank[i], targets[i]);
+    if (!user.known.empty() || !targets.empty()) biases_.end_user();
     side_.observe(user.side);
   }
   void save(ByteWriter& state) const {
@@ -45,7 +45,7 @@ class Ratings : public OneForm {
       throw InputError(
           "the option side weighs side features, and the users have none; --users FILE brings them");
     biases_.freeze();
-    audiences_ = Audiences(biases_);
+    if (!options_.plain_ratings) audiences_ = Audiences(biases_);
     if (!always_pairwise_ && biases_.all_equal()) purchases_.emplace(biases_, options_.k);
     if (purchases_ && !options_.for_grades.empty()) throw needs_grades("the option " + options_.for_grades);
     if (!purchases_ && options_.sets_k)
@@ -78,38 +78,20 @@ class Ratings : public OneForm {
   }
 
   static PartList parts(CellsView /*input*/, ArrayView /*output*/) { return {{0}}; }
-  // Four blocks, each of length 1 before its weight: which items were rated; their residuals from the
-  // baseline; the audiences of those items, weighted by the residuals; and, of length 1 on average, the side
-  // features. Equal ratings have no residuals, and each audience weighs 1.
   Features features(CellsView input, std::span<const std::size_t> parts) const {
     const User user(input);
     auto known = known_of(user);
     const double level = biases_.mean() + biases_.of_user(known);
-    const std::size_t items = biases_.items();
-    std::erase_if(known, [&](const Rated& rated) { return rated.item == items; });
-    double squares = 0;
-    for (auto& [item, residual] : known) {
-      residual = purchases_ ? 1 : residual - (level + biases_.of_item(item));
-      squares += residual * residual;
-    }
-
-    const double implicit = purchases_ ? 1 : options_.implicit;
+    std::erase_if(known, [&](const Rated& rated) { return rated.item == biases_.items(); });
     std::vector<Features::Entry> entries;
-    const auto add = [&](std::size_t column, double value, double weight, double square) {
-      if (value != 0 && weight > 0 && square > 0)
-        entries.emplace_back(column, value * std::sqrt(weight / square));
-    };
-    for (const auto& [item, residual] : known) {
-      add(item, 1, implicit, static_cast<double>(known.size()));
-      add(items + item, residual, 1 - implicit, squares);
-    }
-    const auto liked = audiences_.sum(known);
-    squares = dot(liked, liked);
-    for (std::size_t j = 0; j < liked.size(); ++j) add(2 * items + j, liked[j], options_.audience, squares);
+    const std::size_t width =
+        options_.plain_ratings ? add_ratings(known, level, entries) : add_likeness(known, level, entries);
     const auto side = side_.scaled(user.side);
-    for (std::size_t j = 0; j < side.size(); ++j)
-      add(2 * items + liked.size() + j, side[j], options_.side, 1);
-    Features rows{2 * items + liked.size() + side_.size()};
+    const double weight = options_.plain_ratings ? 1 : std::sqrt(options_.side);
+    for (std::size_t j = 0; j < side.size(); ++j) {
+      if (side[j] != 0) entries.emplace_back(width + j, side[j] * weight);
+    }
+    Features rows{width + side_.size()};
     for (std::size_t k = 0; k < parts.size(); ++k) rows.add_row(entries);
     return rows;
   }
@@ -209,8 +191,14 @@ class Ratings : public OneForm {
     return drawn;
   }
 
-  static Traits traits() {
-    return {.scale = "none", .ragged = true, .form = Form::ratings, .one_part = true};
+  // Ridge solves a system for each item, at the cube of the number of its raters.
+  Traits traits() const {
+    constexpr std::size_t kManyRatings = 200'000;
+    Traits traits{.scale = "none", .ragged = true, .form = Form::ratings, .one_part = true};
+    if (purchases_ || options_.for_kernel) return traits;
+    traits.completion = options_.plain_ratings ? "" : "features=ratings";
+    if (options_.plain_ratings || biases_.ratings() >= kManyRatings) traits.learner = "factors";
+    return traits;
   }
 
  private:
@@ -220,6 +208,44 @@ class Ratings : public OneForm {
   InputError needs_grades(const std::string& what) const {
     return InputError(concat(what, " needs ratings that differ, and every rating is ", biases_.mean(),
                              "; without it, the model recommends what like users chose"));
+  }
+
+  // Each of these two returns the width of its features, after which come the side features.
+
+  // Three blocks, each of length 1 before its weight: which items were rated; their residuals from the
+  // baseline; and the audiences of those items, weighted by the residuals. Equal ratings have no residuals,
+  // and each audience weighs 1.
+  std::size_t add_likeness(std::vector<Rated> known, double level,
+                           std::vector<Features::Entry>& entries) const {
+    const std::size_t items = biases_.items();
+    double squares = 0;
+    for (auto& [item, residual] : known) {
+      residual = purchases_ ? 1 : residual - (level + biases_.of_item(item));
+      squares += residual * residual;
+    }
+    const double implicit = purchases_ ? 1 : options_.implicit;
+    const auto add = [&](std::size_t column, double value, double weight, double square) {
+      if (value != 0 && weight > 0 && square > 0)
+        entries.emplace_back(column, value * std::sqrt(weight / square));
+    };
+    for (const auto& [item, residual] : known) {
+      add(item, 1, implicit, static_cast<double>(known.size()));
+      add(items + item, residual, 1 - implicit, squares);
+    }
+    const auto liked = audiences_.sum(known);
+    squares = dot(liked, liked);
+    for (std::size_t j = 0; j < liked.size(); ++j) add(2 * items + j, liked[j], options_.audience, squares);
+    return 2 * items + liked.size();
+  }
+
+  // The ratings as part_outputs gives them; then which items were rated, as a block of length 1.
+  std::size_t add_ratings(std::vector<Rated> known, double level,
+                          std::vector<Features::Entry>& entries) const {
+    std::ranges::sort(known, {}, &Rated::item);
+    for (const auto& [item, rating] : known) entries.emplace_back(item, rating - level);
+    const double each = 1 / std::sqrt(static_cast<double>(known.size()));
+    for (const Rated& rated : known) entries.emplace_back(biases_.items() + rated.item, each);
+    return 2 * biases_.items();
   }
 
   // Of a user of whom nothing is known, popularity is the best guess.

@@ -1,4 +1,4 @@
-// The laws of predictor.hpp and learner.hpp, for every learner in the list.
+// The laws of predictor.hpp and learner.hpp, for every learner in the list that suits classes.
 #include <bary/model/file.hpp>
 #include <bary/select/train.hpp>
 
@@ -27,7 +27,9 @@ TrainOptions without_kernel(TrainOptions options) {
 
 // Each learner with a kernel on dense rows, and linear on very sparse ones.
 void for_each_case(const std::function<void(Case)>& check) {
+  const Trained classes("classes", {}, {"a", "b"});
   for (const Learner* learner : learners()) {
+    if (!learner->suits(classes.space)) continue;
     for (const bool sparse : {false, true}) {
       INFO(concat(learner->name, sparse ? " on sparse rows" : ""));
       const Matrix<double> rows = random_matrix(50, sparse ? 20 : 3, 1, sparse ? 0.2 : 1);
