@@ -11,7 +11,7 @@ build build -DBARY_TESTS=ON >&2
 folder=$PWD/build/benchmarks
 [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
 "$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm catboost pandas \
-  huggingface_hub onnx safetensors
+  huggingface_hub onnx safetensors scikit-surprise
 
 scripts=("$@")
 (($# > 0)) || mapfile -t scripts < <(grep -l '^if __name__' tests/benchmarks/*.py | xargs basename -s .py)
