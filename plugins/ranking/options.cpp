@@ -15,6 +15,7 @@ bool is_changed(const sdk::Settings& settings, std::string_view name) {
 Form form_of(const sdk::Settings& settings) {
   constexpr std::array kForms{Form::table, Form::queries, Form::ratings};
   if (settings.has("form")) return kForms.at(settings.choice<std::size_t>("form"));
+  if (settings.has("features")) return Form::ratings;
   if (settings.has("loss"))
     return settings.choice<Loss>("loss") < Loss::pairwise ? Form::table : Form::queries;
   return is_changed(settings, "embedding") ? Form::queries : Form::table;

@@ -14,7 +14,7 @@ from conftest import Bary
 from test_frozen_models import answers
 from test_learner_table import DATA, TABLE, lines, text
 
-FAMILIES = ["ridge", "boosting", "knn", "low-rank", "logistic", "ssvm", "one-vs-all"]
+FAMILIES = ["ridge", "boosting", "knn", "low-rank", "factors", "logistic", "ssvm", "one-vs-all"]
 SMALL = {"boosting": "--learner-set depth=2 --learner-set rounds=12 --learner-set rate=0.3"}
 OPTION_FILES = {
     "costs.csv": ",a,b,c\na,0,1,2\nb,1,0,1\nc,4,1,0\n",

@@ -27,7 +27,8 @@ def test_many_ratings_get_factors(bary):
     bary("train train.csv --space ranking -m model")
     info, result = bary.json("info -m model"), bary.json("eval test.csv -m model")
     assert info["learner"] == "factors"
-    assert result["loss"] < 0.15 < 0.45 < result["metrics"]["item_bias_loss"]
+    assert result["loss"] < 0.17  # the noise alone costs 2 / 13
+    assert result["metrics"]["item_bias_loss"] > 0.45
     assert abs(info["expected_loss"] - result["loss"]) < 0.03
 
 

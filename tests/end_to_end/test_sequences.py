@@ -47,7 +47,7 @@ def test_two_long_sequences_teach_as_much_as_their_sentences(bary, learner):
     write("long.txt", columns([token for row in sentences(80, seed) for token in row] for seed in (2, 3)))
     write("test.txt", columns(sentences(30, seed=1)))
     bary("train long.txt --space sequence -m model --learner", learner)
-    assert bary.json("eval test.txt -m model")["accuracy"] == 1
+    assert bary.json("eval test.txt -m model")["loss"] == 0
     assert bary.json("info -m model")["examples"] == 2
 
 
