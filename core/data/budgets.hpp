@@ -42,8 +42,8 @@ inline constexpr std::size_t kFoldedParts = 200'000;
 inline constexpr std::size_t kWeightedParts = 1500;     // if each query decodes from all their weights
 inline constexpr std::size_t kNeighbourParts = 30'000;  // if each query is compared with them all
 inline constexpr double kPartNumbers = 3e7;             // in their features and embeddings
-inline constexpr std::size_t kStreamSample =
-    kWholeRows;  // rows, for tuning, the centres and the preconditioner
+// Rows of a stream, for tuning, the centres and the preconditioner.
+inline constexpr std::size_t kStreamSample = kWholeRows;
 
 // Of a learned metric: the most that its batches are drawn from, and the most entries in their rows.
 inline constexpr std::size_t kMetricParts = 20'000;

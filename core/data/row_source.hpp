@@ -43,7 +43,8 @@ struct RowSource {
   std::function<Rows(std::size_t count)> draw;
   std::size_t most_drawn = 0;
 
-  Rows all{};                     // none unless they are in this process's memory
+  // None unless all the rows are in this process's memory. The team's batches, by rank, are then these rows.
+  Rows all{};
   std::vector<double> weights{};  // of those
   double replay_cost = 0;         // of a row, in arithmetic operations that would take as long
   Team team{};
