@@ -26,13 +26,13 @@ def load(folder, dtype):
     return train, np.eye(10, dtype=dtype)[labels], test, truth
 
 
-def measure_bary(folder, *settings, both=()):
-    """The seconds and the peak memory of training and evaluating, and the accuracy."""
+def measure_bary(folder, *settings, gamma=GAMMA, both=()):
+    """The seconds and the peak memory of training and evaluating, and the accuracy. Without γ the kernel is open."""
 
     def files(name):
         return [folder / f"{name}.npy", "--outputs", folder / f"{name}-labels.npy", "-m", folder / "model.bary", *both]
 
-    kernel = ["--kernel", "gaussian", "--gamma", GAMMA, "--scale", "none"]
+    kernel = ["--kernel", "gaussian", "--gamma", gamma, "--scale", "none"] if gamma else []
     train = bary("train", *files("train"), "--space", "classes", *kernel, *settings)
     test = bary("eval", *files("test"), "--json")
     return train.seconds + test.seconds, max(train.megabytes, test.megabytes), test.json()["metrics"]["accuracy"]

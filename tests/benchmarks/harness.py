@@ -23,7 +23,8 @@ def released_bary():
     folder.mkdir(parents=True, exist_ok=True)
     sources = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], stdout=subprocess.PIPE, check=True)
     subprocess.run(["tar", "-x", "-C", folder], input=sources.stdout, check=True)
-    configure = ["cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja"]
+    without = [f"-DBARY_{part}=OFF" for part in ("TESTS", "CUDA", "MPI")]
+    configure = ["cmake", "-S", folder, "-B", folder / "build", "-G", "Ninja", *without]
     for command in (configure, ["cmake", "--build", folder / "build"]):
         subprocess.run(command, stdout=sys.stderr, check=True)
     return program

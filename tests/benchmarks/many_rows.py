@@ -1,4 +1,4 @@
-"""10⁶ and 10⁷ generated rows of 20 features, on `circle` with 1,000 centres under --memory 1G, tuning included.
+"""10⁶ and 10⁷ generated rows of 20 features, on `circle` with its defaults under --memory 1G, tuning included.
 
 It writes 3 GB to the temporary folder.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from harness import bary, print_table
 
 PIECE = 100_000
-SETTINGS = ["--space", "circle", "--set", "loss=chordal", "--centers", 1000, "--memory", "1G"]
+SETTINGS = ["--space", "circle", "--memory", "1G"]
 
 
 def piece(seed):

@@ -1,5 +1,11 @@
-// Rates that only the library shows, as JSON: kernel blocks beside SGEMM, and one query on a loaded model.
+// Rates that only the library shows, as JSON: kernel blocks beside SGEMM, a fit, and one query on a loaded model.
+//
+//     bary_rates
+//     bary_rates FLOATS FEATURES TARGETS GAMMA RIDGE
+//     bary_rates MODEL
 #include <chrono>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include <sys/resource.h>
@@ -8,6 +14,7 @@
 #include <bary/algebra/machine.hpp>
 #include <bary/model/file.hpp>
 #include <bary/sdk/random.hpp>
+#include <bary/weights/ridge.hpp>
 
 namespace {
 
@@ -52,6 +59,27 @@ void time_blocks() {
   std::cout << "}\n";
 }
 
+// Of the whole system, by iteration. The file holds rows of floats, each with its features and its targets.
+void time_fit(const std::vector<std::string>& words) {
+  const std::size_t width = std::stoul(words.at(1));
+  const std::size_t targets = std::stoul(words.at(2));
+  const std::size_t bytes = std::filesystem::file_size(words[0]);
+  Matrix<float> table(bytes / sizeof(float) / (width + targets), width + targets);
+  std::ifstream(words[0], std::ios::binary)
+      .read(reinterpret_cast<char*>(table.span().data()), static_cast<std::streamsize>(bytes));
+  const Rows rows = Matrix<float>(table.view().slice_columns(0, width));
+  const Matrix<double> outputs(table.view().slice_columns(width, targets));
+  table = {};
+  const RidgeOptions options{.kernel = {Family::gaussian, std::stod(words.at(3))},
+                             .lambda = std::stod(words.at(4)) / static_cast<double>(rows.size()),
+                             .centers = kAllCenters,
+                             .method = Method::iterative};
+  Plan plan;
+  const double seconds = seconds_for(2, [&] { plan = Ridge(rows, outputs, options).plan(); }).front();
+  std::cout << R"({"seconds": )" << seconds << R"(, "steps": )" << plan.iterations << R"(, "rank": )"
+            << plan.sample << "}\n";
+}
+
 long page_faults() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -75,7 +103,9 @@ void time_queries(const char* path) {
 int main(int count, char** words) {
   try {
     use_threads(available_threads());
-    count > 1 ? time_queries(words[1]) : time_blocks();
+    if (count == 1) time_blocks();
+    if (count == 2) time_queries(words[1]);
+    if (count > 2) time_fit({words + 1, words + count});
   } catch (const std::exception& fault) {
     std::cerr << fault.what() << "\n";
     return 1;

@@ -13,6 +13,9 @@ folder=$PWD/build/benchmarks
 "$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm catboost pandas \
   huggingface_hub onnx safetensors scikit-surprise
 
+# They would keep each side's OpenBLAS from its best kernels.
+unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+
 scripts=("$@")
 (($# > 0)) || mapfile -t scripts < <(grep -l '^if __name__' tests/benchmarks/*.py | xargs basename -s .py)
 status=0

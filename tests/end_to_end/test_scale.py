@@ -170,6 +170,24 @@ def test_any_number_of_ranks_gives_the_model_of_one_process(bary, shards, mpirun
         )
 
 
+@pytest.fixture
+def many_shards():
+    """More rows than are ever factorised unasked."""
+    Path("shards").mkdir()
+    for k in range(3):
+        save(f"shards/{k}.csv", table(7000 + k, k))
+    save("new.csv", table(200, 9))
+
+
+def test_ranks_share_the_whole_system(bary, many_shards, mpirun):
+    settings = "shards/*.csv " + SETTINGS.replace("--centers 60", "")
+    assert "exact solver, 21003 rows" in bary.run("train", settings, "-m alone").stderr
+    assert "exact solver, 21003 rows" in mpirun(2, "train", settings, "-m team").stderr
+    alone, team = (bary.numbers("predict new.csv -m", model) for model in ["alone", "team"])
+    # The noise is 5°, and each iteration stops within a few hundredths of it.
+    assert np.mean(np.abs((alone - team + 180) % 360 - 180)) < 0.25
+
+
 def test_ranks_agree_on_labels_and_some_may_be_idle(bary, shards, mpirun):
     settings = "shards/[0-2].csv --space classes --centers 80 --gamma 0.3 --lambda 1e-4 --scale standard"
     bary("train", settings, "-m alone")

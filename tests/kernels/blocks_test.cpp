@@ -46,7 +46,7 @@ TEST_CASE("blocks equal the formulas, by every method and across the edges of ti
                                     {Family::linear},
                                     {.family = Family::laplacian, .gamma = 0.05, .trend = {1, 0.5, 0.3}},
                                     {Family::polynomial, 0.02, 1.5, 3, 0.5}};
-  for (const auto& [width, density] : {std::pair{3, 1.0}, {40, 1.0}, {40, 0.3}, {100, 0.02}}) {
+  for (const auto& [width, density] : {std::pair{3, 1.0}, {40, 1.0}, {53, 1.0}, {40, 0.3}, {100, 0.02}}) {
     const Matrix<double> centres = random_matrix(531, width, 1, density);
     const Matrix<double> queries = random_matrix(37, width, 2, density);
     for (const Kernel& kernel : kernels) {

@@ -1,0 +1,132 @@
+"""All of Fashion-MNIST: the default run beside scikit-learn, given settings beside NumPy, and the solver's rate.
+
+Each side fits, and classifies the 10,000 test pictures; its time is the better of two runs. bary's is that of its two
+commands, the model file included. A peer's leaves out Python's start, the imports and the reading.
+"""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import kernel_ridge
+import numpy as np
+from fashion import comparison, export, load, measure_bary
+from harness import ROOT, print_table, run
+from scipy.linalg import eigh, solve_triangular
+
+ROWS, GAMMA, RIDGE = 60_000, 0.015, 0.1
+RANK, STEPS, BAND = 2000, 8, 1000
+
+
+def sides(rows):
+    """Two widenings of the rows whose inner product is −γ‖x − x′‖², so that a kernel block is one GEMM."""
+    norms = -GAMMA * np.einsum("ij,ij->i", rows, rows)[:, None]
+    ones = np.ones_like(norms)
+    return np.hstack([2 * GAMMA * rows, norms, ones]), np.hstack([rows, ones, norms])
+
+
+def kernel(left, right):
+    block = left @ right.T
+    return np.exp(block, out=block)
+
+
+def nystrom_preconditioner(left, right):
+    """Frangella, Tropp and Udell 2023: it flattens the top of the spectrum of K + nλI to the level of the rest."""
+    chosen = np.random.default_rng(0).choice(len(left), RANK, replace=False)
+    across = kernel(left, right[chosen])
+    lower = np.linalg.cholesky(across[chosen] + np.float32(1e-4) * np.eye(RANK, dtype=np.float32))
+    features = solve_triangular(lower, across.T, lower=True, overwrite_b=True, check_finite=False)
+    values, vectors = eigh(features @ features.T, driver="evd")
+    middle = vectors * ((values[0] + RIDGE) / (values + RIDGE) - 1) / values @ vectors.T
+    return lambda rows: rows + rows @ features.T @ middle @ features
+
+
+def by_numpy(train, indicators, test):
+    """Conjugate gradients for all the classes at once, on the upper triangle of K in single precision."""
+    left, right = sides(train)
+    precondition = nystrom_preconditioner(left, right)
+    bands = {first: kernel(left[first : first + BAND], right[first:]) for first in range(0, len(train), BAND)}
+
+    def apply(x):
+        image = RIDGE * x
+        for first, band in bands.items():
+            last = first + len(band)
+            image[:, first:] += x[:, first:last] @ band
+            image[:, first:last] += (band[:, len(band) :] @ x[:, last:].T).T
+        return image
+
+    def dots(a, b):
+        return np.einsum("ij,ij->i", a, b)[:, None]
+
+    residual = np.ascontiguousarray((indicators - indicators.mean(axis=0)).T)
+    x, direction, energy = np.zeros_like(residual), np.zeros_like(residual), 1
+    for _ in range(STEPS):
+        guess = precondition(residual)
+        before, energy = energy, dots(residual, guess)
+        direction = guess + energy / before * direction
+        image = apply(direction)
+        length = energy / dots(direction, image)
+        x += length * direction
+        residual -= length * image
+    queries = sides(test)[0]
+    return np.vstack([kernel(queries[first : first + BAND], right) @ x.T for first in range(0, len(test), BAND)])
+
+
+def peer(folder):
+    train, indicators, test, truth = load(Path(folder), "float32")
+    began = time.perf_counter()
+    accuracy = np.mean(by_numpy(train, indicators, test).argmax(axis=1) == truth)
+    print(json.dumps([time.perf_counter() - began, accuracy]))
+
+
+def measure_numpy(folder):
+    done = run(sys.executable, __file__, folder)
+    seconds, accuracy = done.json()
+    return seconds, done.megabytes, accuracy
+
+
+def compare(measures):
+    print_table(*comparison({name: min(measure(), measure()) for name, measure in measures.items()}))
+    print()
+
+
+def rates(folder):
+    """Of the fit alone. Its operations are those of the triangle, the products and the preconditioner."""
+    program = ROOT / "build/bin/bary_rates"
+    sgemm = run(program).json()["sgemm_rate"]
+    train, indicators, *_ = load(folder, "float32")
+    width, classes = train.shape[1], indicators.shape[1]
+    for n in (ROWS // 10, ROWS):
+        np.hstack([train[:n], indicators[:n]]).tofile(folder / "rows")
+        done = run(program, folder / "rows", width, classes, GAMMA, RIDGE)
+        seconds, steps, rank = (done.json()[name] for name in ("seconds", "steps", "rank"))
+        operations = n * n * (width + 2 * classes * steps) + 2 * n * rank * (width + rank)
+        share = f"{operations / seconds / sgemm:.0%} of {sgemm / 1e9:.0f} GFLOP/s"
+        yield f"{n:,}", steps, f"{seconds:.2f} s", f"{done.megabytes:,.0f} MiB", share
+
+
+def main(folder):
+    export(folder, ROWS, "float32")
+    compare(
+        {
+            "bary, by default": lambda: measure_bary(folder, gamma=None),
+            "Nystroem and Ridge": lambda: kernel_ridge.measure_peer(folder, "nystrom", "float32", 1e-6),
+        }
+    )
+    compare(
+        {
+            "bary, given γ and λ": lambda: measure_bary(folder, "--lambda", RIDGE / ROWS, gamma=GAMMA),
+            "NumPy": lambda: measure_numpy(folder),
+        }
+    )
+    print_table(["Rows", "Steps", "The fit", "Peak memory", "Of SGEMM's rate"], rates(folder))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        peer(sys.argv[1])
+    else:
+        with tempfile.TemporaryDirectory() as name:
+            main(Path(name))
