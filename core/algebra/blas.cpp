@@ -187,6 +187,31 @@ void solve_thin(View<T> rows, In<T> upper, Op op) {
   solve_thin(forward ? right : left, forward ? bottom : top, op);
 }
 
+// [A B; 0 D]⁻¹ = [A⁻¹, −A⁻¹BD⁻¹; 0, D⁻¹]. OpenBLAS itself goes column by column through blocks of hundreds.
+template <class T>
+void invert_by_halves(View<T> upper) {
+  constexpr std::size_t kLeaf = 32;
+  if (upper.rows <= kLeaf) {
+    const int n = size(upper.rows);
+    const int step = stride(upper);
+    int status = 0;
+    either<T>(LAPACK_strtri_base, LAPACK_dtrtri_base)(kTriangle, "N", &n, upper.data, &step, &status, 1, 1);
+    return;
+  }
+  const std::size_t half = (upper.rows / kLeaf + 1) / 2 * kLeaf;
+  const View<T> top = upper.slice(0, half).slice_columns(0, half);
+  const View<T> corner = upper.slice(0, half).slice_columns(half, upper.rows);
+  const View<T> bottom = upper.slice(half, upper.rows).slice_columns(half, upper.rows);
+  const auto times = [&](CBLAS_SIDE side, View<T> triangle, T factor) {
+    invert_by_halves(triangle);
+    either<T>(cblas_strmm, cblas_dtrmm)(CblasRowMajor, side, CblasUpper, CblasNoTrans, CblasNonUnit,
+                                        size(corner.rows), size(corner.columns), factor, triangle.data,
+                                        stride(triangle), corner.data, stride(corner));
+  };
+  times(CblasLeft, top, -1);
+  times(CblasRight, bottom, 1);
+}
+
 }  // namespace
 
 double dot(std::span<const float> x, const float* y) { return cblas_sdot(size(x.size()), x.data(), 1, y, 1); }
@@ -237,7 +262,8 @@ void solve(In<T> factor, View<T> rows) {
 
 template <class T>
 void invert_from_factor(View<T> factor) {
-  in_place(either<T>(LAPACK_spotri_base, LAPACK_dpotri_base), factor);
+  invert_triangle(factor);
+  square_triangle(factor);
   mirror(factor);
 }
 
@@ -258,11 +284,9 @@ void mirror(View<T> a) {
 
 template <class T>
 void invert_triangle(View<T> upper) {
-  in_place(
-      [](const char* triangle, const int* n, T* a, const int* step, int* status, std::size_t length) {
-        either<T>(LAPACK_strtri_base, LAPACK_dtrtri_base)(triangle, "N", n, a, step, status, length, 1);
-      },
-      upper);
+  const FlushSubnormals flush;
+  const BlasTurn turn;
+  invert_by_halves(upper);
 }
 
 template <class T>

@@ -60,7 +60,9 @@ Blocks<T>::Blocks(Basis basis, Products products)
     return;
   }
   if (basis_.kernel.is_distance()) find_shift();
-  if (products == Products::rounded && std::is_same_v<T, float> && !postings_) {
+  const bool may_round = products == Products::rounded && std::is_same_v<T, float> && !postings_;
+  if (basis_.kernel.family == Family::laplacian && (method_ == Method::minima || may_round)) find_floors();
+  if (may_round) {
     if (basis_.kernel.family == Family::laplacian) rounded_ = centres_in_integers(size(), bounds());
     if (method_ == Method::products) rounded_ = centres_in_bfloat(basis_.kernel, size(), dense_width());
   }
@@ -117,6 +119,48 @@ void Blocks<T>::find_shift() {
   }
 }
 
+// Many rows lie at the least value of an indicator, a count or a pixel. Shifted by that, they add nothing to
+// a sum of minima. A sample shows whether any feature is like that.
+template <class T>
+void Blocks<T>::find_floors() {
+  constexpr std::size_t kSample = 32;
+  floored_.resize(dense_width());
+  if (postings_) return;
+  Eigen::ArrayXd row(dense_width());
+  Eigen::ArrayXd lows = Eigen::ArrayXd::Constant(row.size(), INFINITY);
+  Eigen::ArrayXd counts = Eigen::ArrayXd::Zero(row.size());  // of the rows at those
+  const auto observe = [&](std::size_t c) {
+    row.setZero();
+    basis_.centres.for_each(c, [&](std::size_t j, double x) { row[j] = x; });
+    counts = (row < lows).select(0, counts) + (row <= lows).cast<double>();
+    lows = lows.min(row);
+  };
+  for (std::size_t k = 0; k < kSample && size() > kSample; ++k) observe(k * size() / kSample);
+  if ((4 * counts < kSample).all()) return;
+  counts.setZero();
+  for (std::size_t c = 0; c < size(); ++c) observe(c);
+  for (std::size_t j = 0; j < floored_.size(); ++j) {
+    floored_[j] = 4 * counts[j] >= static_cast<double>(size());
+    if (floored_[j] != 0) shift_[j] = lows[j];
+  }
+}
+
+template <class T>
+simd::Support Blocks<T>::support_of(In<T> rows) const {
+  simd::Support support;
+  for (std::size_t first = 0; first < rows.rows; first += simd::kQueries) {
+    const Eigen::RowVectorX<T> sums = as_matrix(rows.slice(first, simd::kQueries)).cwiseAbs().colwise().sum();
+    std::vector<std::uint32_t>& features = support.emplace_back(rows.columns);
+    std::size_t count = 0;
+    for (std::uint32_t j = 0; j < rows.columns; ++j) {  // without a branch, which would be a guess
+      features[count] = j;
+      count += static_cast<std::size_t>(sums[j] != 0) | (floored_[j] ^ 1U);
+    }
+    features.resize(count);
+  }
+  return support;
+}
+
 template <class T>
 void Blocks<T>::densify(const Rows& rows, std::size_t first, View<T> out) const {
   require_width(rows, shift_.size());
@@ -159,6 +203,14 @@ typename Blocks<T>::Strip Blocks<T>::load(const Rows& rows, std::size_t first, s
   return strip;
 }
 
+template <class T>
+typename Blocks<T>::Strip Blocks<T>::load_queries(const Rows& rows, std::size_t first,
+                                                  std::size_t count) const {
+  Strip strip = load(rows, first, count);
+  if (!floored_.empty()) strip.support = support_of(strip.dense);
+  return strip;
+}
+
 // Postings run to the last centre, so sparse centres come in one piece.
 template <class T>
 std::size_t Blocks<T>::tile_width() const {
@@ -171,14 +223,15 @@ void Blocks<T>::dense_tile(const Strip& strip, std::size_t column, View<T> out) 
   if (dense_width() == 0) {
     for (std::size_t i = 0; i < out.rows; ++i) std::ranges::fill(out.row(i), 0);
   } else if (rounds()) {
-    if constexpr (std::is_same_v<T, float>) rounded_->fill(strip.codes, column, out);
+    if constexpr (std::is_same_v<T, float>) rounded_->fill(strip.codes, strip.support, column, out);
   } else if (method_ == Method::products) {
     multiply(strip.dense, Op::plain, packed_.view().slice(column, out.columns), Op::transposed, out,
              product_factor());
   } else {
     auto term = kernel.family == Family::laplacian ? simd::Term::magnitude : simd::Term::square;
     if (method_ == Method::minima) term = simd::Term::minimum;
-    simd::sum_terms(strip.dense, packed_.view().slice(column / simd::kPanel, size()), term, out);
+    simd::sum_terms(strip.dense, strip.support, packed_.view().slice(column / simd::kPanel, size()), term,
+                    out);
   }
 }
 
@@ -216,7 +269,7 @@ void Blocks<T>::tiles(const Strip& strip, std::size_t column, View<T> out) const
 template <class T>
 void Blocks<T>::fill(const Rows& rows, std::size_t first, View<T> out) const {
   parallel_pieces(out.rows, kTile, [&](std::size_t i, std::size_t count) {
-    tiles(load(rows, first + i, count), 0, out.slice(i, count));
+    tiles(load_queries(rows, first + i, count), 0, out.slice(i, count));
   });
 }
 
@@ -225,7 +278,7 @@ void Blocks<T>::gram(View<T> out) const {
   const std::size_t height = size() < 8 * kTile ? kTile / 4 : kTile;  // the diagonal tiles are half waste
   parallel_for((size() + height - 1) / height, [&](std::size_t band) {
     const View<T> rows = out.slice(band * height, height);
-    tiles(load(basis_.centres, band * height, rows.rows), band * height, rows);
+    tiles(load_queries(basis_.centres, band * height, rows.rows), band * height, rows);
   });
   set_diagonal(0, out);
 }
@@ -248,7 +301,7 @@ template <class T>
 void Blocks<T>::for_each_tile(std::size_t first, std::size_t count,
                               const std::function<void(std::size_t, View<T>)>& visit) const {
   count = std::min(count, size() - first);
-  const Strip strip = load(basis_.centres, first, count);
+  const Strip strip = load_queries(basis_.centres, first, count);
   Matrix<T> scratch(count, std::min(tile_width(), size() - first));
   for (std::size_t column = first; column < size(); column += tile_width()) {
     const std::size_t width = std::min(tile_width(), size() - column);
@@ -263,7 +316,7 @@ void Blocks<T>::for_each_tile(std::size_t first, std::size_t count,
 template <class T>
 void Blocks<T>::combine(const Rows& rows, std::size_t first, In<T> coefficients, View<double> out) const {
   parallel_pieces(out.rows, kTile, [&](std::size_t start, std::size_t count) {
-    const Strip strip = load(rows, first + start, count);
+    const Strip strip = load_queries(rows, first + start, count);
     Matrix<T> values(count, std::min(tile_width(), size()));
     Matrix<T> part(count, out.columns);
     for (std::size_t i = 0; i < count; ++i) std::fill_n(out.row(start + i).data(), out.columns, 0);

@@ -69,15 +69,19 @@ class Blocks {
     std::vector<std::vector<typename Postings<T>::Entry>> rare{};  // none unless there are postings
     RoundedCentres::Codes codes{};                                 // none unless the centres are rounded
     std::vector<T> trends{};                                       // none unless the kernel has one
+    simd::Support support{};                                       // none unless minima are summed
   };
 
   std::size_t dense_width() const { return postings_ ? postings_->common() : basis_.centres.width(); }
   float product_factor() const { return basis_.kernel.is_distance() ? -2 : 1; }
   Method choose_method() const;
   void find_shift();
+  void find_floors();
+  simd::Support support_of(In<T> rows) const;
   Matrix<float> bounds() const;
   void pack_centres();
   Strip load(const Rows& rows, std::size_t first, std::size_t count) const;
+  Strip load_queries(const Rows& rows, std::size_t first, std::size_t count) const;
   void set_diagonal(std::size_t first, View<T> square) const;
   std::size_t tile_width() const;
   void tile(const Strip& strip, std::size_t column, View<T> out) const;
@@ -89,7 +93,9 @@ class Blocks {
       postings_;  // of sparse centres; the method is then that of their common features
   Method method_;
   std::vector<double> shift_;
-  Matrix<T> packed_;                         // the centres, as rows or in panels
+  std::vector<std::uint8_t>
+      floored_;       // whether no centre lies below a feature's shift; none unless it matters
+  Matrix<T> packed_;  // the centres, as rows or in panels
   std::shared_ptr<RoundedCentres> rounded_;  // in their place, if there are any
   std::vector<T> norms_;
   std::vector<T> trends_;

@@ -4,7 +4,6 @@
 #include <bary/algebra/bfloat.hpp>
 #include <bary/algebra/eigen.hpp>
 #include <bary/kernels/rounded.hpp>
-#include <bary/kernels/simd.hpp>
 
 namespace bary {
 namespace {
@@ -32,7 +31,8 @@ class BfloatCentres final : public RoundedCentres {
                            [factor](Bfloat x) { return to_bfloat(factor * to_float(x)); });
   }
 
-  void fill(const Codes& rows, std::size_t first, View<float> out) const override {
+  void fill(const Codes& rows, const simd::Support& /*support*/, std::size_t first,
+            View<float> out) const override {
     bfloat_product()(rows, centres_.view().slice(first, out.columns), out);
   }
 
@@ -76,9 +76,10 @@ class IntegerCentres final : public RoundedCentres {
     }
   }
 
-  void fill(const Codes& rows, std::size_t first, View<float> out) const override {
-    simd::integer_minima(rows, panels_.view().slice(first / simd::kIntegerPanel, panels_.rows()), steps_,
-                         out);
+  void fill(const Codes& rows, const simd::Support& support, std::size_t first,
+            View<float> out) const override {
+    simd::integer_minima(rows, support, panels_.view().slice(first / simd::kIntegerPanel, panels_.rows()),
+                         steps_, out);
   }
 
  private:

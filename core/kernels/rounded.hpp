@@ -4,6 +4,7 @@
 
 #include <bary/data/matrix.hpp>
 #include <bary/kernels/kernel.hpp>
+#include <bary/kernels/simd.hpp>
 
 namespace bary {
 
@@ -16,8 +17,9 @@ class RoundedCentres {
   virtual Codes round(In<float> rows, std::span<float> norms) const = 0;
   // These are the centres from `first` on, which is a multiple of 64.
   virtual void put(std::size_t first, const Codes& centres) = 0;
-  // Against the centres from `first` on, likewise.
-  virtual void fill(const Codes& rows, std::size_t first, View<float> out) const = 0;
+  // Against the centres from `first` on, likewise. Integers read the support of the rows.
+  virtual void fill(const Codes& rows, const simd::Support& support, std::size_t first,
+                    View<float> out) const = 0;
 };
 
 // For a kernel of products, in bfloat16. Null unless this machine has those.

@@ -28,17 +28,25 @@ HWY_INLINE V plus_term(V sum, V x, V centre) {
   return kTerm == Term::square ? hn::MulAdd(gap, gap, sum) : hn::Add(hn::Abs(gap), sum);
 }
 
-// The loops over so many queries unroll, which leaves their sums in registers.
-constexpr std::size_t kQueries = 4;
+// A group of queries. The loops over them unroll, which leaves their sums in registers.
+template <class Entry>
+struct Group {
+  std::array<const Entry*, kQueries> rows{};
+  std::size_t width = 0;
+  std::span<const std::uint32_t> support{};
+};
 
 template <Term kTerm, class T>
-void queries_by_panel(const T* const* x, const T* panel, std::size_t width, T* const* out) {
+void queries_by_panel(const Group<T>& group, const T* panel, T* const* out) {
+  const auto x = group.rows;
+  const std::size_t count = kTerm == Term::minimum ? group.support.size() : group.width;
   const Tag<T> d;
   const std::size_t lanes = hn::Lanes(d);
   for (std::size_t c = 0; c < kPanel; c += 2 * lanes) {
     hn::Vec<Tag<T>> sums[kQueries][2];
     for (auto& own : sums) own[0] = own[1] = hn::Zero(d);
-    for (std::size_t j = 0; j < width; ++j) {
+    for (std::size_t place = 0; place < count; ++place) {
+      const std::size_t j = kTerm == Term::minimum ? group.support[place] : place;
       const auto left = hn::LoadU(d, panel + j * kPanel + c);
       const auto right = hn::LoadU(d, panel + j * kPanel + c + lanes);
       for (std::size_t k = 0; k < kQueries; ++k) {
@@ -54,44 +62,44 @@ void queries_by_panel(const T* const* x, const T* panel, std::size_t width, T* c
   }
 }
 
-// work(rows, panel, their places in the result), for kQueries rows at a time.
+// work(a group, a panel, their places in the result)
 template <std::size_t kWidth, class Entry, class T, class Work>
-HWY_INLINE void by_panels(In<Entry> queries, In<Entry> panels, View<T> out, Work work) {
+HWY_INLINE void by_panels(In<Entry> queries, const Support& support, In<Entry> panels, View<T> out,
+                          Work work) {
   std::array<std::array<T, kWidth>, kQueries> partial{};  // for rows and centres beyond the last
   for (std::size_t c = 0; c < out.columns; c += kWidth) {
     const std::size_t count = std::min(kWidth, out.columns - c);
     for (std::size_t i = 0; i < out.rows; i += kQueries) {
       const std::size_t rows = std::min(kQueries, out.rows - i);
-      std::array<const Entry*, kQueries> x{};
+      Group<Entry> group{.width = queries.columns};
+      if (!support.empty()) group.support = support[i / kQueries];
       std::array<T*, kQueries> sums{};
       for (std::size_t k = 0; k < kQueries; ++k) {
-        x[k] = queries.row(i + std::min(k, rows - 1)).data();
+        group.rows[k] = queries.row(i + std::min(k, rows - 1)).data();
         sums[k] = count == kWidth && k < rows ? &out(i + k, c) : partial[k].data();
       }
-      work(x.data(), panels.row(c / kWidth).data(), sums.data());
+      work(group, panels.row(c / kWidth).data(), sums.data());
       for (std::size_t k = 0; k < rows && count < kWidth; ++k) std::copy_n(sums[k], count, &out(i + k, c));
     }
   }
 }
 
 template <class T>
-void terms(In<T> queries, In<T> panels, Term term, View<T> out) {
+void terms(In<T> queries, const Support& support, In<T> panels, Term term, View<T> out) {
   const auto routine = term == Term::square      ? queries_by_panel<Term::square, T>
                        : term == Term::magnitude ? queries_by_panel<Term::magnitude, T>
                                                  : queries_by_panel<Term::minimum, T>;
-  by_panels<kPanel, T>(queries, panels, out, [&](const T* const* x, const T* panel, T* const* sums) {
-    routine(x, panel, queries.columns, sums);
-  });
+  by_panels<kPanel, T>(queries, support, panels, out, routine);
 }
 
 #if HWY_TARGET == HWY_SCALAR
-void integers_by_panel(const std::uint16_t* const* x, const std::uint16_t* panel, std::size_t width,
-                       const float* steps, float* const* out) {
+void integers_by_panel(const Group<std::uint16_t>& group, const std::uint16_t* panel, const float* steps,
+                       float* const* out) {
   for (std::size_t k = 0; k < kQueries; ++k) {
     for (std::size_t c = 0; c < kIntegerPanel; ++c) {
       double sum = 0;
-      for (std::size_t j = 0; j < width; ++j)
-        sum += double{steps[j / kRun]} * std::min(x[k][2 * j], panel[j * kIntegerPanel + c]);
+      for (const std::size_t j : group.support)
+        sum += double{steps[j / kRun]} * std::min(group.rows[k][2 * j], panel[j * kIntegerPanel + c]);
       out[k][c] = static_cast<float>(-2 * sum);
     }
   }
@@ -111,18 +119,21 @@ HWY_INLINE void add_integers(V integers, float factor, float* out) {
   hn::StoreU(hn::MulAdd(high, hn::Set(floats, factor), hn::LoadU(floats, upper)), floats, upper);
 }
 
-void integers_by_panel(const std::uint16_t* const* x, const std::uint16_t* panel, std::size_t width,
-                       const float* steps, float* const* out) {
+void integers_by_panel(const Group<std::uint16_t>& group, const std::uint16_t* panel, const float* steps,
+                       float* const* out) {
+  const auto x = group.rows;
   const hn::CappedTag<std::uint16_t, kIntegerPanel / 2> d;
   const hn::Repartition<std::uint32_t, decltype(d)> pairs;
   const std::size_t lanes = hn::Lanes(d);
   for (std::size_t k = 0; k < kQueries; ++k) std::fill_n(out[k], kIntegerPanel, 0);
-  for (std::size_t first = 0; first < width; first += kRun) {
-    const std::size_t last = std::min(first + kRun, width);
+  for (auto left_over = group.support; !left_over.empty();) {
+    const std::size_t run = left_over.front() / kRun;
+    std::size_t count = 0;  // of the features in this run
     for (std::size_t c = 0; c < kIntegerPanel; c += 2 * lanes) {
       hn::Vec<decltype(d)> sums[kQueries][2];
       for (auto& own : sums) own[0] = own[1] = hn::Zero(d);
-      for (std::size_t j = first; j < last; ++j) {
+      for (count = 0; count < left_over.size() && left_over[count] / kRun == run; ++count) {
+        const std::size_t j = left_over[count];
         const auto left = hn::LoadU(d, panel + j * kIntegerPanel + c);
         const auto right = hn::LoadU(d, panel + j * kIntegerPanel + c + lanes);
         for (std::size_t k = 0; k < kQueries; ++k) {
@@ -135,47 +146,57 @@ void integers_by_panel(const std::uint16_t* const* x, const std::uint16_t* panel
       }
 #pragma GCC unroll 4
       for (std::size_t k = 0; k < kQueries; ++k) {
-        add_integers(sums[k][0], -2 * steps[first / kRun], out[k] + c);
-        add_integers(sums[k][1], -2 * steps[first / kRun], out[k] + c + lanes);
+        add_integers(sums[k][0], -2 * steps[run], out[k] + c);
+        add_integers(sums[k][1], -2 * steps[run], out[k] + c + lanes);
       }
     }
+    left_over = left_over.subspan(count);
   }
 }
 #endif
 
-void minima16(In<std::uint16_t> queries, In<std::uint16_t> panels, std::span<const float> steps,
-              View<float> out) {
+void minima16(In<std::uint16_t> queries, const Support& support, In<std::uint16_t> panels,
+              std::span<const float> steps, View<float> out) {
   by_panels<kIntegerPanel, std::uint16_t>(
-      queries, panels, out,
-      [&](const std::uint16_t* const* x, const std::uint16_t* panel, float* const* sums) {
-        integers_by_panel(x, panel, queries.columns / 2, steps.data(), sums);
+      queries, support, panels, out,
+      [&](const Group<std::uint16_t>& group, const std::uint16_t* panel, float* const* sums) {
+        integers_by_panel(group, panel, steps.data(), sums);
       });
 }
 
-// exp(x) for floats from −87 to 0, as 2ᵏ exp(r) with |r| ≤ ½ log 2. Adding 1.5 · 2²³ rounds to the integer k,
-// and leaves it in the low bits. Taylor's series to r⁷ is off by 5e-9.
+// 2ˣ for floats from −126 to 0, as 2ᵏ 2ᶠ with |f| ≤ ½. Adding 1.5 · 2²³ rounds to the integer k, and leaves
+// it in the low bits. Taylor's series to f⁷ is off by 5e-9. It is summed in pairs, since Horner's chain would
+// keep the processor waiting.
 template <class D, class V>
-HWY_INLINE V exp_of_floats(D d, V x) {
+HWY_INLINE V exp2_of_floats(D d, V x) {
   constexpr float kRounder = 0x1.8p23F;
+  constexpr auto kSeries = [] {
+    std::array<double, 8> series{1};
+    for (std::size_t k = 1; k < series.size(); ++k)
+      series[k] = series[k - 1] * std::numbers::ln2 / static_cast<double>(k);
+    return series;
+  }();
   const hn::RebindToSigned<D> integers;
-  const V shifted = hn::MulAdd(x, hn::Set(d, std::numbers::log2e_v<float>), hn::Set(d, kRounder));
-  const V k = hn::Sub(shifted, hn::Set(d, kRounder));
-  constexpr float kLog2Head = 0x1.62e4p-1F;  // whose product with k is exact
-  constexpr auto kLog2Tail = static_cast<float>(std::numbers::ln2 - kLog2Head);
-  const V r = hn::NegMulAdd(k, hn::Set(d, kLog2Tail), hn::NegMulAdd(k, hn::Set(d, kLog2Head), x));
-  V sum = hn::Set(d, 1.0F / 5040);
-  for (const float factorial : {720.0F, 120.0F, 24.0F, 6.0F, 2.0F, 1.0F, 1.0F})
-    sum = hn::MulAdd(sum, r, hn::Set(d, 1 / factorial));
+  const V shifted = hn::Add(x, hn::Set(d, kRounder));
+  const V f = hn::Sub(x, hn::Sub(shifted, hn::Set(d, kRounder)));
+  const V square = hn::Mul(f, f);
+  V pairs[4];
+  for (std::size_t k = 0; k < 4; ++k)
+    pairs[k] = hn::MulAdd(f, hn::Set(d, float(kSeries[2 * k + 1])), hn::Set(d, float(kSeries[2 * k])));
+  const V sum = hn::MulAdd(hn::MulAdd(pairs[3], square, pairs[2]), hn::Mul(square, square),
+                           hn::MulAdd(pairs[1], square, pairs[0]));
   const auto exponent = hn::ShiftLeft<23>(hn::BitCast(integers, shifted));
   return hn::BitCast(d, hn::Add(hn::BitCast(integers, sum), exponent));
 }
 
-// exp(−s). Far below the precision of T it is 0, which keeps subnormal numbers out of later products.
+// exp(−rate · t). Far below the precision of T it is 0, which keeps subnormal numbers out of later products.
 template <class D, class V>
-HWY_INLINE V decay(D d, V s) {
+HWY_INLINE V decay(D d, double rate, V t) {
   if constexpr (std::is_same_v<hn::TFromD<D>, float>) {
-    return hn::IfThenElseZero(hn::Lt(s, hn::Set(d, 30)), exp_of_floats(d, hn::Neg(s)));
+    const V x = hn::Mul(t, hn::Set(d, static_cast<float>(-rate * std::numbers::log2e)));
+    return hn::IfThenElseZero(hn::Gt(x, hn::Set(d, -43)), exp2_of_floats(d, x));
   } else {
+    const V s = hn::Mul(t, hn::Set(d, rate));
     const V cutoff = hn::Set(d, 200);
     return hn::IfThenElseZero(hn::Lt(s, cutoff), hn::Exp(d, hn::Neg(hn::Min(s, cutoff))));
   }
@@ -190,12 +211,14 @@ HWY_INLINE V profile(const Kernel& kernel, D d, V t) {
     for (unsigned k = 1; k < kernel.degree; ++k) power = hn::Mul(power, base);
     return power;
   } else if constexpr (kFamily == Family::matern) {
+    const V distance = hn::Sqrt(hn::Max(t, hn::Zero(d)));
+    if (kernel.nu < 1) return decay(d, kernel.gamma, distance);
     const V rate = hn::Set(d, T(std::sqrt(2 * kernel.nu) * kernel.gamma));
-    const V s = hn::Min(hn::Mul(hn::Sqrt(hn::Max(t, hn::Zero(d))), rate), hn::Set(d, 1000));
-    const V slope = hn::MulAdd(s, hn::Set(d, kernel.nu > 2 ? T(1) / 3 : 0), hn::Set(d, T(kernel.nu > 1)));
-    return hn::Mul(hn::MulAdd(s, slope, hn::Set(d, 1)), decay(d, s));
+    const V s = hn::Min(hn::Mul(distance, rate), hn::Set(d, 1000));
+    const V slope = hn::MulAdd(s, hn::Set(d, kernel.nu > 2 ? T(1) / 3 : 0), hn::Set(d, 1));
+    return hn::Mul(hn::MulAdd(s, slope, hn::Set(d, 1)), decay(d, 1, s));
   } else {
-    return decay(d, hn::Mul(hn::Max(t, hn::Zero(d)), hn::Set(d, T(kernel.gamma))));
+    return decay(d, kernel.gamma, hn::Max(t, hn::Zero(d)));
   }
 }
 
@@ -225,8 +248,12 @@ void finish(const Kernel& kernel, std::span<T> values, T norm, const T* norms) {
 }
 
 // Dispatch takes plain functions.
-void terms32(In<float> x, In<float> panels, Term term, View<float> out) { terms(x, panels, term, out); }
-void terms64(In<double> x, In<double> panels, Term term, View<double> out) { terms(x, panels, term, out); }
+void terms32(In<float> x, const Support& support, In<float> panels, Term term, View<float> out) {
+  terms(x, support, panels, term, out);
+}
+void terms64(In<double> x, const Support& support, In<double> panels, Term term, View<double> out) {
+  terms(x, support, panels, term, out);
+}
 void finish32(const Kernel& kernel, std::span<float> values, float norm, const float* norms) {
   finish(kernel, values, norm, norms);
 }
@@ -246,15 +273,15 @@ HWY_EXPORT(minima16);
 HWY_EXPORT(finish32);
 HWY_EXPORT(finish64);
 
-void sum_terms(In<float> queries, In<float> panels, Term term, View<float> out) {
-  HWY_DYNAMIC_DISPATCH(terms32)(queries, panels, term, out);
+void sum_terms(In<float> queries, const Support& support, In<float> panels, Term term, View<float> out) {
+  HWY_DYNAMIC_DISPATCH(terms32)(queries, support, panels, term, out);
 }
-void sum_terms(In<double> queries, In<double> panels, Term term, View<double> out) {
-  HWY_DYNAMIC_DISPATCH(terms64)(queries, panels, term, out);
+void sum_terms(In<double> queries, const Support& support, In<double> panels, Term term, View<double> out) {
+  HWY_DYNAMIC_DISPATCH(terms64)(queries, support, panels, term, out);
 }
-void integer_minima(In<std::uint16_t> queries, In<std::uint16_t> panels, std::span<const float> steps,
-                    View<float> out) {
-  HWY_DYNAMIC_DISPATCH(minima16)(queries, panels, steps, out);
+void integer_minima(In<std::uint16_t> queries, const Support& support, In<std::uint16_t> panels,
+                    std::span<const float> steps, View<float> out) {
+  HWY_DYNAMIC_DISPATCH(minima16)(queries, support, panels, steps, out);
 }
 void finish(const Kernel& kernel, std::span<float> values, float norm, const float* norms) {
   HWY_DYNAMIC_DISPATCH(finish32)(kernel, values, norm, norms);

@@ -125,6 +125,17 @@ BARY_WIDE void add_squared_gaps(const float* values, float own, std::span<float>
   for (std::size_t t = 0; t < squares.size(); ++t) squares[t] += (values[t] - own) * (values[t] - own);
 }
 
+// At least `count` of the values are no greater, and seldom many more: it is that far up among the minima of
+// some lanes.
+float bound_on_least(std::span<const float> values, std::size_t count) {
+  using Lanes = Eigen::Array<float, 2 * kMostCopies, 1>;
+  Lanes minima = Lanes::Constant(std::numeric_limits<float>::infinity());
+  for (std::size_t first = 0; first + minima.size() <= values.size(); first += minima.size())
+    minima = minima.min(Lanes::Map(&values[first]));
+  std::nth_element(minima.data(), &minima[count], minima.data() + minima.size());
+  return minima[count];
+}
+
 // Rows are sorted along one direction, and only those within a window of that order are compared.
 class NearRows {
  public:
@@ -177,15 +188,14 @@ class NearRows {
     for (std::size_t j = 0; j < columns_.rows(); ++j)
       add_squared_gaps(&columns_.row(j)[first], columns_(j, k), squares);
     const std::size_t count = std::min(kMostCopies, length / 2);
+    squares[k - first] = std::numeric_limits<float>::infinity();
+    const float bar = bound_on_least(squares, count);
     Nearest near;
-    float bar = std::numeric_limits<float>::infinity();
     for (std::size_t t = 0; t < length; ++t) {
-      if (squares[t] >= bar || first + t == k) continue;
-      const std::pair entry(squares[t], first + t);
-      near.insert(std::ranges::upper_bound(near, entry), entry);
-      if (near.size() > count) near.pop_back();
-      if (near.size() == count && count > 0) bar = near.back().first;
+      if (squares[t] <= bar) near.emplace_back(squares[t], first + t);
     }
+    std::ranges::sort(near);
+    near.resize(count);
     for (auto& [distance, place] : near) distance = std::sqrt(distance);
     return near;
   }

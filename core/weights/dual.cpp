@@ -54,9 +54,7 @@ class Dual final : public RidgeSystem {
   Matrix<double> residual_rows(std::span<const std::size_t> rows) const override {
     Matrix<double> result(rows.size(), size());
     if (2 * rows.size() > size()) {
-      const Buffer<T> inverse(backend(), size(), size());
-      backend().copy(factor_, inverse.view());
-      backend().invert_triangle(inverse.view());
+      const Buffer<T> inverse = inverse_factor();
       backend().square_triangle(inverse.view());
       change_on_host(task_.options.device, inverse.view(), [&](View<T> whole) {
         mirror(whole);
@@ -78,11 +76,18 @@ class Dual final : public RidgeSystem {
     if (task_.options.intercept) as_matrix(columns).colwise() -= as_matrix(columns).rowwise().mean().eval();
     columns = by_factor(columns);
     spread_remainder(columns.view(), 0);
+    constexpr std::size_t kSmall = 2048;  // rows, whose whole inverse is quicker and takes little memory
+    const bool inverts = size() <= kSmall && 2 * blocks.rows.size() > size();
+    const Matrix<T> whole = inverts ? inverse_factor().download() : Matrix<T>();
     blocks.for_each_band([&](std::size_t offset, const Partition& band) {
       task_.monitor.stop_if_cancelled();
-      const Matrix<double> inverse = inverse_rows(band.rows).template download<double>();
+      const Matrix<T> solved = inverts ? Matrix<T>() : inverse_rows(band.rows).download();
       band.for_each([&](std::size_t first, std::span<const std::size_t> block) {
-        const In<double> own = inverse.view().slice(first, block.size());
+        Matrix<double> own(block.size(), size());
+        for (std::size_t k = 0; k < block.size(); ++k) {
+          const auto row = inverts ? whole.row(block[k]) : solved.row(first + k);
+          std::ranges::copy(row.subspan(block[k]), &own(k, block[k]));
+        }
         Matrix<double> inner(block.size(), block.size());
         multiply(own, Op::plain, own, Op::transposed, inner.view());
         const Matrix<double> shares = pick_columns(shares_.view(), block);
@@ -106,6 +111,14 @@ class Dual final : public RidgeSystem {
     const Buffer<T> solved(backend(), rows.view());
     bary::solve(backend(), factor_, solved.view());
     return solved.template download<double>();
+  }
+
+  // U⁻¹, in the upper triangle.
+  Buffer<T> inverse_factor() const {
+    Buffer<T> inverse(backend(), size(), size());
+    backend().copy(factor_, inverse.view());
+    backend().invert_triangle(inverse.view());
+    return inverse;
   }
 
   // Those rows of U⁻¹. Each is zero before its diagonal, so the solve begins at the first of them.

@@ -23,7 +23,7 @@ class Falkon final : public RidgeSystem {
     if (!task_.source.team.agree(factor_centres())) return;
     preconditioner_ = Buffer<T>(backend(), size(), size());
     std::vector<double> squares(task_.targets());
-    moments_ = strips_.project_targets(strip_memory(task_.plan, task_.source, task_.options), squares);
+    moments_ = strips_.project_targets(bytes_to_keep(), squares);
     // A constant column, such as the weights' sum, is all bias.
     for (std::size_t j = 0; j < squares.size(); ++j) {
       if (squares[j] <= 1e-20 * moments_.mass() * std::pow(task_.source.origin[j], 2)) continue;
@@ -96,6 +96,13 @@ class Falkon final : public RidgeSystem {
   static Error no_weights() { return Error("conjugate gradients give no weights; use the direct solver"); }
   const Backend<T>& backend() const { return blocks_.backend(); }
   std::size_t size() const { return blocks_.size(); }
+
+  // A few of the strips would fill the memory, and save next to nothing.
+  double bytes_to_keep() const {
+    const double room = strip_memory(task_.plan, task_.source, task_.options);
+    const double all = 1.0 * sizeof(T) * size() * task_.source.size / task_.source.team.size;
+    return room < all / 4 ? 0 : room;
+  }
 
   // Single precision is twice as quick, and fails early where it is not enough. It is then noise along the
   // least eigenvectors, which a larger jitter keeps out. That is harmless far below λM, which damps them

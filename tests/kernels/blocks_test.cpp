@@ -71,6 +71,37 @@ TEST_CASE("dense columns stand beside sparse ones, also in queries with features
   }
 }
 
+TEST_CASE("the L1 distance is right where most centres lie at a floor, and queries go below it") {
+  const auto floored = [](Matrix<double> rows, double floor) {
+    for (std::size_t i = 0; i < rows.rows(); ++i) {
+      for (std::size_t j = 0; j < rows.columns(); ++j)
+        rows(i, j) = j % 9 == 0 ? rows(i, j) : std::max(rows(i, j), floor) + 5;
+    }
+    return rows;
+  };
+  const Kernel kernel{Family::laplacian, 0.05};
+  const Matrix<double> centres = floored(random_matrix(150, 70, 1), 1.5);
+  for (const double floor : {1.5, 1.0}) {
+    const Matrix<double> queries = floored(random_matrix(37, 70, 2), floor);
+    check_blocks<double>(kernel, centres, queries, false);
+    check_blocks<float>(kernel, centres, queries, false);
+    Matrix<float> rounded(queries.rows(), centres.rows());
+    Blocks<float>({kernel, centres}, Products::rounded).fill(queries, 0, rounded.view());
+    CHECK(gap(rounded, kernel_matrix(kernel, queries, centres)) < 2e-4);
+  }
+}
+
+TEST_CASE("single precision has the exponential to its last bits") {
+  Matrix<double> queries(4000, 1);
+  for (std::size_t i = 0; i < queries.rows(); ++i) queries(i, 0) = static_cast<double>(i) / 128;
+  Matrix<float> values(queries.rows(), 1);
+  Blocks<float>({{Family::laplacian, 1}, Matrix<double>(1, 1)}).fill(queries, 0, values.view());
+  for (std::size_t i = 0; i < queries.rows(); ++i) {
+    const double exact = std::exp(-queries(i, 0));
+    REQUIRE(std::abs(values(i, 0) - exact) <= 2e-7 * (1 + queries(i, 0)) * exact + 2e-13);
+  }
+}
+
 TEST_CASE("a large offset costs single precision nothing") {
   Matrix<double> rows = random_matrix(50, 40, 1);
   for (double& x : rows.span()) x += 1e6;
