@@ -115,6 +115,8 @@ class Shuffler {
 
 }  // namespace
 
+bool has_importances(const Dataset& data) { return !input_columns(data).empty(); }
+
 std::vector<Importance> importances_of(const HeldOut& held_out, double work, Deadline deadline,
                                        const Monitor& monitor) {
   constexpr std::size_t kFinalists = 32;

@@ -9,6 +9,9 @@
 
 namespace bary {
 
+// Not if the columns are too many to name.
+bool has_importances(const Dataset& data);
+
 // The most important first. Each fold of a table has its model. It takes about that many operations: of many
 // columns, all are measured on a few examples, and those that move the predictions most on more. It gives
 // none if even that would take several times as many, or past the deadline.

@@ -57,6 +57,7 @@ class Explorer {
   std::vector<Decoded> from_scores(double sharpness) {
     constexpr std::size_t kMostDenied = 64;
     constexpr double kDenial = 1e3;
+    constexpr std::size_t kMostSteps = 4;
     std::vector<Decoded> found;
     const auto search = [&](Mode mode, const auto& change) {
       std::vector<double> shared = model_.record().shared;
@@ -66,10 +67,23 @@ class Explorer {
       const double objective = score(output);
       found.push_back({std::move(output), objective});
     };
-    for (const double factor : {0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 5.0, 10.0, 30.0}) {
+    const auto finds_rival = [&](double factor) {
       search(Mode::margin, [&](std::size_t, std::span<double> scores) {
         for (double& own : scores) own *= factor * sharpness;
       });
+      return !(found.back().output == best_.output);
+    };
+    for (const double factor : {0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 5.0, 10.0, 30.0}) finds_rival(factor);
+    // The last rival to remain is the nearest for its loss. A rival gives way once the factor is its loss
+    // over its gap, so the search goes on from there.
+    const double top = score(best_.output);
+    for (std::size_t step = 0; step < kMostSteps; ++step) {
+      double factor = 0;
+      for (const Decoded& rival : found) {
+        if (rival.objective < top)
+          factor = std::max(factor, loss(rival.output, best_.output) / (top - rival.objective));
+      }
+      if (factor == 0 || !finds_rival(1.0001 * factor / sharpness)) break;
     }
     auto terms = sdk::joint_terms(space(), input(), best_.output);
     std::erase_if(terms, [](const Term& term) { return term.part == kShared; });

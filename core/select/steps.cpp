@@ -167,8 +167,9 @@ void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit,
     if (held_out) {
       Estimate& estimate = record.estimate.emplace(estimate_from(*held_out, search->trials(), monitor));
       estimate.members = search->members();
-      const bool has_columns =
-          !sdk::has_parts(model.space()) && record.settings.kernel.family != Family::precomputed;
+      const bool has_columns = !sdk::has_parts(model.space()) &&
+                               record.settings.kernel.family != Family::precomputed &&
+                               has_importances(problem.data);
       if (has_columns && !search->final_deadline().has_passed())
         estimate.importances = weigh_columns(*held_out, *search, monitor);
     }

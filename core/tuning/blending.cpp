@@ -2,9 +2,6 @@
 #include <bary/tuning/comparison.hpp>
 #include <bary/tuning/refusals.hpp>
 
-#define XT(...) \
-  if (getenv("XT")) fprintf(stderr, "<%.2f> %s\n", -xs0.seconds_left(), concat(__VA_ARGS__).c_str());
-static const bary::Deadline xs0(0);
 namespace bary {
 namespace {
 
@@ -30,7 +27,6 @@ class Blender {
     }
     if (blending_.deadline.has_passed()) return first_member(members(), "the time limit has passed");
     if (entrants.empty() || !(entrants.front().squares > 0)) return first_alone();
-    XT("choose");
     return choose(entrants);
   }
 
@@ -44,7 +40,6 @@ class Blender {
 
   // What the user has given overrules both lists of options.
   std::optional<Entrant> enter(std::size_t member, Options options, const Options& hasty) {
-    XT("enter ", member, " ", holdout_.examples());
     ++entered_;
     blending_.monitor.progress("comparing learners", entered_, entered_ + members().size());
     if (blending_.deadline.has_passed()) return std::nullopt;

@@ -279,6 +279,7 @@ std::shared_ptr<const Holdout::Sample> Holdout::sample_of(const Fold& fold,
   Sample sample{samples.drawn->space, samples.drawn->parts};
   lock.unlock();
   fold.metrics->transform(sample.parts, *fold.training, settings, options_.resources, monitor_);
+  sample.pairs = std::make_shared<const Pairs>(sample.parts.rows);
   lock.lock();
   of_rows = settings_of_rows(settings);
   last = std::make_shared<const Sample>(std::move(sample));
@@ -310,7 +311,7 @@ Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) 
   const Fold& fold = trial_folds_.front();
   const auto sample = sample_of(fold, candidate);
   const Settings settings = anchored(candidate, anchor, sample->parts);
-  const Ridge ridge = solver_for(sample->parts, settings);
+  const Ridge ridge = solver_for(*sample, settings);
   const Rows others =
       fold.held_out.size() > 0 ? transformed(sample->parts.transforms, fold.held_out.data.features) : Rows();
   Errors errors;
@@ -324,9 +325,10 @@ Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) 
 
 Holdout::Outcome Holdout::fit_fold(const Fold& fold, const Candidate& candidate, const Anchor& anchor) const {
   const auto sample = sample_of(fold, candidate);
-  const auto& [space, parts, cache] = *sample;
+  const Space& space = sample->space;
+  const Parts& parts = sample->parts;
   const Settings settings = anchored(candidate, anchor, parts);
-  FitTask task{space, parts, settings, trial_resources(), true, monitor_, cache};
+  FitTask task{space, parts, settings, trial_resources(), true, monitor_, sample->cache};
   task.watched = [&] {
     const Problem& unseen = fold.held_out;
     Parts watched = Parts::of({sample->space, unseen.data, unseen.outputs}, {budget::kHeldOutParts});
@@ -367,10 +369,17 @@ std::string Holdout::describe_fits(std::size_t parts) const {
                 " held-out examples");
 }
 
-Ridge Holdout::solver_for(const Parts& parts, const Settings& settings) const {
+Ridge Holdout::solver_for(const Sample& sample, const Settings& settings) const {
+  const Parts& parts = sample.parts;
   RidgeOptions options = trial_resources().with(settings);
   options.rough = true;
-  return {RowSource::of(parts.rows, closed_forms_.front()->targets(), options.seed, parts.weights), options,
+  Rows rows = parts.rows;
+  const bool is_own_query = trial_folds_.front().held_out.size() == 0;
+  if (is_own_query && sample.pairs->serves(options.kernel)) {
+    rows = sample.pairs->gram(options.kernel);
+    options.kernel = {Family::precomputed};
+  }
+  return {RowSource::of(rows, closed_forms_.front()->targets(), options.seed, parts.weights), options,
           monitor_};
 }
 
@@ -378,7 +387,7 @@ HeldOut Holdout::predict(const Candidate& candidate, const Anchor& anchor) const
   if (!is_closed_form()) return run(candidate, anchor).held_out.value_or(HeldOut());
   const auto sample = sample_of(trial_folds_.front(), candidate);
   const Parts& parts = sample->parts;
-  HeldOut held_out = gather(closed_forms_, solver_for(parts, anchored(candidate, anchor, parts)),
+  HeldOut held_out = gather(closed_forms_, solver_for(*sample, anchored(candidate, anchor, parts)),
                             audited_decodes(problem_.space, parts.size()), nullptr);
   held_out.method = describe_blocks(held_out.size(), parts.size());
   return held_out;

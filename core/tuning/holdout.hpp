@@ -14,6 +14,7 @@
 // in one order, whatever the learner.
 #pragma once
 
+#include <bary/kernels/pairs.hpp>
 #include <bary/learners/metric.hpp>
 #include <bary/tuning/closed_form.hpp>
 #include <bary/tuning/folds.hpp>
@@ -83,6 +84,7 @@ class Holdout {
     Space space;
     Parts parts;
     std::shared_ptr<FitCache> cache = std::make_shared<FitCache>();
+    std::shared_ptr<const Pairs> pairs{};  // of the rows, once they are transformed
   };
   // Those of the last such options: as they were drawn and, for each scale and distance, as they were last
   // transformed.
@@ -114,7 +116,7 @@ class Holdout {
   Sample draw(const Problem& training, const Options& space_options) const;
   std::shared_ptr<const Sample> sample_of(const Fold& fold, const Candidate& candidate) const;
   Resources trial_resources() const;
-  Ridge solver_for(const Parts& parts, const Settings& settings) const;
+  Ridge solver_for(const Sample& sample, const Settings& settings) const;
   Outcome fit_fold(const Fold& fold, const Candidate& candidate, const Anchor& anchor) const;
   std::string describe_fits(std::size_t parts) const;
   std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t at_once,

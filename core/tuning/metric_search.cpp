@@ -151,8 +151,6 @@ class MetricSearcher {
   }
 
   MetricContender measure(MetricContender contender) const {
-    XT("  measure ", int(contender.base.settings.metric), " ",
-       name_of(contender.base.settings.kernel.family));
     auto outcome = search_.holdout.fit(candidate_at(axes_, contender.point, contender.base), search_.anchor);
     HeldOut& held_out = contender.held_out.emplace(std::move(outcome.held_out.value()));
     Merits& merits = contender.merits;

@@ -215,13 +215,11 @@ Candidate Search::run() {
   const auto polishing = std::ranges::find_if(stages, &Stage::polishes);
   run_stages({stages.begin(), polishing}, contenders);
   choose_metric(contenders.front().point);
-  XT("metric ", int(best_.settings.metric));
   if (best_.settings.metric == Metric::none) run_stages({polishing, stages.end()}, contenders);
   if (!request_.lambdas.empty()) choose_lambda();
   monitor_.progress("tuning", 1, 1);
   choose_centres();
   if (!tuning_.members.empty()) choose_members();
-  XT("tuned");
   holdout().forget_samples();
   if (stopped_) monitor_.note("tuning stopped at its time limit, with the best settings so far");
   if (trials_.empty()) monitor_.note("no settings could be judged on held-out examples; these are a guess");
@@ -243,10 +241,7 @@ void Search::run_stages(std::span<const Stage> stages, std::vector<Contender>& c
     for (Contender& contender : contenders) {
       if (grows) contender = {contender.point};
     }
-    XT("stage ", wanted.parts, " x ", contenders.size());
     run_stage(stage, contenders);
-    XT("trials ", trials_.size(), " ",
-       candidate_at(tuning_.axes, contenders.front().point, {request_.start}).settings.kernel.text());
     if (std::isinf(contenders.front().score)) return;
     while (contenders.back().score > times(contenders.front().score, kHopeless)) contenders.pop_back();
     best_ = candidate_at(tuning_.axes, contenders.front().point, {request_.start});
@@ -343,7 +338,6 @@ void Search::choose_lambda() {
 }
 
 std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, std::shared_ptr<Ridge> solver) {
-  XT("assess");
   const bool thorough = is_open() && std::isinf(request_.seconds);
   const bool has_time = !request_.holdout.resources.deadline.has_passed();
   const bool validates = request_.holdout.validation != nullptr;

@@ -29,7 +29,7 @@ struct Iterated {
   std::size_t steps = 0;
   bool converged = false;
   bool late = false;
-  bool broken = false;        // rounding has left H indefinite or its objective negative, and x is of no use
+  bool broken = false;  // rounding has left H indefinite or its objective negative, and x is of no use
 };
 
 // Starts from x.

@@ -57,15 +57,18 @@ Eigen::ArrayXd Equations::mean_squares(const Matrix<double>& rows) const {
 }
 
 // No fit is more exact than the rounding of its terms, nor need be.
-Eigen::ArrayXd Equations::allowance(const Matrix<double>& y, const Matrix<double>& x, double tolerance) const {
+Eigen::ArrayXd Equations::allowance(const Matrix<double>& y, const Matrix<double>& x,
+                                    double tolerance) const {
   const double rounding = task_.plan.precision == Precision::single ? 1e-5 : 1e-10;
-  const Eigen::RowVectorXd factors = as_row(preconditioner_->variances()).cwiseAbs2().cwiseProduct(as_row(weights_));
-  const Eigen::ArrayXd held_out = as_matrix(x).cwiseAbs2().lazyProduct(factors.transpose()) / as_row(weights_).sum();
+  const Eigen::RowVectorXd factors =
+      as_row(preconditioner_->variances()).cwiseAbs2().cwiseProduct(as_row(weights_));
+  const Eigen::ArrayXd held_out =
+      as_matrix(x).cwiseAbs2().lazyProduct(factors.transpose()) / as_row(weights_).sum();
   return tolerance * tolerance * held_out + rounding * rounding * mean_squares(y);
 }
 
-// The residual of conjugate gradients zigzags. This moves `best`, whose residual is `least`, towards the new x
-// as far as makes that residual smallest.
+// The residual of conjugate gradients zigzags. This moves `best`, whose residual is `least`, towards the new
+// x as far as makes that residual smallest.
 void Equations::smooth(Matrix<double>& best, Matrix<double>& least, In<double> x, In<double> residual) const {
   parallel_for(x.rows, [&](std::size_t k) {
     auto own = as_row(least.row(k)).array();
@@ -102,7 +105,6 @@ Iterated Equations::improve(Triangle& kernel, const Matrix<double>& y, Matrix<do
     smooth(best, least, move, left);
     Matrix<double> moved = x;
     as_matrix(moved) += as_matrix(best);
-    if (getenv("XS")) { static const Deadline t0(0); fprintf(stderr, "  [%.2f] step %zu: %.3g\n", -t0.seconds_left(), passes, std::sqrt((mean_squares(centred(least)) / allowance(y, moved, 1)).maxCoeff())); }
     return (mean_squares(centred(least)) <= allowance(y, moved, tolerance)).all();
   };
   const Iteration iteration{.apply = apply,

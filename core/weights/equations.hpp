@@ -30,8 +30,8 @@ class Equations {
   // For each row, the mean square of an error in the fit that is `tolerance` times its leave-one-out error.
   Eigen::ArrayXd allowance(const Matrix<double>& y, const Matrix<double>& x, double tolerance) const;
   // Moves x until its residual, which bounds the error of the fit at the training rows, is within that.
-  Iterated improve(Triangle& kernel, const Matrix<double>& y, Matrix<double>& x,
-                   Matrix<double>& residual, double tolerance) const;
+  Iterated improve(Triangle& kernel, const Matrix<double>& y, Matrix<double>& x, Matrix<double>& residual,
+                   double tolerance) const;
   // For each row, the mean square of what that residual is off by, from a sample of K in double precision.
   Eigen::ArrayXd drift(const Matrix<double>& y, const Matrix<double>& x,
                        const Matrix<double>& residual) const;

@@ -125,7 +125,6 @@ class Planner {
     const double rank = std::sqrt(product_cost(plan) / own_rows() / item_bytes(plan) *
                                   (keeps_kernel(source_, options_) ? 4 : 1));
     plan.sample = std::min(n, static_cast<std::size_t>(std::clamp(rank, kFewestRank, kMostRank)));
-    if (getenv("XR")) plan.sample = atoi(getenv("XR"));
     while (plan.sample > kFewestRank && !fits(plan)) plan.sample = plan.sample * 3 / 4;
     // It may take as many steps as would have paid for the factor, or else for the whole budget twice.
     const double work = std::min(factoring_cost(plan), 2 * budget::kWholeWork);

@@ -161,8 +161,7 @@ class Woodbury final : public Preconditioner {
   static constexpr std::size_t kSize = budget::kNeighbourhoodRows;
   static constexpr std::size_t kStrip = 256;
   // Woodbury's difference is of numbers as large as K's trace over D, so D must not be below their rounding.
-  static inline const double kRounding =
-      getenv("XF") ? atof(getenv("XF")) : 4 * std::numeric_limits<T>::epsilon();
+  static constexpr double kRounding = 4 * std::numeric_limits<T>::epsilon();
 
   const RidgeTask& task_;
   std::vector<std::size_t> own_;     // this process's rows, block after block
@@ -177,8 +176,7 @@ class Woodbury final : public Preconditioner {
 Rows landmarks_among(const RidgeTask& task, std::span<const std::size_t> order, std::size_t rank) {
   constexpr std::size_t kNarrow = 32;
   const Rows& rows = task.basis.centres;
-  if (rows.width() > kNarrow && !rows.sparse() && task.basis.kernel.family != Family::precomputed &&
-      !getenv("XM")) {
+  if (rows.width() > kNarrow && !rows.sparse() && task.basis.kernel.family != Family::precomputed) {
     Matrix<double> means = local_means(rows, order, budget::kNeighbourhoodRows, rank);
     task.source.team.share(means.span());
     return means;
@@ -200,8 +198,7 @@ std::unique_ptr<Preconditioner> woodbury(const RidgeTask& task, std::span<const 
 
 std::unique_ptr<Preconditioner> preconditioner_for(const RidgeTask& task, std::span<const std::size_t> order,
                                                    std::size_t rank, double ridge) {
-  const auto make =
-      task.plan.precision == Precision::single && !getenv("XD") ? woodbury<float> : woodbury<double>;
+  const auto make = task.plan.precision == Precision::single ? woodbury<float> : woodbury<double>;
   return make(task, order, rank, ridge);
 }
 

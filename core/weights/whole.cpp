@@ -6,20 +6,12 @@
 // drifts, it is refined on exact residuals.
 #include <mutex>
 
-#include <bary/sdk/text.hpp>
 #include <bary/weights/equations.hpp>
 #include <bary/weights/neighbourhoods.hpp>
 #include <bary/weights/probe.hpp>
 
 namespace bary {
 namespace {
-
-#define XT(...)                                                                       \
-  if (getenv("XT")) {                                                                 \
-    static const Deadline t0(0);                                                      \
-    fprintf(stderr, "[%.2f] %s\n", -xt0.seconds_left(), concat(__VA_ARGS__).c_str()); \
-  }
-const Deadline xt0(0);
 
 // Rounding may add so many times the tolerance.
 constexpr double kDriftShare = 2;
@@ -35,13 +27,9 @@ class Whole final : public RidgeSystem {
 
   // Starts from the last solution.
   std::optional<RidgeSolution> solve(double ridge) override {
-    XT("solve ", size(), " x ", task_.source.entries, " ridge ", ridge, " targets ", targets_.rows(),
-       " rank ", task_.plan.sample, " ", task_.basis.kernel.text(), " ", sizeof(T));
     equations_.emplace(task_, ridge, order_, task_.plan.sample);
-    XT("preconditioned");
     if (!equations_->is_definite()) return std::nullopt;
     if (!kernel_) choose_kernel(*equations_);
-    XT("kernel");
     return solve_targets(*equations_, solution_, tolerance(), {});
   }
 
@@ -80,7 +68,6 @@ class Whole final : public RidgeSystem {
     std::vector<std::size_t> order = order_;
     std::erase_if(order, [&](std::size_t i) { return is_removed[i]; });
     equations_.reset();
-    XT("without");
     const Equations equations(task_, ridge, std::move(order), task_.plan.sample / 2 + 1);
     if (!equations.is_definite()) return std::nullopt;
     Matrix<double> solution(targets_.rows(), size());
@@ -145,14 +132,11 @@ class Whole final : public RidgeSystem {
       // Unlike rounded rows, rounded entries may leave H indefinite. Their errors have a norm of 2e √n.
       const double definite = (equations.ridge() + variance / 10) / (2 * spread);
       const Roughness errors = roughness_of(task_.basis);
-      XT("variance ", variance, " harmless ", harmless, " definite ", definite, " quantised ",
-         errors.quantised, " rounded ", errors.rounded);
       options.quantised = team().agree(errors.quantised < std::min(harmless, definite));
       if (team().agree(errors.rounded < harmless)) options.products = Products::rounded;
     }
-    if (getenv("XK") || keeps_kernel(task_.source, task_.options))
+    if (keeps_kernel(task_.source, task_.options))
       options.bytes = strip_memory(task_.plan, task_.source, task_.options);
-    if (getenv("XK")) options.bytes = atof(getenv("XK"));
     is_rough_ = options.quantised || options.products == Products::rounded;
     kernel_.reset();
     kernel_ = triangle_of<T>(task_.basis, options);
@@ -168,13 +152,10 @@ class Whole final : public RidgeSystem {
       Iterated state = equations.improve(*kernel_, y, x, residual, tolerance);
       steps += state.steps;
       state.steps = steps;
-      XT("improved ", steps);
       const bool drifts =
           state.converged &&
           team().agree(
               (equations.drift(y, x, residual) > equations.allowance(y, x, kDriftShare * tolerance)).any());
-      if (getenv("XS"))
-        XT("drift ", std::sqrt((equations.drift(y, x, residual) / equations.allowance(y, x, 1)).maxCoeff()));
       state.converged = state.converged && !drifts;
       if (state.converged || state.late) return state;
       if (!is_rough_) {

@@ -1,4 +1,5 @@
-// Rates that only the library shows, as JSON: kernel blocks beside SGEMM, a fit, and one query on a loaded model.
+// Rates that only the library shows, as JSON: kernel blocks beside SGEMM, a fit, and one query on a loaded
+// model.
 //
 //     bary_rates
 //     bary_rates FLOATS FEATURES TARGETS GAMMA RIDGE

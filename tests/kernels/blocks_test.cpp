@@ -1,4 +1,5 @@
 #include <bary/kernels/basis.hpp>
+#include <bary/kernels/pairs.hpp>
 
 #include "support/algebra.hpp"
 #include "support/spaces.hpp"
@@ -100,6 +101,22 @@ TEST_CASE("single precision has the exponential to its last bits") {
     const double exact = std::exp(-queries(i, 0));
     REQUIRE(std::abs(values(i, 0) - exact) <= 2e-7 * (1 + queries(i, 0)) * exact + 2e-13);
   }
+}
+
+TEST_CASE("the pairs of wide rows give every kernel, beside a row that lies far away") {
+  Matrix<double> rows = random_matrix(20, 90, 1);
+  rows(3, 5) = 300;
+  const Pairs pairs(rows);
+  for (const Family family :
+       {Family::gaussian, Family::laplacian, Family::matern, Family::linear, Family::polynomial}) {
+    for (const double gamma : {1e-4, 0.05}) {
+      const Kernel kernel{family, gamma};
+      CHECK(pairs.serves(kernel));
+      CHECK(gap(pairs.gram(kernel), kernel_matrix(kernel, rows, rows)) < 1e-9);
+    }
+  }
+  CHECK_FALSE(pairs.serves({.trend = {1, 0, 1}}));
+  CHECK_FALSE(Pairs(random_matrix(90, 20, 1)).serves({}));
 }
 
 TEST_CASE("a large offset costs single precision nothing") {

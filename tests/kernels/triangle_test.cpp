@@ -86,7 +86,8 @@ TEST_CASE("rows in 16 bits give nearly the same kernel") {
   for (double& x : rows.span()) x += 1000;
   for (const Kernel& kernel : {Kernel{Family::laplacian, 0.007}, Kernel{Family::gaussian, 0.004}}) {
     const bool is_l1 = kernel.family == Family::laplacian;
-    CHECK(Blocks<float>({kernel, rows}, Products::rounded).rounds() == (is_l1 || bfloat_product() != nullptr));
+    CHECK(Blocks<float>({kernel, rows}, Products::rounded).rounds() ==
+          (is_l1 || bfloat_product() != nullptr));
     const KnownProduct known(kernel, rows, 2);
     CHECK(known.error<float>({kernel, rows}, {.products = Products::rounded}) < 0.03);
   }
@@ -100,7 +101,8 @@ TEST_CASE("quantised entries are within half a level, and equal ones are exact")
     const two_sided::Levels levels = two_sided::quantise(tile, codes.view());
     const auto [least, most] = std::ranges::minmax(tile.span());
     for (std::size_t k = 0; k < codes.span().size(); ++k)
-      CHECK(std::abs(levels.low + levels.step * codes.span()[k] - tile.span()[k]) <= 0.52 * (most - least) / 65535);
+      CHECK(std::abs(levels.low + levels.step * codes.span()[k] - tile.span()[k]) <=
+            0.52 * (most - least) / 65535);
   }
 }
 

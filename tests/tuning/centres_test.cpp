@@ -18,7 +18,8 @@ TEST_CASE("centres are doubled only where held-out rows gain by it") {
     const Tuning tuning{.closed_form = true};
     Holdout holdout(problem, find_learner("ridge"), tuning, {.split = Split::random}, {});
     const Candidate best{{.kernel = {Family::gaussian, frequency * frequency / 2}, .lambda = 1e-4}};
-    return count_centres({.holdout = holdout, .anchor = {}, .best = best, .rows = kFinalRows, .deadline = {}});
+    return count_centres(
+        {.holdout = holdout, .anchor = {}, .best = best, .rows = kFinalRows, .deadline = {}});
   };
   CHECK(centres_for(1) == 1000);
   CHECK(centres_for(10) == 2000);

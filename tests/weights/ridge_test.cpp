@@ -149,7 +149,8 @@ TEST_CASE("a fit that has had rows removed equals the fit without them, on the s
       for (double& value : kernel->span()) value *= share;
     }
     const auto expected = times(bordered_weights(among, across, others), pick_rows(kTargets.view(), kept));
-    CHECK(gap(values_of(*predictor_of(without.value_or(Ridge::Without()).expansion), kQueries), expected) < 1e-5);
+    CHECK(gap(values_of(*predictor_of(without.value_or(Ridge::Without()).expansion), kQueries), expected) <
+          1e-5);
   }
 }
 

@@ -67,8 +67,10 @@ void check_device(const Device& device) {
     const RowSource source = RowSource::of(dense, targets, 0, random_weights(width == 4 ? 150 : 0, 3));
     for (const Family family :
          {Family::gaussian, Family::laplacian, Family::matern, Family::linear, Family::polynomial}) {
-      for (const auto& [centers, method] :
-           {std::pair(kAllCenters, Method::automatic), {kAllCenters, Method::iterative}, {40, Method::direct}, {40, Method::iterative}}) {
+      for (const auto& [centers, method] : {std::pair(kAllCenters, Method::automatic),
+                                            {kAllCenters, Method::iterative},
+                                            {40, Method::direct},
+                                            {40, Method::iterative}}) {
         for (const Precision precision : {Precision::single, Precision::twice}) {
           const std::string title = concat(name_of(family), " ", width, " ", centers, " ",
                                            static_cast<int>(method), " ", name_of(precision));

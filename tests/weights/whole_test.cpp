@@ -28,7 +28,9 @@ struct NoisyTable {
     }
   }
 
-  Matrix<double> predict(const Expansion& expansion) const { return values_of(*predictor_of(expansion), queries); }
+  Matrix<double> predict(const Expansion& expansion) const {
+    return values_of(*predictor_of(expansion), queries);
+  }
 
   Matrix<double> dense;
   Rows rows;
@@ -125,9 +127,10 @@ TEST_CASE("the iteration without some rows equals a fit to the others, and knows
                        .method = Method::iterative,
                        .tolerance = 1e-8};
   const Rows removed = table.rows.select(indices(kWholeTestRows - kKept, kKept));
-  const auto without = Ridge(table.rows, table.targets, options)
-                           .without(RowSource::of(removed, table.targets.view().slice(kKept, removed.size()), 0))
-                           .value_or(Ridge::Without());
+  const auto without =
+      Ridge(table.rows, table.targets, options)
+          .without(RowSource::of(removed, table.targets.view().slice(kKept, removed.size()), 0))
+          .value_or(Ridge::Without());
   REQUIRE(without.values.rows() == removed.size());
   options.lambda *= static_cast<double>(kWholeTestRows) / kKept;  // so that nλ stays
   const Ridge others =

@@ -52,7 +52,7 @@ struct Contrast {
       if (!std::isnan(x)) column.push_back(x);
       others += std::isnan(x) && !sdk::is_missing(row[j]) ? 1 : 0;
       recurs = recurs || row[j] == cell;
-      values.insert(row[j]);
+      if (3 * values.size() <= below.size()) values.insert(row[j]);
       over_known = over_known || expected.words.contains(row[j]);
       over_fractions = over_fractions || x > std::floor(x);
     }
@@ -98,6 +98,12 @@ struct Contrast {
   bool over_known = false;
   bool over_fractions = false;
 };
+
+bool has_number(const Record& record) {
+  return std::ranges::any_of(record, [](const std::string& cell) {
+    return !std::isnan(sdk::Numeral(cell).under(sdk::Decimal::point));
+  });
+}
 
 // In their first column, as the index of pandas does.
 bool counts_rows_from_zero(std::span<const Record> rows) {
@@ -178,8 +184,9 @@ Standing judge_header(const Record& first, std::span<const Record> below, const 
 // One stray word is a mistake, unless it is a unit. For a model so are several, unless training had such a
 // row.
 bool is_second_header(const Record& record, std::span<const Record> below, const OpenFile& file) {
+  if (has_number(record)) return false;
   const Contrast second(record, below, file);
-  if (!second.numbers.empty() || second.over_numbers == 0 || second.known > 0) return false;
+  if (second.over_numbers == 0 || second.known > 0) return false;
   const auto is_spoilt_number = [](const std::string& cell) {
     return (cell.find_first_of("#<>0123456789") == 0 && cell.size() > 1 && !cell.starts_with("1/")) ||
            is_among(cell, "inf -inf infinity");
@@ -192,10 +199,11 @@ bool is_second_header(const Record& record, std::span<const Record> below, const
 
 bool names_every_column(const Record& record, std::span<const Record> below,
                         std::span<const std::size_t> columns, const OpenFile& file) {
+  if (has_number(record)) return false;
   const Contrast second(record, below, file);
   std::set<std::string> distinct;
   for (const std::size_t j : columns) distinct.insert(record[j]);
-  const bool all_words = second.numbers.empty() && second.words + 1 >= columns.size() && second.unknowns == 0;
+  const bool all_words = second.words + 1 >= columns.size() && second.unknowns == 0;
   // Single letters are as often names as units.
   const auto is_plain_unit = [](const std::string& cell) { return cell.size() > 1 && is_unit(cell); };
   const bool has_units = std::cmp_greater(3 * std::ranges::count_if(record, is_plain_unit), second.words);
