@@ -17,7 +17,9 @@ from harness import ROOT, print_table, run
 from scipy.linalg import eigh, solve_triangular
 
 ROWS, GAMMA, RIDGE = 60_000, 0.015, 0.1
-RANK, STEPS, BAND = 2000, 8, 1000
+RANK, BAND = 2000, 1000
+RESIDUAL = 0.02  # of each class, as a share of its targets. bary stops at 5% of a held-out error of 0.4 of them.
+FEW_STEPS, MANY_STEPS = 8, 100
 
 
 def sides(rows):
@@ -43,7 +45,7 @@ def nystrom_preconditioner(left, right):
     return lambda rows: rows + rows @ features.T @ middle @ features
 
 
-def by_numpy(train, indicators, test):
+def by_numpy(train, indicators, test, steps):
     """Conjugate gradients for all the classes at once, on the upper triangle of K in single precision."""
     left, right = sides(train)
     precondition = nystrom_preconditioner(left, right)
@@ -62,7 +64,8 @@ def by_numpy(train, indicators, test):
 
     residual = np.ascontiguousarray((indicators - indicators.mean(axis=0)).T)
     x, direction, energy = np.zeros_like(residual), np.zeros_like(residual), 1
-    for _ in range(STEPS):
+    enough = RESIDUAL**2 * dots(residual, residual)
+    for _ in range(steps):
         guess = precondition(residual)
         before, energy = energy, dots(residual, guess)
         direction = guess + energy / before * direction
@@ -70,19 +73,21 @@ def by_numpy(train, indicators, test):
         length = energy / dots(direction, image)
         x += length * direction
         residual -= length * image
+        if (dots(residual, residual) <= enough).all():
+            break
     queries = sides(test)[0]
     return np.vstack([kernel(queries[first : first + BAND], right) @ x.T for first in range(0, len(test), BAND)])
 
 
-def peer(folder):
+def peer(folder, steps):
     train, indicators, test, truth = load(Path(folder), "float32")
     began = time.perf_counter()
-    accuracy = np.mean(by_numpy(train, indicators, test).argmax(axis=1) == truth)
+    accuracy = np.mean(by_numpy(train, indicators, test, int(steps)).argmax(axis=1) == truth)
     print(json.dumps([time.perf_counter() - began, accuracy]))
 
 
-def measure_numpy(folder):
-    done = run(sys.executable, __file__, folder)
+def measure_numpy(folder, steps):
+    done = run(sys.executable, __file__, folder, steps)
     seconds, accuracy = done.json()
     return seconds, done.megabytes, accuracy
 
@@ -118,7 +123,8 @@ def main(folder):
     compare(
         {
             "bary, given γ and λ": lambda: measure_bary(folder, "--lambda", RIDGE / ROWS, gamma=GAMMA),
-            "NumPy": lambda: measure_numpy(folder),
+            "NumPy, to the same residual": lambda: measure_numpy(folder, MANY_STEPS),
+            f"NumPy, stopped after {FEW_STEPS} steps": lambda: measure_numpy(folder, FEW_STEPS),
         }
     )
     print_table(["Rows", "Steps", "The fit", "Peak memory", "Of SGEMM's rate"], rates(folder))
@@ -126,7 +132,7 @@ def main(folder):
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        peer(sys.argv[1])
+        peer(*sys.argv[1:])
     else:
         with tempfile.TemporaryDirectory() as name:
             main(Path(name))

@@ -137,7 +137,7 @@ TEST_CASE("a search without runners-up of its own still finds the second best") 
       found += top.size() == 2 && top[1].objective == Approx(top[0].objective - std::ranges::min(scores));
     }
   });
-  CHECK(found >= 16);
+  CHECK(found == test.size());
 }
 
 TEST_CASE("reasons are the largest weights, numbered as in the data that was given") {

@@ -9,6 +9,7 @@ import test_trees
 from conftest import ROOT, shell
 from tables import column, lines, write
 from test_authors import compile_plugin
+from test_learner_table import TABLE_LEARNERS
 from test_scale import mpirun  # noqa: F401
 from test_text import tickets, write_csv
 
@@ -81,7 +82,7 @@ def test_the_documents_of_a_query_may_be_text(bary):
 def test_every_learner_takes_text(bary):
     write_csv("train.csv", ["body", "topic"], tickets(150, 0))
     write_csv("test.csv", ["body", "topic"], tickets(60, 1))
-    for learner in [line.split()[0] for line in bary("learners").splitlines()]:
+    for learner in TABLE_LEARNERS:
         bary("train train.csv --space classes -m m --learner", learner)
         assert bary.json("eval test.csv -m m")["loss"] < 0.1, learner
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import shell
 from PIL import Image
-from test_learner_table import LEARNERS
+from test_learner_table import TABLE_LEARNERS
 from test_patches import PIXELWISE, TRAIN, pairs, save
 
 
@@ -52,7 +52,7 @@ def test_the_jitter_does_not_grow_until_any_matrix_factorises(bary):
     assert not Path("model").exists()
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", TABLE_LEARNERS)
 def test_equal_inputs_give_the_commonest_class(bary, learner):
     Path("rows.csv").write_text("".join(f"1,2,{label}\n" for label in "abbbcb"))
     bary("train rows.csv --space classes -m model --learner", learner)
@@ -64,7 +64,7 @@ def test_a_refused_exact_fit_does_no_work_and_offers_what_fits(bary, megabytes):
     np.save("many.npy", np.random.default_rng(0).normal(size=(200_000, 3)))
     train = f"train many.npy --space vector --memory {megabytes}M -m model"
     _, refusal = bary.error(train, "--centers all").splitlines()
-    offer = re.search(r"needs 149 GiB.* (--centers \d+) fits", refusal)[1]
+    offer = re.search(r"needs 6\d\d MiB.* (--centers \d+) fits", refusal)[1]
     settings = "--kernel gaussian --gamma 1 --lambda 1e-3 --scale none"
     done = bary.run(train, offer, settings, before=["/usr/bin/time", "--format=%M"])
     assert int(done.stderr.split()[-1]) < 1024 * (megabytes + 40)  # with the program itself

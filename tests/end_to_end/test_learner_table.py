@@ -22,6 +22,7 @@ def read_table():
 
 
 LEARNERS, TABLE = read_table()
+TABLE_LEARNERS = [name for name in LEARNERS if name != "factors"]  # which needs ratings
 
 
 def table(targets_of):

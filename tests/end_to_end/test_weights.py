@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
+from test_learner_table import TABLE_LEARNERS
 from test_sequences import sentences
 
 KERNEL = "--kernel gaussian --gamma 0.3 --scale standard"
@@ -65,8 +66,8 @@ def test_a_weight_is_that_many_repeats(bary, counted, case):
     assert bary.numbers("predict test.csv -m plain") != pytest.approx(repeated, abs=2e-3)
 
 
-def test_every_learner_has_such_a_case(bary):
-    assert {line.split()[0] for line in bary("learners").splitlines()} == {case.split()[0] for case in SETTINGS}
+def test_every_learner_has_such_a_case():
+    assert set(TABLE_LEARNERS) == {case.split()[0] for case in SETTINGS}
 
 
 @pytest.mark.parametrize("space", ["classes", "vector"])
