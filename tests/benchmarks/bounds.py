@@ -100,7 +100,7 @@ def halves_under_wasserstein(model):
 TASKS = {
     "label rankings": (label_rankings, [Bound("mean kendall_tau", least=0.925)]),
     "usps": (usps, [Bound("loss", most=0.048), Bound("confident half", most=0.1)]),
-    "fashion": (fashion, [Bound("loss", most=0.12)]),
+    "fashion": (fashion, [Bound("loss", most=0.098)]),
     "adult": (table("adult", "classes"), [Bound("loss", most=0.13)]),
     "madelon": (table("madelon", "classes"), [Bound("loss", most=0.1)]),
     "california": (table("california", "vector"), [Bound("rmse", most=44_500)]),

@@ -1,4 +1,4 @@
-"""Exact ridge on all 60,000 Fashion-MNIST rows in single precision, beside PyTorch on the same GPU.
+"""The whole system of Fashion-MNIST's 60,000 rows, beside PyTorch's factor in single precision on the same GPU.
 
 bary's fit is timed as the difference from a fit to 100 rows, which leaves out starting CUDA, as PyTorch's time does.
 """
@@ -45,7 +45,7 @@ def main():
         results = []
         for rows in [100, 60_000]:
             export(folder, rows, "float32")
-            settings = ["--lambda", LAMBDA, "--centers", "all", "--precision", "single"]
+            settings = ["--lambda", LAMBDA, "--centers", "all"]
             results.append(measure_bary(folder, *settings, both=["--device", "cuda"]))
         timed = {"bary": (results[1][0] - results[0][0], results[1][2]), "PyTorch": peer(folder)}
     print_table(["", "Fit and test", "Accuracy"], [[name, f"{t:.2f} s", f"{a:.2%}"] for name, (t, a) in timed.items()])

@@ -76,7 +76,7 @@ void time_fit(const std::vector<std::string>& words) {
                              .centers = kAllCenters,
                              .method = Method::iterative};
   Plan plan;
-  const double seconds = seconds_for(2, [&] { plan = Ridge(rows, outputs, options).plan(); }).front();
+  const double seconds = seconds_for(1, [&] { plan = Ridge(rows, outputs, options).plan(); }).front();
   std::cout << R"({"seconds": )" << seconds << R"(, "steps": )" << plan.iterations << R"(, "rank": )"
             << plan.sample << "}\n";
 }

@@ -16,6 +16,7 @@ from fashion import comparison, export, load, measure_bary
 from harness import ROOT, print_table, run
 from scipy.linalg import eigh, solve_triangular
 
+RATES = ROOT / "build/bin/bary_rates"
 ROWS, GAMMA, RIDGE = 60_000, 0.015, 0.1
 RANK, BAND = 2000, 1000
 RESIDUAL = 0.02  # of each class, as a share of its targets. bary stops at 5% of a held-out error of 0.4 of them.
@@ -45,11 +46,10 @@ def nystrom_preconditioner(left, right):
     return lambda rows: rows + rows @ features.T @ middle @ features
 
 
-def by_numpy(train, indicators, test, steps):
+def fit_by_numpy(left, right, indicators, steps):
     """Conjugate gradients for all the classes at once, on the upper triangle of K in single precision."""
-    left, right = sides(train)
     precondition = nystrom_preconditioner(left, right)
-    bands = {first: kernel(left[first : first + BAND], right[first:]) for first in range(0, len(train), BAND)}
+    bands = {first: kernel(left[first : first + BAND], right[first:]) for first in range(0, len(left), BAND)}
 
     def apply(x):
         image = RIDGE * x
@@ -75,59 +75,73 @@ def by_numpy(train, indicators, test, steps):
         residual -= length * image
         if (dots(residual, residual) <= enough).all():
             break
-    queries = sides(test)[0]
-    return np.vstack([kernel(queries[first : first + BAND], right) @ x.T for first in range(0, len(test), BAND)])
+    return x.T
 
 
 def peer(folder, steps):
     train, indicators, test, truth = load(Path(folder), "float32")
     began = time.perf_counter()
-    accuracy = np.mean(by_numpy(train, indicators, test, int(steps)).argmax(axis=1) == truth)
-    print(json.dumps([time.perf_counter() - began, accuracy]))
+    left, right = sides(train)
+    coefficients = fit_by_numpy(left, right, indicators, int(steps))
+    fitted = time.perf_counter()
+    bands = np.array_split(sides(test)[0], len(test) // BAND)
+    scores = np.vstack([kernel(band, right) @ coefficients for band in bands])
+    print(json.dumps([time.perf_counter() - began, np.mean(scores.argmax(axis=1) == truth), fitted - began]))
 
 
 def measure_numpy(folder, steps):
     done = run(sys.executable, __file__, folder, steps)
-    seconds, accuracy = done.json()
-    return seconds, done.megabytes, accuracy
+    seconds, accuracy, fitting = done.json()
+    return seconds, done.megabytes, accuracy, fitting
 
 
-def compare(measures):
-    print_table(*comparison({name: min(measure(), measure()) for name, measure in measures.items()}))
-    print()
+def twice(measure, *words, **options):
+    return min(measure(*words, **options) for _ in range(2))
 
 
-def rates(folder):
-    """Of the fit alone. Its operations are those of the triangle, the products and the preconditioner."""
-    program = ROOT / "build/bin/bary_rates"
-    sgemm = run(program).json()["sgemm_rate"]
+def measure_fit(folder, n):
+    """Of the fit alone: its seconds, steps and peak memory, and its operations in a second."""
     train, indicators, *_ = load(folder, "float32")
     width, classes = train.shape[1], indicators.shape[1]
-    for n in (ROWS // 10, ROWS):
-        np.hstack([train[:n], indicators[:n]]).tofile(folder / "rows")
-        done = run(program, folder / "rows", width, classes, GAMMA, RIDGE)
-        seconds, steps, rank = (done.json()[name] for name in ("seconds", "steps", "rank"))
-        operations = n * n * (width + 2 * classes * steps) + 2 * n * rank * (width + rank)
-        share = f"{operations / seconds / sgemm:.0%} of {sgemm / 1e9:.0f} GFLOP/s"
-        yield f"{n:,}", steps, f"{seconds:.2f} s", f"{done.megabytes:,.0f} MiB", share
+    np.hstack([train[:n], indicators[:n]]).tofile(folder / "rows")
+    done = run(RATES, folder / "rows", width, classes, GAMMA, RIDGE)
+    seconds, steps, rank = (done.json()[name] for name in ("seconds", "steps", "rank"))
+    triangle, products, preconditioner = n * n * width, 2 * n * n * classes * steps, 2 * n * rank * (width + rank)
+    return seconds, steps, done.megabytes, (triangle + products + preconditioner) / seconds
+
+
+def by_default(folder):
+    results = {
+        "bary, by default": twice(measure_bary, folder, gamma=None),
+        "Nystroem and Ridge": twice(kernel_ridge.measure_peer, folder, "nystrom", "float32", 1e-6),
+    }
+    print_table(*comparison(results))
+
+
+def with_given_settings(folder, fitting):
+    results = {
+        "bary": (*twice(measure_bary, folder, "--lambda", RIDGE / ROWS, gamma=GAMMA), fitting),
+        "NumPy, to the same residual": twice(measure_numpy, folder, MANY_STEPS),
+        f"NumPy, stopped after {FEW_STEPS} steps": twice(measure_numpy, folder, FEW_STEPS),
+    }
+    header, rows = comparison({name: result[:3] for name, result in results.items()})
+    fits = [f"{seconds:.1f} s, {seconds / fitting:.1f}×" for *_, seconds in results.values()]
+    print_table([*header, "The fit alone"], [[*row, fit] for row, fit in zip(rows, fits, strict=True)])
 
 
 def main(folder):
     export(folder, ROWS, "float32")
-    compare(
-        {
-            "bary, by default": lambda: measure_bary(folder, gamma=None),
-            "Nystroem and Ridge": lambda: kernel_ridge.measure_peer(folder, "nystrom", "float32", 1e-6),
-        }
+    by_default(folder)
+    sgemm = run(RATES).json()["sgemm_rate"]
+    fits = {n: twice(measure_fit, folder, n) for n in (ROWS // 10, ROWS)}
+    with_given_settings(folder, fits[ROWS][0])
+    print_table(
+        ["Rows", "The fit", "Steps", "Peak memory", f"Of SGEMM's {sgemm / 1e9:.0f} GFLOP/s"],
+        [
+            [f"{n:,}", f"{seconds:.2f} s", steps, f"{megabytes:,.0f} MiB", f"{rate / sgemm:.0%}"]
+            for n, (seconds, steps, megabytes, rate) in fits.items()
+        ],
     )
-    compare(
-        {
-            "bary, given γ and λ": lambda: measure_bary(folder, "--lambda", RIDGE / ROWS, gamma=GAMMA),
-            "NumPy, to the same residual": lambda: measure_numpy(folder, MANY_STEPS),
-            f"NumPy, stopped after {FEW_STEPS} steps": lambda: measure_numpy(folder, FEW_STEPS),
-        }
-    )
-    print_table(["Rows", "Steps", "The fit", "Peak memory", "Of SGEMM's rate"], rates(folder))
 
 
 if __name__ == "__main__":
