@@ -3,6 +3,7 @@
 It writes 3 GB to the temporary folder.
 """
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -39,15 +40,18 @@ def rows():
         folder = Path(name)
         np.save(folder / "test.npy", piece(10**6))
         for suffix in [".npy", ".csv"]:
-            for power in [6, 7]:
+            for power, centres in [(6, []), (6, ["--centers", 1000]), (7, [])]:
                 path, model = folder / f"train{suffix}", folder / "model.bary"
                 write(path, 10**power)
-                train = bary("train", path, *SETTINGS, "-m", model)
+                train = bary("train", path, *SETTINGS, *centres, "-m", model)
                 predict = bary("predict", path, "-m", model, "-o", "/dev/null")
                 error = bary("eval", folder / "test.npy", "-m", model, "--json").json()["loss"]
+                count = re.search(r"(\d+) centres", bary("info", "-m", model).output)[1] + (
+                    ", given" if centres else ""
+                )
                 costs = [f"{done.seconds:.1f} s, {done.megabytes:.0f} MiB" for done in [train, predict]]
-                yield [f"`{suffix}`", f"{10**power:,}", *costs, f"{error:.1f}"]
+                yield [f"`{suffix}`", f"{10**power:,}", count, *costs, f"{error:.1f}"]
 
 
 if __name__ == "__main__":
-    print_table(["File", "Rows", "`train`", "`predict`", "Test loss"], rows())
+    print_table(["File", "Rows", "Centres", "`train`", "`predict`", "Test loss"], rows())

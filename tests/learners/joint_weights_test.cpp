@@ -44,9 +44,9 @@ TEST_CASE("the products of a plane with places equal their sums over pairs of ro
     const Matrix<double> gram = kernel_matrix({Family::linear}, dense, dense);
     Random random(3);
     const auto draw = [&](std::size_t rows) {
-      std::vector<Term> terms;
-      for (int k = 0; k < 20; ++k)
-        terms.push_back({k < 3 ? kShared : random.below(rows), random.below(4), random.normal()});
+      std::vector<Term> terms(20);
+      for (std::size_t k = 0; k < terms.size(); ++k)
+        terms[k] = {k < 3 ? kShared : random.below(rows), random.below(4), random.normal()};
       return combined(terms);
     };
     for (const std::size_t rows : {1, 12}) {

@@ -86,6 +86,7 @@ TEST_CASE("every search equals brute force") {
 TEST_CASE("in a long sentence, the objective is that of the tree, and no other best tree has more") {
   const auto forests = all_forests(4, {{"A"}, {"B"}});
   std::vector<std::string> trees;
+  trees.reserve(forests.size());
   for (const std::string& forest : forests) trees.push_back(concat("(ROOT ", forest, ")"));
   const Space space = parser(trees);
   Random random(1);
