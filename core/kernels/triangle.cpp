@@ -1,8 +1,9 @@
+#include <bary/algebra/blas.hpp>
 #include <bary/algebra/eigen.hpp>
 #include <bary/algebra/machine.hpp>
 #include <bary/algebra/two_sided.hpp>
 #include <bary/kernels/device_blocks.hpp>
-#include <bary/kernels/triangle.hpp>
+#include <bary/kernels/through_features.hpp>
 #include <bary/sdk/wide.hpp>
 
 namespace bary {
@@ -61,7 +62,13 @@ class TileProducts {
     const In<T> x_columns = x_.slice_columns(column, tile.columns);
     Matrix<T> y_rows(x_.rows, tile.rows);
     Matrix<T> y_columns(x_.rows, tile.columns);
-    two_sided::add(tile, {x_rows, x_columns, y_rows.view(), y_columns.view()});
+    if (x_.rows < kManyVectors) {
+      two_sided::add(tile, {x_rows, x_columns, y_rows.view(), y_columns.view()});
+    } else {
+      const In<T> entries = widened(tile);
+      multiply(x_columns, Op::plain, entries, Op::transposed, y_rows.view());
+      multiply(x_rows, Op::plain, entries, Op::plain, y_columns.view());
+    }
     for (std::size_t v = 0; v < x_.rows; ++v) {
       const double over_rows = running_(v, row + tile.rows) - running_(v, row);
       const double over_columns = running_(v, column + tile.columns) - running_(v, column);
@@ -71,6 +78,17 @@ class TileProducts {
   }
 
  private:
+  static constexpr std::size_t kManyVectors = 32;  // from which GEMM is quicker
+
+  In<T> widened(In<T> tile) { return tile; }
+  In<T> widened(In<std::uint16_t> tile) {
+    scratch_.resize(tile.rows * tile.columns);
+    const View<T> entries{scratch_.data(), tile.rows, tile.columns};
+    assign(entries, tile);
+    return entries;
+  }
+
+  std::vector<T> scratch_;
   In<T> x_;
   In<double> running_;  // its running sums
   Matrix<double> sums_;
@@ -203,6 +221,7 @@ class DeviceTriangle final : public Triangle {
 template <class T>
 std::unique_ptr<Triangle> triangle_of(const Basis& basis, const TriangleOptions& options) {
   if (!options.device.is_host()) return std::make_unique<DeviceTriangle<T>>(basis, options);
+  if (auto linear = through_features(basis, options)) return linear;
   if constexpr (std::is_same_v<T, float>) {
     if (options.quantised) return std::make_unique<HostTriangle<T, std::uint16_t>>(basis, options);
   }

@@ -68,7 +68,9 @@ class Whole final : public RidgeSystem {
     std::vector<std::size_t> order = order_;
     std::erase_if(order, [&](std::size_t i) { return is_removed[i]; });
     equations_.reset();
-    const Equations equations(task_, ridge, std::move(order), task_.plan.sample / 2 + 1);
+    constexpr std::size_t kFewTargets = 20;  // for which steps are cheap beside the preconditioner
+    const std::size_t rank = varying_.size() <= kFewTargets ? task_.plan.sample / 2 + 1 : task_.plan.sample;
+    const Equations equations(task_, ridge, std::move(order), rank);
     if (!equations.is_definite()) return std::nullopt;
     Matrix<double> solution(targets_.rows(), size());
     return solve_targets(equations, solution, kLooser * task_.options.tolerance, removed);

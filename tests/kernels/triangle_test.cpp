@@ -81,6 +81,13 @@ TEST_CASE("the shares of a team add up to the product") {
   }
 }
 
+TEST_CASE("the linear kernel of sparse rows is multiplied through their features, without rounding") {
+  const Matrix<double> dense = random_matrix(kTriangleRows, 200, 1, 0.05);
+  const Kernel kernel{Family::linear};
+  CHECK(KnownProduct(kernel, dense, 11).error<float>({kernel, sparse_rows(dense)}, {.quantised = true}) <
+        1e-11);
+}
+
 TEST_CASE("rows in 16 bits give nearly the same kernel") {
   Matrix<double> rows = random_matrix(kTriangleRows, 131, 1);
   for (double& x : rows.span()) x += 1000;

@@ -1,9 +1,11 @@
 #include <bary/algebra/blas.hpp>
 #include <bary/algebra/eigen.hpp>
+#include <bary/algebra/machine.hpp>
 #include <bary/learners/solvers/binning.hpp>
 #include <bary/learners/solvers/booster.hpp>
 #include <bary/learners/solvers/tree_growth.hpp>
 #include <bary/sdk/values.hpp>
+#include <bary/sdk/wide.hpp>
 
 namespace bary {
 namespace {
@@ -35,6 +37,20 @@ Forest constant_forest(const BoostedRows& training, std::span<const double> prio
   }
   forest.has_weights = priors.empty();
   return forest;
+}
+
+BARY_WIDE void add_to_leaves(In<float> rows, std::span<const std::uint8_t> leaves, RowWeights weights,
+                             View<double> sums) {
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    const double own = weight_of(weights, i);
+    for (std::size_t j = 0; j < rows.columns; ++j) sums(leaves[i], j) += own * rows(i, j);
+  }
+}
+
+BARY_WIDE void subtract_steps(View<float> rows, std::span<const std::uint8_t> leaves, In<float> steps) {
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    for (std::size_t j = 0; j < rows.columns; ++j) rows(i, j) -= steps(leaves[i], j);
+  }
 }
 
 // What the trees so far leave of some targets, in the forest's scales. It is 0 where they are not observed.
@@ -71,9 +87,13 @@ class Remainder {
   Matrix<float> leaf_values(std::span<const std::uint8_t> leaves, const Trees& trees) const {
     Matrix<double> sums(trees.leaves(), values_.columns());
     Matrix<double> masses(trees.leaves(), has_gaps() ? values_.columns() : 1);
+    by_columns([&](std::size_t first, std::size_t count) {
+      Matrix<double> own(sums.rows(), count);
+      add_to_leaves(values().slice_columns(first, count), leaves, weights_, own.view());
+      assign(sums.view().slice_columns(first, count), own.view());
+    });
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const double own = weight_of(weights_, i);
-      for (std::size_t j = 0; j < sums.columns(); ++j) sums(leaves[i], j) += own * values_(i, j);
       for (std::size_t j = 0; j < masses.columns(); ++j)
         masses(leaves[i], j) += has_gaps() ? own * observed_(i, j) : own;
     }
@@ -85,9 +105,10 @@ class Remainder {
   }
 
   void subtract(std::span<const std::uint8_t> leaves, In<float> steps) {
-    for (std::size_t i = 0; i < leaves.size(); ++i) {
-      for (std::size_t j = 0; j < steps.columns; ++j) values_(i, j) -= steps(leaves[i], j);
-    }
+    const auto work = [&](std::size_t first, std::size_t count) {
+      subtract_steps(values_.view().slice(first, count), leaves.subspan(first, count), steps);
+    };
+    is_wide() ? parallel_pieces(leaves.size(), leaves.size(), work) : work(0, leaves.size());
     if (has_gaps()) as_matrix(values_).array() *= as_matrix(observed_).array();
   }
 
@@ -109,6 +130,10 @@ class Remainder {
     return rows;
   }
 
+  bool is_wide() const { return values_.columns() >= 16; }
+  void by_columns(const std::function<void(std::size_t first, std::size_t count)>& work) const {
+    is_wide() ? parallel_pieces(values_.columns(), values_.columns(), work) : work(0, values_.columns());
+  }
   bool has_gaps() const { return observed_.rows() > 0; }
   float weight(std::size_t i) const { return static_cast<float>(weight_of(weights_, i)); }
 
