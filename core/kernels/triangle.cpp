@@ -112,7 +112,10 @@ class HostTriangle final : public Triangle {
   Matrix<double> product(const Matrix<double>& x) override {
     const Matrix<T> rounded(x.view());
     const Matrix<double> running = running_sums(rounded);
-    const std::size_t hands = std::min(2 * threads_in_use(), bands_.size());
+    constexpr std::size_t kFewestHands = 4;
+    const auto by_memory = static_cast<std::size_t>(options_.sum_bytes / (8.0 * x.span().size() + 1));
+    const std::size_t hands =
+        std::min({2 * threads_in_use(), bands_.size(), std::max(by_memory, kFewestHands)});
     std::vector<std::optional<TileProducts<T>>> results(hands);
     parallel_for(hands, [&](std::size_t hand) {
       TileProducts<T>& products = results[hand].emplace(rounded, running);

@@ -12,6 +12,7 @@ namespace bary {
 
 struct TriangleOptions {
   double bytes = 0;        // that this process may keep
+  double sum_bytes = 1e9;  // for the sums of its threads
   bool quantised = false;  // kept entries take 16 bits; on the host, in single precision
   Products products = Products::exact;
   Device device{};

@@ -1,10 +1,12 @@
 #include <bary/algebra/machine.hpp>
+#include <bary/sdk/random.hpp>
 #include <bary/tuning/centres.hpp>
 #include <bary/tuning/common_axes.hpp>
 #include <bary/tuning/copies.hpp>
 #include <bary/tuning/metric_search.hpp>
 #include <bary/tuning/refusals.hpp>
 #include <bary/tuning/search.hpp>
+#include <bary/weights/probe.hpp>
 
 namespace bary {
 namespace {
@@ -277,13 +279,17 @@ void Search::choose_metric(const Point& point) {
 }
 
 void Search::choose_centres() {
-  const RowSource source = final_source();
+  RowSource source = final_source();
   const bool is_open = request_.holdout.resources.centers == kAutoCenters && learner_.can_take("centers");
   if (!is_open || !tuning_.closed_form || source.origin.empty() || source.size <= budget::kFactoredRows)
     return;
-  RidgeOptions options = request_.holdout.resources.with(best_.settings);
-  options.precision = Precision::single;  // which spares a look at rows that are not yet transformed
-  if (unbounded_plan(source, options).solver != Solver::nystrom) return;
+  const Resources& resources = request_.holdout.resources;
+  Parts sample = Parts::of(problem_.select(Random(0).subset(problem_.size(), kStiffnessRows)));
+  transform(sample, problem_, resources);
+  Settings settings = best_.settings;
+  anchor()(sample.rows, static_cast<double>(source.size), settings);
+  source.draw = [&](std::size_t count) { return sample.rows.slice(0, count); };
+  if (unbounded_plan(source, resources.with(settings)).solver != Solver::nystrom) return;
   centres_ = count_centres({holdout(), anchor(), best_, source.size, deadline_});
   holdout().set_centres(centres_);
 }

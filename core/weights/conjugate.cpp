@@ -21,8 +21,8 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
 
   Matrix<double> direction(b.rows(), b.columns());
   Iterated result;
-  for (; !result.converged && !result.late && !result.broken && result.steps < iteration.limit;
-       ++result.steps) {
+  std::size_t limit = iteration.limit;
+  for (; !result.converged && !result.late && !result.broken && result.steps < limit; ++result.steps) {
     Matrix<double> next = iteration.precondition(residual);
     const Column products = dots(residual, next);
     add(next, (last_products > 0).select(products / last_products, 0), direction);
@@ -49,6 +49,7 @@ Iterated conjugate_gradients(const Iteration& iteration, const Matrix<double>& b
     // The first steps gain nearly all.
     constexpr std::size_t kFewestSteps = 4;
     result.late = iteration.team.agree(result.steps >= kFewestSteps && iteration.deadline.has_passed());
+    if (iteration.is_hopeless && iteration.team.agree(iteration.is_hopeless())) limit = 0;
   }
   return result;
 }

@@ -17,6 +17,7 @@ struct Iteration {
   Map apply;         // x ↦ xH
   Map precondition;  // about x ↦ xH⁻¹
   std::function<bool(const Matrix<double>& x, const Matrix<double>& residual)> is_done{};
+  std::function<bool()> is_hopeless{};  // asked after that
   std::vector<double> offsets;
   double tolerance = 0;
   double floor = 0;  // the least |J| that counts, as a share of the offset

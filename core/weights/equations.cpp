@@ -3,6 +3,19 @@
 #include <bary/weights/equations.hpp>
 
 namespace bary {
+namespace {
+
+// Until the logarithm of the residual over its allowance is 0, at the pace of the later half of the steps so
+// far. The first few say nothing of the pace.
+double steps_to_come(std::span<const double> excesses) {
+  constexpr std::size_t kFewest = 12;
+  if (excesses.size() < kFewest) return 0;
+  const std::size_t half = excesses.size() / 2;
+  const double pace = (excesses[excesses.size() - 1 - half] - excesses.back()) / static_cast<double>(half);
+  return pace > 0 ? excesses.back() / pace : INFINITY;
+}
+
+}  // namespace
 
 Equations::Equations(const RidgeTask& task, double ridge, std::vector<std::size_t> order, std::size_t rank)
     : task_(task),
@@ -101,15 +114,23 @@ Iterated Equations::improve(Triangle& kernel, const Matrix<double>& y, Matrix<do
   };
   Matrix<double> best(x.rows(), x.columns());
   Matrix<double> least = residual;
+  std::vector<double> excesses;
+  const auto is_hopeless = [&] {
+    return !task_.last_resort && steps_to_come(excesses) > static_cast<double>(task_.plan.iterations);
+  };
   const auto is_done = [&](const Matrix<double>& move, const Matrix<double>& left) {
     smooth(best, least, move, left);
     Matrix<double> moved = x;
     as_matrix(moved) += as_matrix(best);
-    return (mean_squares(centred(least)) <= allowance(y, moved, tolerance)).all();
+    const Eigen::ArrayXd squares = mean_squares(centred(least));
+    const Eigen::ArrayXd allowed = allowance(y, moved, tolerance);
+    excesses.push_back(std::log((squares / (allowed + 1e-300)).maxCoeff()));
+    return (squares <= allowed).all();
   };
   const Iteration iteration{.apply = apply,
                             .precondition = precondition,
                             .is_done = is_done,
+                            .is_hopeless = is_hopeless,
                             .offsets = std::vector<double>(x.rows()),
                             .limit = task_.last_resort ? kMostSteps : task_.plan.iterations,
                             .team = task_.source.team,

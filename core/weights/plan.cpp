@@ -25,7 +25,9 @@ double bytes_for(const Plan& plan, const RowSource& source) {
   if (plan.solver == Solver::exact) {
     constexpr double kVectors = 12;  // of the iteration and of its threads' sums, for each target
     const auto preconditioner = static_cast<double>(plan.sample + budget::kNeighbourhoodRows);
-    return model + size * (item * preconditioner + 8 * kVectors * static_cast<double>(source.origin.size()));
+    constexpr double kSlack = 1.5;  // for the threads' blocks, and the copies of the rows that tuning holds
+    return kSlack * (model + size * (item * preconditioner +
+                                     8 * kVectors * static_cast<double>(source.origin.size())));
   }
   const double block = item * std::min(budget::kBlockRows, source.size) * size;
   if (plan.iterations > 0)
@@ -83,7 +85,7 @@ class Planner {
     if (exact.size > options_.most_centers) return false;
     if (exact.size <= budget::kFactoredRows) return true;
     // Centres have been counted where the final fit needs them, and a trial must be like it.
-    if (exact.iterations == 0 || options_.found_centers > 0) return false;
+    if (exact.iterations == 0 || options_.found_centers > 0 || is_too_stiff()) return false;
     return (exact.size <= budget::kWholeRows && !source_.origin.empty() &&
             whole_cost(exact) * static_cast<double>(source_.team.size) <= budget::kWholeWork);
   }
@@ -110,9 +112,15 @@ class Planner {
                          factoring_cost(direct) > budget::kLittleWork / (options_.rough ? 8 : 1) &&
                          (is_large || options_.precision != Precision::twice);
     if (!must && !is_dear && (fits(direct) || !has_targets)) return direct;
+    if (!must && fits(direct) && is_too_stiff()) return direct;
     const Plan iterative = whole(direct.size);
     const bool gains = is_large || whole_cost(iterative) * (options_.rough ? 1 : 2) < factoring_cost(direct);
     return must || gains || !fits(direct) ? iterative : direct;
+  }
+
+  bool is_too_stiff() const {
+    const Basis sample{options_.kernel, source_.draw(kStiffnessRows)};
+    return source_.team.agree(is_stiff(sample, options_.lambda, source_.size));
   }
 
   // Its preconditioner costs about what three products do.
@@ -126,8 +134,8 @@ class Planner {
                                   (keeps_kernel(source_, options_) ? 4 : 1));
     plan.sample = std::min(n, static_cast<std::size_t>(std::clamp(rank, kFewestRank, kMostRank)));
     while (plan.sample > kFewestRank && !fits(plan)) plan.sample = plan.sample * 3 / 4;
-    // It may take as many steps as would have paid for the factor, or else for the whole budget twice.
-    const double work = std::min(factoring_cost(plan), 2 * budget::kWholeWork);
+    // It may take as many steps as would have paid for the factor, or else for half the budget.
+    const double work = std::min(factoring_cost(plan), budget::kWholeWork / 2);
     plan.iterations = static_cast<std::size_t>(std::clamp(work / product_cost(plan), 50.0, 300.0));
     return plan;
   }
@@ -300,6 +308,10 @@ std::string fewer_centres(std::size_t left, std::size_t wanted, double bytes) {
 std::string cost_of_bounds(const Plan& plan, const Plan& wanted, const RowSource& source,
                            const RidgeOptions& options) {
   if (plan.solver != Solver::nystrom || plan.size >= wanted.size) return "";
+  if (fits_in_memory(wanted, source, options) && std::isinf(options.deadline.seconds_left())) {
+    return concat("conjugate gradients were too slow on all the rows, so ", plan.size,
+                  " centres stand for them, which may cost accuracy; a larger --lambda may help");
+  }
   const double held = held_bytes(source, {.memory = SIZE_MAX});
   return fewer_centres(plan.size, wanted.size,
                        fits_in_memory(wanted, source, options) ? 0 : bytes_for(wanted, source) + held);

@@ -2,6 +2,7 @@
 #include <bary/algebra/eigen.hpp>
 #include <bary/sdk/random.hpp>
 #include <bary/sdk/text.hpp>
+#include <bary/weights/plan.hpp>
 #include <bary/weights/probe.hpp>
 
 namespace bary {
@@ -35,6 +36,23 @@ Probe probe(const Basis& basis) {
 }
 
 // An error that is spread evenly over a step has a deviation of step / √12.
+bool is_stiff(const Basis& sample, double lambda, std::size_t n) {
+  constexpr double kLittle = 0.02;
+  constexpr double kJitter = 1e-8;
+  const Kernel& kernel = sample.kernel;
+  const bool is_smooth = kernel.family == Family::gaussian || kernel.family == Family::polynomial ||
+                         (kernel.family == Family::matern && kernel.nu > 1);
+  if (!is_smooth || single_suffices(sample, std::sqrt(static_cast<double>(n)) * lambda)) return false;
+  Matrix<double> gram(sample.size(), sample.size());
+  Blocks<double>(sample).gram(gram.view());
+  auto diagonal = as_matrix(gram).diagonal();
+  const double variance = diagonal.mean();
+  diagonal.array() += kJitter * variance;
+  // The square of a pivot is what the rows before it leave of a row.
+  return !cholesky(gram.view()) ||
+         diagonal.tail(sample.size() / 8 + 1).cwiseAbs2().mean() < kLittle * variance;
+}
+
 Roughness roughness_of(const Basis& basis) {
   const Basis sample = sample_of(basis);
   const Matrix<double> exact = gram_of(Blocks<float>(sample));

@@ -13,6 +13,12 @@ struct Probe {
 };
 Probe probe(const Basis& basis);
 
+// Whether the whole system of n rows like these is too stiff to iterate on: the kernel is smooth, a few
+// hundred rows leave little of another's variance, and λ is near its rounding. Centres then lose next to
+// nothing.
+inline constexpr std::size_t kStiffnessRows = 512;
+bool is_stiff(const Basis& sample, double lambda, std::size_t n);
+
 // The root mean square error of an entry.
 struct Roughness {
   double quantised = 0;  // in 16 bits

@@ -39,10 +39,16 @@ std::optional<RidgeOptions> Ridge::next_resort() const {
   const bool may_widen = plan_.precision == Precision::single && options_.precision != Precision::single;
   const bool must_widen = may_widen && system_ && system_->lacks_precision();
   if (plan_.iterations > 0 && options_.method == Method::automatic && !must_widen) {
+    // The factor of a whole system may be out of reach, and centres that were left open then take its place.
+    const bool is_open = plan_.solver == Solver::exact && options_.centers == kAutoCenters;
+    if (is_open && plan_.size > budget::kFactoredRows) {
+      RidgeOptions fewer = options_;
+      fewer.most_centers = plan_.size - 1;
+      return fewer;
+    }
     RidgeOptions direct = options_;
     direct.method = Method::direct;
-    // The factor of a whole system may be out of reach, and centres that were left open then take its place.
-    if (plan_.solver == Solver::exact && options_.centers == kAutoCenters) return direct;
+    if (is_open) return direct;
     direct.centers = plan_.size;
     const bool is_shared = plan_.solver == Solver::exact && source_.team.size > 1;
     if (!is_shared && fits_in_memory({plan_.solver, plan_.size, plan_.precision}, source_, direct))

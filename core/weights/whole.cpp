@@ -122,7 +122,10 @@ class Whole final : public RidgeSystem {
   }
 
   TriangleOptions exact_options() const {
-    return {.device = task_.options.device, .team = team(), .monitor = task_.monitor};
+    return {.sum_bytes = solver_memory(task_.options) / 16,
+            .device = task_.options.device,
+            .team = team(),
+            .monitor = task_.monitor};
   }
 
   void choose_kernel(const Equations& equations) const {

@@ -152,6 +152,11 @@ TEST_CASE("the plan takes the whole system while that is cheap, and centres beyo
   CHECK(plan_of(15'000, {.method = Method::direct}) == std::pair(Solver::exact, false));
   CHECK(plan_of(50'000, {}) == std::pair(Solver::exact, true));
   CHECK(plan_of(50'000, {.centers = 1000}).first == Solver::nystrom);
+  const RidgeOptions stiff{.kernel = {Family::gaussian, 0.1}, .lambda = 1e-11};
+  CHECK(plan_of(15'000, stiff) == std::pair(Solver::exact, false));
+  CHECK(plan_of(50'000, stiff).first == Solver::nystrom);
+  CHECK(plan_of(50'000, {.kernel = {Family::gaussian, 100}, .lambda = 1e-11}).first == Solver::exact);
+  CHECK(plan_of(50'000, {.kernel = {Family::laplacian, 0.1}, .lambda = 1e-11}).first == Solver::exact);
   CHECK(plan_of(150'000, {}).first == Solver::nystrom);
   CHECK(plan_of(150'000, {.centers = kAllCenters}) == std::pair(Solver::exact, true));
 }
