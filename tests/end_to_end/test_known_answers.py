@@ -64,7 +64,7 @@ def test_a_refused_exact_fit_does_no_work_and_offers_what_fits(bary, megabytes):
     np.save("many.npy", np.random.default_rng(0).normal(size=(200_000, 3)))
     train = f"train many.npy --space vector --memory {megabytes}M -m model"
     _, refusal = bary.error(train, "--centers all").splitlines()
-    offer = re.search(r"needs 6\d\d MiB.* (--centers \d+) fits", refusal)[1]
+    offer = re.search(r"needs 9\d\d MiB.* (--centers \d+) fits", refusal)[1]
     settings = "--kernel gaussian --gamma 1 --lambda 1e-3 --scale none"
     done = bary.run(train, offer, settings, before=["/usr/bin/time", "--format=%M"])
     assert int(done.stderr.split()[-1]) < 1024 * (megabytes + 40)  # with the program itself

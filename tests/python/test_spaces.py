@@ -40,7 +40,7 @@ def test_no_space_is_left_out():
     assert set(bary.spaces()) >= {*TABLES, "patches", "sequence", "tree"}
 
 
-@pytest.mark.parametrize("learner", bary.learners())
+@pytest.mark.parametrize("learner", [name for name in bary.learners() if name != "factors"])  # which needs ratings
 def test_every_learner_keeps_the_type_of_the_labels(learner):
     for labels in [u > 0, 7 * (u > 0), np.where(u > 0, "1", "2")]:
         predicted = bary.Estimator("classes", learner=learner, time_limit=0).fit(X, labels).predict(NEW)
