@@ -52,11 +52,12 @@ struct TrainingInput {
     return Problem::pose(space, std::move(examples.data));
   }
 
-  // Several files, several processes, or a file that would crowd the memory are read in pieces.
+  // Several files, several processes, or a file that would crowd the memory are read in pieces. Tuning and a
+  // metric make copies of the rows.
   std::optional<Stream> open_stream(const io::Shards& shards) {
     const auto memory = static_cast<double>(memory_bound(options.fixed.memory));
     const bool shared = shards.files.size() > 1 || job().team.size > 1;
-    if (!shared && io::fits_in_memory(shards.files[0], reading, memory / 2)) return std::nullopt;
+    if (!shared && io::fits_in_memory(shards.files[0], reading, memory / 3)) return std::nullopt;
     const auto piece = static_cast<std::size_t>(std::clamp(memory / 200, 0x1p16, 0x1p23));
     auto opened = io::open_training(shards, reading, job().team, piece, context.monitor);
     if (!opened && shared)
