@@ -111,8 +111,11 @@ class Circle {
     const double distance = loss_ == Loss::arc ? radius : std::sqrt(std::max(radius, 0.0));
     const double half =
         loss_ == Loss::chordal ? 2 * radius_ * std::asin(std::min(distance / radius_ / 2, 1.0)) : distance;
-    if (half >= period_ / 2 * (1 - 1e-12)) return {{"arc_from", 0}, {"arc_to", period_}};
-    return {{"arc_from", wrap(centre[0] - half)}, {"arc_to", wrap(centre[0] + half)}};
+    if (half >= period_ / 2 * (1 - 1e-12))
+      return {{"arc_from", 0}, {"arc_to", period_}, {BARY_BALL_WIDTH, period_}};
+    return {{"arc_from", wrap(centre[0] - half)},
+            {"arc_to", wrap(centre[0] + half)},
+            {BARY_BALL_WIDTH, 2 * half}};
   }
 
   Drawing draw(ArrayView output) const {
@@ -121,6 +124,13 @@ class Circle {
   }
 
   Sample sample(Random& random) const { return {.target = Cells(Array{random.uniform(0, period_)})}; }
+
+  Traits traits() const {
+    if (!angles_.in_degrees()) return {.headline = "misses by {angular_error radians} on average"};
+    const bool is_angle = period_ == 360 || period_ == 180;  // and not, say, the hour of the day
+    return {.headline =
+                is_angle ? "misses by {angular_error°} on average" : "misses by {angular_error} on average"};
+  }
 
  private:
   enum class Loss { geodesic, arc, chordal };

@@ -214,6 +214,20 @@ class Classes {
     return with_runners_up(std::move(best), score, plain ? query.wanted() : 1, std::greater());
   }
 
+  static bool labels_are_exclusive() { return true; }
+  Cells label_names(CellsView /*targets*/) const { return labels_.cells(); }
+  static Array labels_of(ArrayView output) { return {is_class(output[0]) ? output[0] : kUnknown}; }
+  Array label_evidence(const sdk::Query& query, EvidenceSource source,
+                       std::span<const double> /*shared*/) const {
+    const std::vector<double> values = query.pull();
+    if (source != EvidenceSource::fold) return class_scores(values);
+    const Folded folded(values);
+    if (attributes_.empty()) return std::vector(folded.phi.begin(), folded.phi.end());
+    std::vector<double> nearness = attributes_.risks(folded);
+    std::ranges::transform(nearness, nearness.begin(), std::negate());
+    return nearness;
+  }
+
   // Labels that are no class share one more set of counters, after those of the classes. The last counter is
   // of the truths that the model knows.
   std::size_t counters() const { return kCounters * (labels_.size() + 1) + 1; }
@@ -261,7 +275,10 @@ class Classes {
   }
 
   Traits traits() const {
-    return {.decode_cost = static_cast<double>(5 * labels_.size() + 2 * costs_.size())};
+    return {.decode_cost = static_cast<double>(5 * labels_.size() + 2 * costs_.size()),
+            .headline = loss_ == Loss::costs     ? "costs {loss} for each example"
+                        : loss_ == Loss::ordinal ? "is off by {loss classes} on average"
+                                                 : "is right on {accuracy%} of the examples"};
   }
 
  private:

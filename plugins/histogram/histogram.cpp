@@ -163,25 +163,28 @@ class Histogram {
   }
 
   Traits traits() const {
+    return {.decode_cost = decode_cost(), .headline = "misplaces {total_variation%} of the mass on average"};
+  }
+
+ private:
+  double decode_cost() const {
     const auto bins = static_cast<double>(ground_.bins());
     double arcs = 0;  // also the cost of one product with the kernel
     for (const Axis& axis : ground_.axes()) arcs += bins * static_cast<double>(axis.size);
     switch (options_.loss) {
       case Loss::hellinger:
-        return {.decode_cost = 20 * bins};
+        return 20 * bins;
       case Loss::wasserstein:  // off a line, judging a decode takes a network simplex, which costs far more
-        return {.decode_cost = ground_.is_line()
-                                   ? 20 * static_cast<double>(options_.quantiles.value_or(0)) + 20 * bins
-                                   : 20 * arcs * std::sqrt(bins)};
+        return ground_.is_line() ? 20 * static_cast<double>(options_.quantiles.value_or(0)) + 20 * bins
+                                 : 20 * arcs * std::sqrt(bins);
       case Loss::fisher:
       case Loss::kde:
-        return {.decode_cost = 10 * static_cast<double>(1 + options_.starts) * (30 + 4 * bins)};
+        return 10 * static_cast<double>(1 + options_.starts) * (30 + 4 * bins);
       default:
-        return {.decode_cost = 1000 * (arcs + 10 * bins)};
+        return 1000 * (arcs + 10 * bins);
     }
   }
 
- private:
   double exact_cost(Masses z, Masses y) const {
     const auto solve = [&] { return transport_cost(ground_, z, y); };
     return ground_.is_line() ? solve() : costs_.recall({z, y}, solve);

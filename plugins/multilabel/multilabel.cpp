@@ -112,6 +112,28 @@ class Multilabel {
     return {output_of(best.set), best.value};
   }
 
+  static bool labels_are_exclusive() { return false; }
+  Cells label_names(CellsView targets) const {
+    return notation_.has_columns() && targets.size() == labels() ? Cells(targets) : notation_.names().cells();
+  }
+  Array labels_of(ArrayView output) const { return output_of(known(output)); }
+  Array label_evidence(const sdk::Query& query, EvidenceSource source,
+                       std::span<const double> /*shared*/) const {
+    const std::vector<double> values = query.pull();
+    if (source != EvidenceSource::fold) return values;
+    const Folded folded(values);
+    std::vector<double> weights(labels());
+    if (loss_.kind == Loss::subset) {
+      for (std::size_t s = 0; s < sets_.size(); ++s) {
+        for (const std::size_t label : sets_[s]) weights[label] += folded.phi[s];
+      }
+      return weights;
+    }
+    for (std::size_t label = 0; label < labels(); ++label)
+      weights[label] = loss_.kind == Loss::f1 ? folded.mass - folded.phi[label * run()] : folded.phi[label];
+    return weights;
+  }
+
   // The sums over examples, then the matches of each label. Unknown labels share the last.
   std::size_t counters() const { return kSums + sdk::kMatchCounters * (labels() + 1); }
   void count(ArrayView z, ArrayView y, std::span<double> totals) const {
@@ -163,12 +185,17 @@ class Multilabel {
   Traits traits() const {
     const std::size_t cost =
         loss_.kind == Loss::f1 ? labels() * labels() * (run() + 20) / 4 : 10 * labels() + sets_.size();
-    return {.decode_cost = static_cast<double>(cost), .ragged = true};
+    return {.decode_cost = static_cast<double>(cost), .ragged = true, .headline = kHeadlines.at(loss_.kind)};
   }
 
  private:
   static constexpr std::array kMeans{"example_f1", "example_precision", "example_recall",
                                      "jaccard",    "hamming_loss",      "subset_accuracy"};
+  static constexpr std::array kHeadlines{
+      "finds the labels with an F1 of {micro_f1%}",
+      "gets the whole set of labels right on {subset_accuracy%} of the examples",
+      "is right with {example_precision%} of the labels that it names",
+      "finds an example's labels with an F1 of {example_f1%}"};
   static constexpr std::size_t kSums = 1 + kMeans.size();
 
   std::size_t labels() const { return loss_.labels; }

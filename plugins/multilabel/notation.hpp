@@ -30,6 +30,7 @@ class Notation {
   Cells spell(const std::vector<double>& bits) const;
 
   const sdk::Labels& names() const { return labels_; }
+  bool has_columns() const { return columns_ > 0; }
   std::size_t labels() const { return labels_.size(); }
   const std::set<std::size_t>& sizes() const { return seen_.sizes; }
   // Ascending.

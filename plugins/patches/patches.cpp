@@ -236,11 +236,19 @@ class Patches {
   Traits traits() const {
     return {.scale = "none",
             .form = estimator_.pixels.linear() ? Form::pictures : Form::maps,
-            .exact_targets = estimator_.pixels.space().name() != "vector"};
+            .exact_targets = estimator_.pixels.space().name() != "vector",
+            .headline = headline()};
   }
 
  private:
   static constexpr std::array kFigures{"psnr", "ssim", "bicubic_psnr", "bicubic_ssim"};
+
+  const char* headline() const {
+    const sdk::Instance& pixel = estimator_.pixels.space();
+    if (estimator_.pixels.linear())
+      return "restores the pictures to a PSNR of {psnr dB}; bicubic interpolation {bicubic_psnr}";
+    return pixel.listed_outputs() > 0 ? "is right on {accuracy%} of the pixels" : pixel.traits().headline;
+  }
 
   // Whether the output could be the input, enlarged.
   bool enlarges() const {

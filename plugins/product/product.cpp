@@ -1,5 +1,6 @@
 // Several spaces over different target columns. The loss is the weighted sum of theirs, so each decodes
 // alone.
+#include <bary/sdk/answers.hpp>
 #include <bary/sdk/bound.hpp>
 #include <bary/space.hpp>
 
@@ -54,7 +55,13 @@ class Product {
   }
   void freeze() {
     if (width_ == 0) throw InputError("there are no targets to learn from");
-    for (Factor& factor : factors_) factor.blame([&] { factor.space.freeze(); });
+    for (Factor& factor : factors_) {
+      factor.blame([&] { factor.space.freeze(); });
+      if (sdk::predicted_columns(factor.space, {}).size() <= factor.columns.size()) continue;
+      throw InputError(concat(factor.role,
+                              " predicts more columns than it has, which a product cannot hold; ",
+                              "train a model of its own for it"));
+    }
     weigh_columns();
     for (const Factor& factor : factors_) {
       if (all_fold() || !layout_of(factor).gaps) continue;

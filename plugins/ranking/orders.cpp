@@ -134,7 +134,8 @@ class Orders : public OneForm {
   }
 
   Traits traits() const {
-    return {.decode_cost = distance_->decode_cost(static_cast<double>(items_.size()))};
+    return {.decode_cost = distance_->decode_cost(static_cast<double>(items_.size())),
+            .headline = "agrees with the true orders at a Kendall's tau of {kendall_tau}"};
   }
 
  private:

@@ -32,6 +32,7 @@ class Purchases {
   Metrics finish(std::span<const double> totals) const;
   // The users whose truth has a new item.
   static double scored(std::span<const double> totals);
+  const char* headline() const { return headline_.c_str(); }
 
  private:
   struct Found {
@@ -45,6 +46,8 @@ class Purchases {
   Found found(ArrayView z, ArrayView y) const;
 
   std::size_t k_;
+  std::string headline_ = concat("finds {recall@", k_, "%} of a user's choices among its first ", k_,
+                                 "; the most popular items {popularity_recall@", k_, "}");
   double rating_;  // the only one of training
   std::vector<double> popularity_;
 };

@@ -131,7 +131,8 @@ class Queries : public OneForm {
   Traits traits() const {
     return {.ragged = true,
             .form = Form::queries,
-            .learner = measure_.kind == Loss::average_precision ? "ssvm" : nullptr};
+            .learner = measure_.kind == Loss::average_precision ? "ssvm" : nullptr,
+            .headline = headline_.c_str()};
   }
 
  private:
@@ -151,6 +152,8 @@ class Queries : public OneForm {
 
   Options options_;
   Measure measure_;
+  std::string headline_ =
+      concat("ranks the documents at an NDCG@", measure_.k, " of {ndcg@", measure_.k, "}");
 };
 
 }  // namespace

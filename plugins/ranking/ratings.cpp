@@ -195,6 +195,9 @@ class Ratings : public OneForm {
   Traits traits() const {
     constexpr std::size_t kManyRatings = 200'000;
     Traits traits{.scale = "none", .ragged = true, .form = Form::ratings, .one_part = true};
+    traits.headline = purchases_ ? purchases_->headline()
+                                 : "gets {loss%} of a user's preferences in the wrong order; the same order "
+                                   "for everyone {item_bias_loss}";
     if (purchases_ || options_.for_kernel) return traits;
     traits.completion = options_.plain_ratings ? "" : "features=ratings";
     if (options_.plain_ratings || biases_.ratings() >= kManyRatings) traits.learner = "factors";

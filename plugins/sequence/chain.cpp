@@ -36,6 +36,19 @@ Step best_before(const Chain& chain, const double* previous, std::size_t tag) {
   return best;
 }
 
+// For each token and tag, the best score of the paths that end there.
+std::vector<double> best_prefixes(const Chain& chain) {
+  const std::size_t tags = chain.tags;
+  std::vector<double> scores(chain.emissions.size(), -kInfinity);
+  std::copy_n(chain.from(tags), tags, scores.data());
+  for (std::size_t t = 0; t < chain.length(); ++t) {
+    double* row = &scores[t * tags];
+    if (t > 0) advance(chain, row - tags, row);
+    for (std::size_t b = 0; b < tags; ++b) row[b] += chain.emissions[t * tags + b];
+  }
+  return scores;
+}
+
 // For each token and tag, the most that the rest of the chain can add.
 std::vector<double> best_completions(const Chain& chain) {
   const std::size_t tags = chain.tags;
@@ -84,13 +97,7 @@ Layer emit(const Chain& chain, const Layer& reached, std::size_t t, double truth
 
 Decoded best_path(const Chain& chain) {
   const std::size_t tags = chain.tags;
-  std::vector<double> scores(chain.emissions.size(), -kInfinity);
-  std::copy_n(chain.from(tags), tags, scores.data());
-  for (std::size_t t = 0; t < chain.length(); ++t) {
-    double* row = &scores[t * tags];
-    if (t > 0) advance(chain, row - tags, row);
-    for (std::size_t b = 0; b < tags; ++b) row[b] += chain.emissions[t * tags + b];
-  }
+  const std::vector<double> scores = best_prefixes(chain);
   Decoded best{Array::filled({chain.length(), 1})};
   std::size_t tag = tags;
   for (std::size_t t = chain.length(); t-- > 0;) {
@@ -136,6 +143,12 @@ Decoded best_paths(const Chain& chain, std::size_t wanted) {
     if (path.output != best.output) best.runners_up.push_back(std::move(path));
   }
   return best;
+}
+
+std::vector<double> max_marginals(const Chain& chain) {
+  std::vector<double> scores = best_prefixes(chain);
+  std::ranges::transform(scores, best_completions(chain), scores.begin(), std::plus());
+  return scores;
 }
 
 Decoded most_violating_path(const Chain& chain, ArrayView truth, double truth_score) {

@@ -24,6 +24,9 @@ Decoded best_path(const Chain& chain);
 // The same, with the next best paths as its runners-up, so that there are `wanted` if so many are legal.
 Decoded best_paths(const Chain& chain, std::size_t wanted);
 
+// For each token and tag, laid out as the emissions, the best F(z) of the paths through it.
+std::vector<double> max_marginals(const Chain& chain);
+
 // argmax errors(z) (1 + F(z) − truth_score), by Viterbi over the number of errors so far, in O(n² tags²) at
 // worst. If no path has a positive objective, the truth.
 Decoded most_violating_path(const Chain& chain, ArrayView truth, double truth_score);

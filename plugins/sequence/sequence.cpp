@@ -197,6 +197,30 @@ class Sequence {
 
   static std::size_t listed_outputs() { return 0; }
 
+  // ---- Labels ----
+
+  static bool labels_are_exclusive() { return true; }
+  Cells label_names(CellsView /*targets*/) const { return tags_.names(); }
+  Array labels_of(ArrayView output) const {
+    Array positions(output);
+    std::ranges::replace_if(
+        positions, [&](double code) { return !tags_.known(code); }, -1);
+    return positions;
+  }
+  Array label_evidence(const sdk::Query& query, EvidenceSource source, std::span<const double> shared) const {
+    Array evidence = Array::filled({query.input().shape().rows, tags_.size()});
+    if (source == EvidenceSource::field) {
+      marginals(chain_of(query, shared, tags_.lenient_barriers()), {evidence.data(), evidence.size()}, {});
+    } else if (source == EvidenceSource::scores) {
+      std::ranges::copy(max_marginals(chain_of(query, shared, tags_.barriers())), evidence.begin());
+    } else {
+      const std::vector<double> rows = pull_tokens(query);
+      for (std::size_t t = 0; t < evidence.shape().rows; ++t)
+        std::copy_n(&rows[t * query.width()], tags_.size(), &evidence[t * tags_.size()]);
+    }
+    return evidence;
+  }
+
   // ---- Judging ----
 
   static std::size_t counters() { return kChunks + sdk::kMatchCounters; }
@@ -245,7 +269,9 @@ class Sequence {
     return {.scale = kind_.content == TokenKind::Content::numbers ? nullptr : "none",
             .ragged = true,
             .form = Form::sequences,
-            .learner = "ssvm"};
+            .learner = "ssvm",
+            .headline = tags_.mark_chunks() ? "finds the chunks with an F1 of {chunk_f1%}"
+                                            : "is right on {accuracy%} of the tokens"};
   }
 
  private:

@@ -37,6 +37,7 @@ class Tags {
   double code(const std::string& name) const;
   bool known(double code) const { return code >= 0 && code < size(); }
   const std::string& name(double code) const;
+  Cells names() const { return labels_.cells(); }
 
   // (size() + 1)², from × to, the edge last: 0 for a legal step and −∞ for any other.
   const std::vector<double>& barriers() const { return barriers_; }

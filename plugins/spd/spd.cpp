@@ -184,7 +184,8 @@ class Spd {
 
   Traits traits() const {
     const double decomposition = 1000 + 15 * std::pow(side_, 3);
-    return {.decode_cost = decomposition * (affine_ ? 10 * static_cast<double>(1 + starts_) : 3)};
+    return {.decode_cost = decomposition * (affine_ ? 10 * static_cast<double>(1 + starts_) : 3),
+            .headline = "misses by a geodesic distance of {geodesic_error} on average"};
   }
 
  private:

@@ -166,7 +166,8 @@ class Sphere {
     const double distance = (loss_ == Loss::arc ? radius : std::sqrt(std::max(radius, 0.0))) / radius_;
     const double angle = std::min(
         loss_ == Loss::chordal ? 2 * std::asin(std::min(distance / 2, 1.0)) : distance, std::numbers::pi);
-    return {places_ ? std::pair("within_km", radius_ * angle) : std::pair("within_degrees", angle / kDegree)};
+    const double reach = places_ ? radius_ * angle : angle / kDegree;
+    return {{places_ ? "within_km" : "within_degrees", reach}, {BARY_BALL_WIDTH, 2 * reach}};
   }
 
   Sample sample(Random& random) const {
@@ -176,9 +177,12 @@ class Sphere {
 
   Traits traits() const {
     const auto dimension = static_cast<double>(dimension_);
-    if (loss_ == Loss::chordal) return {.decode_cost = 4 * dimension};
+    const char* headline =
+        places_ ? "misses by {error_km km} on average" : "misses by {angular_error°} on average";
+    if (loss_ == Loss::chordal) return {.decode_cost = 4 * dimension, .headline = headline};
     const double each_output = 15 * static_cast<double>(1 + starts_) * (30 + 4 * dimension);
-    return {.decode_cost = each_output * static_cast<double>(gridded_ ? landmarks_.points().size() : 1)};
+    return {.decode_cost = each_output * static_cast<double>(gridded_ ? landmarks_.points().size() : 1),
+            .headline = headline};
   }
 
  private:

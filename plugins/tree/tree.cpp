@@ -113,7 +113,13 @@ class Tree {
     return sample;
   }
 
-  static Traits traits() { return {.scale = "none", .ragged = true, .form = Form::trees, .learner = "ssvm"}; }
+  static Traits traits() {
+    return {.scale = "none",
+            .ragged = true,
+            .form = Form::trees,
+            .learner = "ssvm",
+            .headline = "finds the constituents with an F1 of {bracket_f1%}"};
+  }
 
  private:
   static constexpr std::array kSampleWords{"time", "flies", "like", "arrows"};

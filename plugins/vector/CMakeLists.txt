@@ -1,1 +1,1 @@
-bary_add_plugin(vector vector.cpp constraint.cpp fisher.cpp line.cpp mixture.cpp robust.cpp summary.cpp)
+bary_add_plugin(vector vector.cpp constraint.cpp fisher.cpp line.cpp mixture.cpp quantiles.cpp robust.cpp summary.cpp)

@@ -11,12 +11,36 @@ constexpr std::size_t kSurrogateNodes = 8;
 double huber_slope(double r, double corner) { return std::clamp(r / corner, -1.0, 1.0); }
 double cauchy_slope(double r, double corner) { return 2 / (r / corner + corner / r); }
 
+// The pinball loss over all levels is the squared error of the distribution function, which is the rough part
+// of φ.
+double roughness_of(Loss loss) {
+  if (loss == Loss::quantile) return 1;
+  return loss == Loss::absolute ? sdk::Grid::kRough : sdk::Grid::kSmooth;
+}
+
+std::vector<Point> points_of(const sdk::Grid& grid, std::span<const double> weights) {
+  std::vector<Point> points(weights.size());
+  for (std::size_t k = 0; k < points.size(); ++k) points[k] = {grid.nodes()[k], weights[k]};
+  return points;
+}
+
 }  // namespace
 
 double Penalty::operator()(double error) const {
   if (loss == Loss::squared) return error * error;
   if (loss == Loss::absolute) return std::abs(error);
+  if (loss == Loss::quantile) return std::abs(error) / 2;
   return loss == Loss::huber ? huber(error, scale) : cauchy(error, scale);
+}
+
+double Penalty::error_at(double penalty) const {
+  constexpr double kLargestPower = 100;
+  if (loss == Loss::squared) return std::sqrt(penalty);
+  if (loss == Loss::absolute) return penalty;
+  if (loss == Loss::quantile) return 2 * penalty;
+  const double squares = 2 * penalty / (scale * scale);
+  if (loss == Loss::huber) return scale * (squares <= 1 ? std::sqrt(squares) : (squares + 1) / 2);
+  return scale * std::sqrt(std::expm1(std::min(squares, kLargestPower)));
 }
 
 void Penalty::decode(std::span<const Point> points, std::size_t column, Decoded& result) const {
@@ -42,7 +66,7 @@ void Grids::make_columns(std::size_t count) {
   const std::size_t affordable = std::min(kMostNodes / count, sdk::kUsualNodes);
   const sdk::Grid grid(
       {.nodes = given_nodes_.value_or(affordable < kFewestNodes ? kSurrogateNodes : affordable),
-       .roughness = loss_ == Loss::absolute ? sdk::Grid::kRough : sdk::Grid::kSmooth});
+       .roughness = roughness_of(loss_)});
   columns_.assign(count, {grid});
 }
 
@@ -99,25 +123,38 @@ void Grids::embed(std::span<const double> y, std::span<double> phi) const {
   }
 }
 
-Decoded Grids::decode(const Folded& folded) const {
+std::vector<std::vector<double>> Grids::weights(const Folded& folded) const {
   ByteReader::require(!columns_.empty());
-  Decoded result{Array::filled({1, columns_.size()})};
+  std::vector<std::vector<double>> all;
+  all.reserve(columns_.size());
   auto rest = folded.phi;
+  for (const auto& [grid, penalty, factor] : columns_) {
+    for (double& weight : all.emplace_back(grid.weights(rest, factor * folded.mass))) weight /= factor;
+    rest = rest.subspan(grid.width());
+  }
+  return all;
+}
+
+std::vector<Distribution> Grids::distributions(const Folded& folded) const {
+  const auto all = weights(folded);
+  std::vector<Distribution> found;
+  found.reserve(all.size());
+  for (std::size_t j = 0; j < all.size(); ++j)
+    found.emplace_back(points_of(columns_[j].grid, all[j]), &columns_[j].grid);
+  return found;
+}
+
+Decoded Grids::decode(const Folded& folded) const {
+  const auto all = weights(folded);
+  Decoded result{Array::filled({1, columns_.size()})};
   for (std::size_t j = 0; j < columns_.size(); ++j) {
     const auto& [grid, penalty, factor] = columns_[j];
-    std::vector<double> weights = grid.weights(rest, factor * folded.mass);
-    rest = rest.subspan(grid.width());
-    std::vector<Point> points(weights.size());
-    for (std::size_t k = 0; k < points.size(); ++k) {
-      weights[k] /= factor;
-      points[k] = {grid.nodes()[k], weights[k]};
-    }
-    penalty.decode(points, j, result);
+    penalty.decode(points_of(grid, all[j]), j, result);
     if (grid.is_exact()) continue;
     result.verdict = weaker(result.verdict, Verdict::approximate);
     double& z = result.output[j];
-    z = loss_ == Loss::cauchy ? grid.refine(z, weights, penalty.scale, cauchy_slope)
-                              : grid.refine(z, weights, penalty.scale, huber_slope);
+    z = loss_ == Loss::cauchy ? grid.refine(z, all[j], penalty.scale, cauchy_slope)
+                              : grid.refine(z, all[j], penalty.scale, huber_slope);
   }
   return result;
 }

@@ -3,17 +3,20 @@
 
 #include <bary/sdk/grid.hpp>
 
-#include "line.hpp"
+#include "quantiles.hpp"
 
 namespace bary::vector {
 
-enum class Loss { squared, absolute, huber, cauchy };
+enum class Loss { squared, absolute, huber, cauchy, quantile };
 
 struct Penalty {
   Loss loss;
   double scale = 0;  // of the Huber or Cauchy loss
 
+  // Of quantiles, the pinball loss of the median.
   double operator()(double error) const;
+  // The inverse.
+  double error_at(double penalty) const;
   // Of a robust loss. Sets that column of the output, and adds to the objective and the verdict.
   void decode(std::span<const Point> points, std::size_t column, Decoded& result) const;
 };
@@ -34,6 +37,7 @@ class Grids {
   std::optional<Layout> layout() const;
   void embed(std::span<const double> y, std::span<double> phi) const;
   Decoded decode(const Folded& folded) const;
+  std::vector<Distribution> distributions(const Folded& folded) const;
 
  private:
   struct Column {
@@ -43,6 +47,8 @@ class Grids {
   };
 
   void make_columns(std::size_t count);
+  // Of each column's nodes.
+  std::vector<std::vector<double>> weights(const Folded& folded) const;
 
   Loss loss_;
   std::optional<std::size_t> given_nodes_;

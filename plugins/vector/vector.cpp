@@ -1,5 +1,5 @@
-// Real vectors. An output is one number for each target column, or NaN where a target leaves it out. Every
-// loss is a sum over the columns that both outputs have.
+// Real vectors. An output is one number for each target column, or NaN where a target leaves it out; or
+// several, under the quantile loss. Every loss is a sum over the columns that both outputs have.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -9,6 +9,7 @@
 
 #include "constraint.hpp"
 #include "fisher.hpp"
+#include "metrics.hpp"
 #include "robust.hpp"
 #include "summary.hpp"
 
@@ -20,13 +21,15 @@ class Vector {
   static constexpr sdk::About about{
       .name = "vector", .summary = "one or more real numbers", .state_version = 3};
   static constexpr std::array options{
-      sdk::choice("loss", "squared|absolute|huber|cauchy", "squared",
-                  "for each column; squared is fastest, and the others resist outliers"),
+      sdk::choice("loss", "squared|absolute|huber|cauchy|quantile", "squared",
+                  "for each column; squared is fastest, the next three resist outliers, and quantile "
+                  "predicts a range"),
+      sdk::text("quantiles", "", "that loss=quantile predicts of each column; 0.1,0.5,0.9 if unset"),
       sdk::number("scale", "",
                   "the error at which huber and cauchy stop being quadratic; "
                   "if unset, each column's median absolute deviation"),
       sdk::integer("grid", "",
-                   "the most nodes in a column on which absolute, huber and cauchy are folded; "
+                   "the most nodes in a column on which the losses other than squared are folded; "
                    "128 if unset, fewer for many columns, and 0 decodes from all the weights"),
       sdk::choice("constraint", "none|box|simplex|sphere|monotone|decreasing", "none",
                   "the set in which predictions lie; monotone columns never fall from left to right"),
@@ -56,6 +59,9 @@ class Vector {
       if (!uses_fisher_) throw InputError("only a mixture has components; set embedding=fisher");
       components_ = static_cast<std::size_t>(settings.positive("components"));
     }
+    if (loss_ == Loss::quantile) quantiles_.emplace(settings);
+    if (settings.has("quantiles") && !quantiles_)
+      throw InputError(concat("loss=", settings.text("loss"), " has no quantiles; set loss=quantile"));
     if (!settings.has("scale")) return;
     if (loss_ != Loss::huber && loss_ != Loss::cauchy) {
       throw InputError(
@@ -67,7 +73,7 @@ class Vector {
   void name_columns(CellsView names) const { constraint_.check_names(names); }
   void observe(CellsView target) {
     if (columns_.empty()) columns_.resize(target.size());
-    const Array y = read(target);
+    const Array y = numbers_in(target, columns_.size());
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       if (std::isnan(y[j])) {
         allow_gaps();
@@ -79,16 +85,7 @@ class Vector {
     grids_.observe(ArrayView(y).span());
     if (uses_fisher_) rows_.add(ArrayView(y).span());
   }
-  void save(ByteWriter& state) const {
-    state(columns_.size(), gaps_);
-    for (const Column& column : columns_) {
-      column.range.save(state);
-      column.sketch.save(state);
-    }
-    rows_.save(state);
-    fisher_.mixture().save(state);
-    grids_.save(state);
-  }
+  void save(ByteWriter& state) const { save_with(quantiles_, state); }
   void merge(ByteReader& state) {
     const std::size_t width = state.count(sizeof(Range));
     if (columns_.empty()) columns_.resize(width);
@@ -102,6 +99,7 @@ class Vector {
     if (Mixture fitted = Mixture::load(state, columns_.size()); fitted.size() > 0)
       fisher_ = Fisher(std::move(fitted));
     if (state.version() >= 3) grids_.merge(state, width);
+    if (quantiles_) quantiles_->merge(state, width);
   }
   void freeze() {
     if (columns_.empty()) throw InputError("there are no targets to learn from");
@@ -125,19 +123,18 @@ class Vector {
     if (uses_fisher_ && fisher_.width() == 0) fit_mixture();
   }
 
-  // With one column, a row that left it out would have nothing to learn from or to be judged by.
   Array read(CellsView target) const {
-    target.expect(columns_.size(), "numbers");
-    Array output(std::vector(target.numbers().begin(), target.numbers().end()));
-    for (std::size_t j = 0; j < output.size(); ++j) {
-      const bool gap = output.size() > 1 && std::isnan(output[j]) && sdk::is_missing(trim(target.text(j)));
-      if (!gap) output[j] = target.number(j);
-    }
-    return output;
+    if (target.size() == columns_.size() * each()) return numbers_in(target, target.size());
+    const Array truth = numbers_in(target, columns_.size());
+    return quantiles_ ? quantiles_->repeated(truth) : truth;
   }
   static Cells write(ArrayView output) { return Cells(output); }
+  Cells predicted_columns(CellsView targets) const {
+    return quantiles_ ? quantiles_->names(targets, columns_.size()) : Cells(targets);
+  }
 
   double loss(ArrayView z, ArrayView y) const {
+    if (quantiles_) return quantiles_->loss(z, y);
     double sum = 0;
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       if (!std::isnan(z[j] - y[j])) sum += penalties_[j](z[j] - y[j]);
@@ -150,13 +147,19 @@ class Vector {
     std::vector<Line> lines;
     std::vector<double> values(outputs.size());
     for (std::size_t j = 0; j < columns_.size(); ++j) {
-      for (std::size_t i = 0; i < outputs.size(); ++i) values[i] = outputs[i][j];
+      for (std::size_t i = 0; i < outputs.size(); ++i) values[i] = middle_of(outputs[i], j);
       lines.emplace_back(values);
     }
     return lines;
   }
   Decoded decode(const std::vector<Line>& lines, std::span<const double> weights) const {
     sdk::require_positive_mass(std::accumulate(weights.begin(), weights.end(), 0.0));
+    if (quantiles_) {
+      std::vector<Distribution> distributions;
+      distributions.reserve(lines.size());
+      for (const Line& line : lines) distributions.emplace_back(line.weigh(weights));
+      return quantiles_->decode(distributions);
+    }
     Decoded result{Array::filled({1, columns_.size()})};
     for (std::size_t j = 0; j < columns_.size(); ++j)
       penalties_[j].decode(lines[j].weigh(weights), j, result);
@@ -174,7 +177,9 @@ class Vector {
   // A row with gaps counts in c′ as if its other columns were like those that it has.
   double embed(ArrayView y, std::span<double> phi) const {
     if (robust()) {
-      grids_.embed(y.span(), phi);
+      sdk::Point middles(columns_.size());
+      for (std::size_t j = 0; j < middles.size(); ++j) middles[j] = middle_of(y, j);
+      grids_.embed(middles, phi);
       return 0;
     }
     const sdk::Point own = scaled(y.span());
@@ -192,6 +197,7 @@ class Vector {
   // Under the Fisher embedding the objective is the squared distance between scores.
   Decoded decode(const Folded& folded) const {
     sdk::require_positive_mass(folded.mass);
+    if (quantiles_) return quantiles_->decode(grids_.distributions(folded));
     if (robust()) return grids_.decode(folded);
     sdk::Point mean(folded.phi.begin(), folded.phi.end());
     for (double& value : mean) value /= folded.mass;
@@ -211,37 +217,38 @@ class Vector {
     return {std::move(z), unit_ * unit_ * objective, gaps_ ? Verdict::heuristic : Verdict::exact};
   }
 
+  bool corrects() const { return quantiles_ && grids_.layout(); }
+  std::size_t correction_counters() const { return quantiles_.value().counters(columns_.size()); }
+  void count_held_out(const Folded& folded, ArrayView y, double weight, std::span<double> totals) const {
+    quantiles_.value().count(grids_.distributions(folded), y, weight, totals);
+  }
+  void save_corrected(std::span<const double> totals, ByteWriter& state) const {
+    save_with(quantiles_.value().corrected(totals), state);
+  }
+
+  std::size_t quantities() const { return columns_.size(); }
+  Quantity quantity_of(ArrayView output, std::size_t j, double loss) const {
+    return {output[j * each()], middle_of(output, j), output[(j + 1) * each() - 1],
+            penalties_[j].error_at(std::max(loss, 0.0))};
+  }
+
   std::size_t counters() const { return kCounters * columns_.size(); }
   void count(ArrayView z, ArrayView y, std::span<double> totals) const {
-    for (std::size_t j = 0; j < columns_.size(); ++j) {
-      const auto sums = totals.subspan(j * kCounters);
-      const double error = z[j] - y[j];
-      if (std::isnan(error)) continue;
-      const double truth = y[j] - columns_[j].centre;
-      sums[kRows] += 1;
-      sums[kAbsoluteError] += std::abs(error);
-      sums[kSquaredError] += error * error;
-      sums[kTruth] += truth;
-      sums[kSquaredTruth] += truth * truth;
-    }
+    for (std::size_t j = 0; j < columns_.size(); ++j)
+      count_errors(quantity_of(z, j, 0), middle_of(y, j), columns_[j].centre, totals.subspan(j * kCounters));
   }
   Metrics finish(std::span<const double> totals) const {
-    double cells = 0;
-    double squares = 0;
-    double errors = 0;
-    double judged = 0;
-    double r2 = 0;
-    for (std::size_t j = 0; j < columns_.size(); ++j) {
-      const auto sums = totals.subspan(j * kCounters);
-      if (sums[kRows] == 0) continue;
-      cells += sums[kRows];
-      squares += sums[kSquaredError];
-      errors += sums[kAbsoluteError];
-      judged += 1;
-      r2 += explained_share(sums);
-    }
-    if (cells == 0) return {};
-    return {{"rmse", std::sqrt(squares / cells)}, {"mae", errors / cells}, {"r2", r2 / judged}};
+    const PooledErrors pooled(totals);
+    Metrics figures;
+    if (pooled.sums[kRows] == 0) return figures;
+    const double mae = pooled.mean(kAbsoluteError);
+    if (!quantiles_)
+      return {{"rmse", std::sqrt(pooled.mean(kSquaredError))}, {"mae", mae}, {"r2", pooled.r2}};
+    if (quantiles_->has_median()) figures.emplace_back("mae", mae);
+    if (each() == 1) return figures;
+    figures.emplace_back("band_coverage", pooled.mean(kWithinBand));
+    figures.emplace_back("band_width", pooled.mean(kBandWidth));
+    return figures;
   }
 
   Sample sample(Random& random) const {
@@ -257,13 +264,13 @@ class Vector {
                                : robust()            ? 40
                                                      : constraint_.cost() + 20.0 * fisher_.mixture().size();
     const std::size_t columns = robust() && grids_.folds() ? grids_.width() : columns_.size();
+    const bool has_mae = !quantiles_ || quantiles_->has_median();
     return {.decode_cost = each_column * static_cast<double>(columns),
-            .linear = !robust() && !constraint_.active() && !uses_fisher_};
+            .linear = !robust() && !constraint_.active() && !uses_fisher_,
+            .headline = has_mae ? "misses by {mae} on average" : "has a mean pinball loss of {loss}"};
   }
 
  private:
-  enum Counter { kRows, kAbsoluteError, kSquaredError, kTruth, kSquaredTruth, kCounters };
-
   struct Column {
     Range range;
     Sketch sketch;      // empty under the squared loss
@@ -271,6 +278,35 @@ class Vector {
   };
 
   bool robust() const { return loss_ != Loss::squared; }
+
+  // The numbers that an output has for each column, and the one that stands for them.
+  std::size_t each() const { return quantiles_ ? quantiles_->size() : 1; }
+  double middle_of(ArrayView output, std::size_t j) const {
+    return output[j * each() + (quantiles_ ? quantiles_->middle() : 0)];
+  }
+
+  // With one column, a row that left it out would have nothing to learn from or to be judged by.
+  Array numbers_in(CellsView target, std::size_t count) const {
+    target.expect(count, "numbers");
+    Array output(std::vector(target.numbers().begin(), target.numbers().end()));
+    for (std::size_t j = 0; j < output.size(); ++j) {
+      const bool gap = columns_.size() > 1 && std::isnan(output[j]) && sdk::is_missing(trim(target.text(j)));
+      if (!gap) output[j] = target.number(j);
+    }
+    return output;
+  }
+
+  void save_with(const std::optional<Quantiles>& quantiles, ByteWriter& state) const {
+    state(columns_.size(), gaps_);
+    for (const Column& column : columns_) {
+      column.range.save(state);
+      column.sketch.save(state);
+    }
+    rows_.save(state);
+    fisher_.mixture().save(state);
+    grids_.save(state);
+    if (quantiles) quantiles->save(state);
+  }
 
   void allow_gaps() {
     if (robust() || uses_fisher_) {
@@ -304,17 +340,11 @@ class Vector {
     return std::inner_product(v.begin(), v.end(), v.begin(), 0.0);
   }
 
-  // R² of one column. If the truth is constant, it is 1 for perfect predictions and otherwise 0.
-  static double explained_share(std::span<const double> sums) {
-    const double variation = sums[kSquaredTruth] - sums[kTruth] * sums[kTruth] / sums[kRows];
-    if (variation > 1e-12 * sums[kSquaredTruth]) return 1 - sums[kSquaredError] / variation;
-    return sums[kSquaredError] == 0 ? 1 : 0;
-  }
-
   sdk::Host host_;
   Loss loss_;
   std::optional<double> given_scale_;
   Grids grids_;
+  std::optional<Quantiles> quantiles_;
   Constraint constraint_;
   bool uses_fisher_;
   std::size_t components_ = 0;

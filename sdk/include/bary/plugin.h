@@ -207,7 +207,12 @@ typedef struct bary_traits {
    * entry of phi, stored where the input holds it. It is "" if they do so already, and NULL if they never do.
    */
   const char* completion;
-  uint64_t reserved[6];
+  /* Since 1.1. How good predictions are, in the task's own units, as the predicate of a sentence. Braces
+   * hold the loss or a metric, and any unit: "is right on {accuracy%} of the examples". A baseline of the
+   * space's own may follow a semicolon: "scores {psnr dB}; interpolation {bicubic_psnr}". It lasts as long as
+   * the space. */
+  const char* headline;
+  uint64_t reserved[5];
 } bary_traits;
 
 struct bary_plugin {
@@ -257,6 +262,16 @@ struct bary_plugin {
 
 #define BARY_ENTRY_NAME "bary_plugin_entry"
 __attribute__((visibility("default"))) const bary_plugin* bary_plugin_entry(void);
+
+/* Since 1.1. For a space that writes other columns than it reads, such as several quantiles of each target.
+ */
+#define BARY_COLUMNS "columns/1"
+typedef struct bary_columns {
+  /* Puts, as item 0, a row with the name of each cell that `write` gives. `targets` has the names of the
+   * target columns, and may be empty. */
+  bary_status (*names)(const bary_space* space, const bary_cells* targets, const bary_cells_sink* names,
+                       bary_error* error);
+} bary_columns;
 
 /* ---- Decoding ---- */
 
@@ -427,11 +442,66 @@ typedef struct bary_runners_up {
 
 /* Describes the outputs y with l(centre, y) <= radius by a few numbers, such as the ends of an arc. */
 #define BARY_BALLS "balls/1"
+/* Since 1.1. The name of a figure that is no bound, but the ball's extent in the targets' unit. */
+#define BARY_BALL_WIDTH "(width)"
 typedef struct bary_balls {
   /* Puts the same names for every centre and radius. */
   bary_status (*bound)(const bary_space* space, const bary_array* centre, double radius,
                        const bary_figure_sink* bounds, bary_error* error);
 } bary_balls;
+
+/* Since 1.1. For outputs that are made of labels, to which the host then gives probabilities. It needs the
+ * embedding table. An output has one place for labels, or several, as a sentence has one for each token. */
+#define BARY_LABELS "labels/1"
+/* What the values of a query are. */
+typedef enum bary_source {
+  BARY_FROM_FOLD = 0,
+  BARY_FROM_SCORES = 1,
+  BARY_FROM_FIELD = 2 /* scores, as the marginals table reads them */
+} bary_source;
+typedef struct bary_labels {
+  /* Whether each place has exactly one label. If not, there is one place, which has any number of them. Known
+   * once the space is created. */
+  int (*exclusive)(const bary_space* space);
+  /* Puts, as item 0, a row with their names. `targets` is as for bary_columns. */
+  bary_status (*names)(const bary_space* space, const bary_cells* targets, const bary_cells_sink* names,
+                       bary_error* error);
+  /* Puts the positions among those names of each output's labels, place by place; -1 for one that is not
+   * among them. Law: if they are exclusive and a table's, a name reads as the output with that label. */
+  bary_status (*list)(const bary_space* space, const bary_array* outputs, size_t count,
+                      const bary_array_sink* positions, bary_error* error);
+  /* Puts for each query a row for each place, with the evidence for each label: from a fold, the weight of
+   * the outputs that have it; from a field, its probability; from scores, one that rises with that, or
+   * -infinity if the label cannot stand there. `shared` is NULL for a fold. */
+  bary_status (*weigh)(const bary_space* space, bary_source source, const double* shared,
+                       const bary_query* queries, size_t count, const bary_array_sink* evidence,
+                       bary_error* error);
+} bary_labels;
+
+/* Since 1.1. For targets that are numbers on a line, each of which the host then gives an interval. */
+#define BARY_QUANTITIES "quantities/1"
+typedef struct bary_quantity {
+  double low, middle, high; /* all the same, unless the output is a range; NaN if it lacks this target */
+  double reach;             /* the error in this target alone that would cost the given loss */
+} bary_quantity;
+typedef struct bary_quantities {
+  size_t (*count)(const bary_space* space); /* one for each target column */
+  bary_status (*measure)(const bary_space* space, const bary_array* output, double loss,
+                         bary_quantity* quantities, bary_error* error);
+} bary_quantities;
+
+/* Since 1.1. For a decoder of folds that learns from its own errors on held-out examples, as where a quantile
+ * at 0.1 proves to have 0.13 of the truths below it. It needs the embedding table. */
+#define BARY_CORRECTION "correction/1"
+typedef struct bary_correction {
+  size_t (*counters)(const bary_space* space);
+  /* Adds one example to totals[counters]. The totals of spaces that have observed different folds add up. */
+  bary_status (*count)(const bary_space* space, const double* folded, const bary_array* truth, double weight,
+                       double* totals, bary_error* error);
+  /* Puts the state of this space with its decoder corrected, as `save` would. It embeds as before. */
+  bary_status (*correct)(const bary_space* space, const double* totals, const bary_bytes_sink* state,
+                         bary_error* error);
+} bary_correction;
 
 /* ---- Judging ---- */
 
@@ -478,7 +548,8 @@ typedef struct bary_samples {
 /* Every table of this version, for the initialiser of an array. */
 #define BARY_CAPABILITIES                                                                              \
   BARY_WEIGHTED, BARY_EMBEDDING, BARY_PARTS, BARY_SCORES, BARY_MARGINALS, BARY_RUNNERS_UP, BARY_BALLS, \
-      BARY_METRICS, BARY_DRAWING, BARY_SAMPLES, BARY_CUTS
+      BARY_METRICS, BARY_DRAWING, BARY_SAMPLES, BARY_CUTS, BARY_COLUMNS, BARY_LABELS, BARY_QUANTITIES, \
+      BARY_CORRECTION
 
 #ifdef __cplusplus
 }

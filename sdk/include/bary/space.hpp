@@ -34,6 +34,16 @@
 //   Runners-up   std::size_t listed_outputs() const;   // how many there are, or 0 if they are too many;
 //                                                      // decoders then give Query::wanted() outputs
 //   Balls        Metrics ball(ArrayView centre, double radius) const;
+//   Columns      Cells predicted_columns(CellsView target_names) const;  // if `write` gives other ones
+//   Labels       bool labels_are_exclusive() const;    Cells label_names(CellsView target_names) const;
+//                Array labels_of(ArrayView output) const;  // their positions
+//                Array label_evidence(const sdk::Query&, EvidenceSource, std::span<const double> shared)
+//                const;
+//   Quantities   std::size_t quantities() const;
+//                Quantity quantity_of(ArrayView output, std::size_t target, double loss) const;
+//   Correction   bool corrects() const;                std::size_t correction_counters() const;
+//                void count_held_out(const Folded&, ArrayView y, double weight, std::span<double> totals)
+//                const; void save_corrected(std::span<const double> totals, ByteWriter&) const;
 //   Metrics      std::size_t counters() const;
 //                void count(ArrayView z, ArrayView y, std::span<double> totals) const;
 //                Metrics finish(std::span<const double> totals) const;
@@ -45,7 +55,8 @@
 // first argument. Either `decode` may take a `const sdk::Query&` as its last, to see the input and pull its
 // own values. sdk::Instance::open gives a constructor another space to work with. Const methods are called
 // from several threads at once. Any method but `layout`, `widths`, `counters`, `traits`, `draws`,
-// `listed_outputs` and `decodes_weights` may throw.
+// `listed_outputs`, `decodes_weights`, `labels_are_exclusive`, `quantities`, `corrects` and
+// `correction_counters` may throw.
 #pragma once
 
 #include <array>

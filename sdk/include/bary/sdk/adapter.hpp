@@ -1,6 +1,7 @@
 // Turns a C++ class into a descriptor. Authors include <bary/space.hpp>, which explains the class.
 #pragma once
 
+#include <bary/sdk/answer_tables.hpp>
 #include <bary/sdk/bytes.hpp>
 #include <bary/sdk/tables.hpp>
 
@@ -94,6 +95,7 @@ struct Basics {
             traits.one_part,
             traits.exact_targets,
             traits.completion,
+            traits.headline,
             {}};
   }
 };
@@ -136,6 +138,18 @@ const void* capability(const bary_plugin* /*plugin*/, [[maybe_unused]] const bar
   }
   if constexpr (Bounds<S>) {
     if (name == BARY_BALLS) return offer<S, BallsTable>(space);
+  }
+  if constexpr (NamesColumns<S>) {
+    if (name == BARY_COLUMNS) return offer<S, ColumnsTable>(space);
+  }
+  if constexpr (HasLabels<S>) {
+    if (name == BARY_LABELS) return offer<S, LabelsTable>(space);
+  }
+  if constexpr (HasQuantities<S>) {
+    if (name == BARY_QUANTITIES) return offer<S, QuantitiesTable>(space);
+  }
+  if constexpr (Corrects<S>) {
+    if (name == BARY_CORRECTION) return offer<S, CorrectionTable>(space);
   }
   if constexpr (Draws<S>) {
     if (name == BARY_DRAWING) return offer<S, DrawingTable>(space);

@@ -152,6 +152,15 @@ class Grid {
     return root_between(z, slope_at(z) < 0 ? z + reach : z - reach, slope_at).value_or(z);
   }
 
+  // On a line. The weight of a node stands for values up to half way to its neighbours, unless it is an atom.
+  // This is the value that has that share of them below it.
+  double spread(std::size_t node, double share) const {
+    if (exact_ || sizes_.size() < 2 || atoms_.contains(node)) return nodes_[node];
+    const bool below = share < 0.5;
+    if (node == (below ? 0 : sizes_.size())) return nodes_[node];
+    return nodes_[node] + (share - 0.5) * std::min(width_of(below ? node - 1 : node), reach_of(node));
+  }
+
  private:
   bool is_circle() const { return options_.period > 0; }
   std::size_t place_columns() const { return is_circle() ? 2 : 1; }

@@ -132,7 +132,7 @@ class Instance {
     if (plugin_->traits != nullptr) plugin_->traits(space_.get(), &raw);
     return {
         raw.scale,   raw.decode_cost,   raw.ragged != 0,        raw.linear != 0, static_cast<Form>(raw.form),
-        raw.learner, raw.one_part != 0, raw.exact_targets != 0, raw.completion};
+        raw.learner, raw.one_part != 0, raw.exact_targets != 0, raw.completion,  raw.headline};
   }
 
   std::vector<Array> read(std::span<const Cells> inputs, std::span<const Cells> targets) const {
@@ -311,9 +311,9 @@ class Instance {
     });
   }
 
-  // decode(slice, queries, count, sink, error) calls a decoder.
-  template <class Decode>
-  std::vector<Decoded> decode_with(const Queries& queries, Decode decode) const {
+  // work(call, slice, its queries) for slices of a batch.
+  template <class Work>
+  void ask(const Queries& queries, Work work) const {
     struct Source {
       const Queries* queries;
       std::size_t index;
@@ -323,9 +323,7 @@ class Instance {
       const auto& source = *static_cast<const Source*>(context);
       return source.call->attempt([&] { source.queries->pull(source.index, {parts, count}, values); });
     };
-    const std::size_t wanted = queries.wanted > 1 && has_runners_up() ? queries.wanted : 1;
-    std::vector<Decoded> results(queries.count);
-    std::vector<std::size_t> answers(queries.count);
+    const std::size_t wanted = wanted_of(queries);
     spread(queries.count, [&](Call& call, Slice slice) {
       const auto inputs = slice.of(queries.inputs);
       std::vector<Source> sources(slice.count);
@@ -334,25 +332,40 @@ class Instance {
         sources[i] = {&queries, slice.first + i, &call};
         raw[i] = {inputs[i], queries.width, wanted, &sources[i], pull};
       }
+      return work(call, slice, raw.data());
+    });
+  }
+
+  // decode(slice, queries, count, sink, error) calls a decoder.
+  template <class Decode>
+  std::vector<Decoded> decode_with(const Queries& queries, Decode decode) const {
+    const std::size_t wanted = wanted_of(queries);
+    std::vector<Decoded> results(queries.count);
+    std::vector<std::size_t> answers(queries.count);
+    ask(queries, [&](Call& call, Slice slice, const bary_query* raw) {
       const auto sink = call.collect<bary_decoded_sink, bary_decoded>(
           slice, [&](std::size_t i, const bary_decoded& result) {
             if (++answers[i] > wanted) throw plugin_fault(*plugin_, "gave more outputs than were wanted");
             (answers[i] == 1 ? results[i] : results[i].runners_up.emplace_back()) = checked(*plugin_, result);
           });
-      return decode(slice, raw.data(), slice.count, &sink, call.error());
+      return decode(slice, raw, slice.count, &sink, call.error());
     });
     return results;
   }
 
  private:
-  // ask(sink, error) calls a routine that puts figures.
-  template <class Ask>
-  Metrics figures_from(Ask ask) const {
+  std::size_t wanted_of(const Queries& queries) const {
+    return queries.wanted > 1 && has_runners_up() ? queries.wanted : 1;
+  }
+
+  // routine(sink, error) puts figures.
+  template <class Routine>
+  Metrics figures_from(Routine routine) const {
     Metrics figures;
     once([&](Call& call) {
       const auto sink = call.sink<bary_figure_sink>(
           [&](const char* figure, double value) { figures.emplace_back(figure, value); });
-      return ask(&sink, call.error());
+      return routine(&sink, call.error());
     });
     return figures;
   }

@@ -55,6 +55,13 @@ class Labels {
     }
   }
 
+  // Their names, in one row.
+  Cells cells() const {
+    Cells row;
+    for (const std::string& name : names_) row.add(name);
+    return row;
+  }
+
   // By value if all are numbers, and otherwise by their bytes.
   static Labels sorted(const std::set<std::string>& distinct) {
     std::vector<std::string> names(distinct.begin(), distinct.end());

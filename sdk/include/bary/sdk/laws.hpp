@@ -4,6 +4,7 @@
 //     for (const auto& broken : bary::sdk::check_laws(create)) std::cerr << broken.law << broken.detail;
 #pragma once
 
+#include <bary/sdk/laws/answers.hpp>
 #include <bary/sdk/laws/basics.hpp>
 #include <bary/sdk/laws/parts.hpp>
 #include <bary/sdk/laws/scores.hpp>
@@ -42,6 +43,11 @@ inline std::vector<Law> laws_of(const Instance& space) {
   add(space.counters() > 0, {"counts add up", counts_add_up});
   add(space.draws(), {"drawings are finite", drawings_are_finite});
   add(space.find<bary_balls>(BARY_BALLS) != nullptr, {"balls keep their names", balls_keep_their_names});
+  add(space.find<bary_columns>(BARY_COLUMNS) != nullptr,
+      {"columns name every cell", columns_name_every_cell});
+  add(weighs && has_labels(space), {"evidence finds the labels", evidence_finds_the_labels});
+  add(weighs && has_exclusive_labels(space), {"names read as their labels", names_read_as_their_labels});
+  add(has_quantities(space), {"quantities are in order", quantities_are_in_order});
   return found;
 }
 

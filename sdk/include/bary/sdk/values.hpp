@@ -257,7 +257,12 @@ struct Traits {
   bool one_part = false;
   bool exact_targets = false;
   const char* completion = nullptr;
+  const char* headline = nullptr;
 };
+
+// See bary_labels and bary_quantities.
+enum class EvidenceSource { fold = BARY_FROM_FOLD, scores = BARY_FROM_SCORES, field = BARY_FROM_FIELD };
+using Quantity = bary_quantity;
 
 using Metrics = std::vector<std::pair<std::string, double>>;
 

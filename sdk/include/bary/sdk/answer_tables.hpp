@@ -1,0 +1,95 @@
+// As tables.hpp, for the capabilities that shape an answer: its columns, labels, quantities and correction.
+#pragma once
+
+#include <bary/sdk/bytes.hpp>
+#include <bary/sdk/tables.hpp>
+
+namespace bary::sdk::detail {
+
+// clang-format off
+template <class S>
+concept NamesColumns = requires { &S::predicted_columns; };
+template <class S>
+concept HasLabels = requires { &S::label_evidence; };
+template <class S>
+concept HasQuantities = requires { &S::quantity_of; };
+template <class S>
+concept Corrects = requires { &S::save_corrected; };
+// clang-format on
+
+template <class S>
+struct ColumnsTable {
+  static bary_status names(const bary_space* space, const bary_cells* targets, const bary_cells_sink* names,
+                           bary_error* error) {
+    return guard(error, [&] { put_cells(names, 0, self<S>(space).predicted_columns(CellsView(*targets))); });
+  }
+  static constexpr bary_columns kTable{names};
+};
+
+template <class S>
+struct LabelsTable {
+  static int exclusive(const bary_space* space) { return self<S>(space).labels_are_exclusive() ? 1 : 0; }
+  static bary_status names(const bary_space* space, const bary_cells* targets, const bary_cells_sink* names,
+                           bary_error* error) {
+    return guard(error, [&] { put_cells(names, 0, self<S>(space).label_names(CellsView(*targets))); });
+  }
+  static bary_status list(const bary_space* space, const bary_array* outputs, std::size_t count,
+                          const bary_array_sink* positions, bary_error* error) {
+    return guard_each(count, error,
+                      [&](std::size_t i) { put_array(positions, i, self<S>(space).labels_of(outputs[i])); });
+  }
+  static bary_status weigh(const bary_space* handle, bary_source source, const double* shared,
+                           const bary_query* queries, std::size_t count, const bary_array_sink* evidence,
+                           bary_error* error) {
+    const S& space = self<S>(handle);
+    std::span<const double> shared_scores;
+    if constexpr (Searches<S>) {
+      if (shared != nullptr)
+        shared_scores = {shared, ScoresTable<S>::widths_of(space).value_or(Widths()).shared};
+    }
+    return guard_each(count, error, [&](std::size_t i) {
+      put_array(evidence, i,
+                space.label_evidence(Query(queries[i]), static_cast<EvidenceSource>(source), shared_scores));
+    });
+  }
+  static constexpr bary_labels kTable{exclusive, names, list, weigh};
+};
+
+template <class S>
+struct QuantitiesTable {
+  static std::size_t count(const bary_space* space) { return self<S>(space).quantities(); }
+  static bary_status measure(const bary_space* space, const bary_array* output, double loss,
+                             bary_quantity* quantities, bary_error* error) {
+    return guard(error, [&] {
+      for (std::size_t j = 0; j < count(space); ++j)
+        quantities[j] = self<S>(space).quantity_of(*output, j, loss);
+    });
+  }
+  static constexpr bary_quantities kTable{count, measure};
+};
+
+template <class S>
+struct CorrectionTable {
+  static bool offered(const S& space) { return space.corrects(); }
+  static std::size_t counters(const bary_space* space) { return self<S>(space).correction_counters(); }
+  static bary_status count(const bary_space* handle, const double* folded, const bary_array* truth,
+                           double weight, double* totals, bary_error* error) {
+    const S& space = self<S>(handle);
+    return guard(error, [&] {
+      const std::size_t width = EmbeddingTable<S>::layout_of(space).value_or(Layout()).folded_width();
+      space.count_held_out(Folded({folded, width}), *truth, weight, std::span(totals, counters(handle)));
+    });
+  }
+  static bary_status correct(const bary_space* space, const double* totals, const bary_bytes_sink* state,
+                             bary_error* error) {
+    return guard(error, [&] {
+      ByteWriter writer;
+      self<S>(space).save_corrected(std::span(totals, counters(space)), writer);
+      const std::string bytes = writer.take();
+      put(state, bytes.data(), bytes.size());
+    });
+  }
+  static constexpr bary_correction kTable{counters, count, correct};
+};
+
+}  // namespace bary::sdk::detail
