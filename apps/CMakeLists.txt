@@ -12,7 +12,7 @@ foreach(file IN LISTS files)
 endforeach()
 file(CONFIGURE OUTPUT generated/template.hpp @ONLY CONTENT "inline constexpr std::array kTemplate{\n@entries@};\n")
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp page/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(bary_cli ${sources})
 add_executable(bary::cli ALIAS bary_cli)
 bary_unite(bary_cli)

@@ -7,6 +7,7 @@ find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
@@ -47,9 +48,12 @@ bary_add_library(io io)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB PkgConfig::Utf8proc
                       JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
 
+bary_add_library(report report)
+target_link_libraries(bary_report PUBLIC bary::io bary::select PRIVATE fmt::fmt)
+
 add_library(bary_bary INTERFACE)
 add_library(bary::bary ALIAS bary_bary)
-target_link_libraries(bary_bary INTERFACE bary::io bary::select)
+target_link_libraries(bary_bary INTERFACE bary::report)
 
 find_library(DNNL_LIBRARY dnnl)
 find_path(DNNL_INCLUDE_DIR dnnl.hpp)

@@ -8,6 +8,8 @@
 #include <bary/io/stream.hpp>
 #include <bary/loader/registry.hpp>
 #include <bary/model/file.hpp>
+#include <bary/report/report.hpp>
 #include <bary/select/assess.hpp>
+#include <bary/select/scorecard.hpp>
 #include <bary/select/streaming.hpp>
 #include <bary/select/train.hpp>

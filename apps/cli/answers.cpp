@@ -12,7 +12,8 @@ Questions questions_of(const Arguments& arguments) {
     if (given > kMost) throw arguments.bad_value(name, concat(kMost, " at most"));
     return given;
   };
-  return {arguments.has("risk"), arguments.number("coverage"), count("top"), count("explain")};
+  return {arguments.has("risk"), arguments.number("coverage"),   count("top"),
+          count("explain"),      arguments.has("probabilities"), arguments.number("abstain")};
 }
 
 std::string escape_bars(std::string_view text) {
@@ -25,16 +26,19 @@ std::string escape_bars(std::string_view text) {
 
 OptionGroup confidence_options() {
   return {
-      "Confidence (each adds columns)",
-      {{"risk", "", "the loss to expect of each prediction"},
+      "Confidence",
+      {{"probabilities", "", "of each class or label; of a sequence, of each token's tag"},
+       {"risk", "", "the loss to expect of each prediction"},
+       {"abstain", "SHARE", "leave about this share of the predictions empty: the least sure"},
        {"coverage", "P",
-        "a radius or a set that holds the truth with this probability; needs train --calibrate"},
+        "an interval, a radius or a set that holds the truth with this probability; needs train --calibrate"},
        {"top", "K", "the K best outputs, with their scores"},
        {"explain", "K", "the K training examples that weigh most, and whether the query is far from all"}}};
 }
 
 Answers::Answers(const Context& context, const Model& model)
     : space_(model.space()),
+      target_names_(model.record().target_names),
       formulas_(context.formulas()),
       questions_(questions_of(context.arguments)),
       assessor_(model, questions_, context.monitor) {}
@@ -55,17 +59,42 @@ void Answers::add_top(std::span<const Cells> input, std::span<const Decoded> top
   row.emplace_back("verdict", name_of(verdict));
 }
 
-Answers::Row Answers::row_of(std::span<const Cells> input, const Assessment& assessment) const {
-  Row row;
-  if (questions_.risk) row.emplace_back("expected_loss", spell(assessment.expected_loss));
+void Answers::add_probabilities(const Assessment& assessment, Row& row) const {
+  constexpr int kDigits = 9;  // so that they still sum to 1
+  if (sdk::has_parts(space_) && sdk::has_exclusive_labels(space_)) {
+    std::vector<std::string> tokens;
+    for (const double probability : assessor_.confidences(assessment))
+      tokens.push_back(spell(probability, 6));
+    row.emplace_back("probability", join(tokens, " "));
+    return;
+  }
+  const auto labels = assessor_.labels();
+  for (std::size_t k = 0; k < labels.size(); ++k)
+    row.emplace_back("p_" + labels[k], spell(assessment.probabilities[k], kDigits));
+}
+
+void Answers::add_coverage(std::span<const Cells> input, const Assessment& assessment, Row& row) const {
   if (!assessment.set.empty()) {
     std::vector<std::string> members;
     for (const Array& output : assessment.set) members.push_back(escape_bars(spell_output(input, output)));
     row.emplace_back("set", join(members, "|"));
-  } else if (questions_.coverage) {
-    row.emplace_back("radius", spell(assessment.radius));
-    for (const auto& [name, value] : assessment.bounds) row.emplace_back(name, spell(value));
+    return;
   }
+  row.emplace_back("radius", spell(assessment.radius));
+  for (const auto& [name, value] : assessment.bounds) row.emplace_back(name, spell(value));
+  const auto& intervals = assessment.intervals;
+  for (std::size_t j = 0; j < intervals.size(); ++j) {
+    const std::string prefix = intervals.size() == 1 ? "" : name_of_target(target_names_, j) + "_";
+    row.emplace_back(prefix + "lower", spell(intervals[j].lower));
+    row.emplace_back(prefix + "upper", spell(intervals[j].upper));
+  }
+}
+
+Answers::Row Answers::row_of(std::span<const Cells> input, const Assessment& assessment) const {
+  Row row;
+  if (questions_.probabilities) add_probabilities(assessment, row);
+  if (questions_.risk) row.emplace_back("expected_loss", spell(assessment.expected_loss));
+  if (questions_.coverage) add_coverage(input, assessment, row);
   if (questions_.top > 0) add_top(input, assessment.top, row);
   const auto& [reasons, far] = assessment.explanation;
   for (std::size_t k = 0; k < questions_.explain; ++k) {
@@ -77,7 +106,7 @@ Answers::Row Answers::row_of(std::span<const Cells> input, const Assessment& ass
 }
 
 std::string Answers::format(io::Examples examples, std::span<const Assessment> assessed,
-                            const std::vector<Cells>& predictions) const {
+                            std::vector<Cells> predictions) const {
   const Dataset& data = examples.data;
   const bool table = data.inputs.empty();
   if (!table) {
@@ -85,7 +114,6 @@ std::string Answers::format(io::Examples examples, std::span<const Assessment> a
     examples.schema.target_names = {"prediction"};
     examples.kept_names.clear();
   }
-  std::vector<Cells> firsts;
   std::vector<Cells> rests(assessed.size());
   std::vector<std::string> names;
   for (std::size_t i = 0; i < assessed.size(); ++i) {
@@ -99,11 +127,12 @@ std::string Answers::format(io::Examples examples, std::span<const Assessment> a
       if (i == 0) names.push_back(name);
       rests[i].add(cell, kNaN);
     }
-    if (!table) firsts.push_back({join(io::texts_of(predictions[i]), " ")});
+    if (!table) predictions[i] = {join(io::texts_of(predictions[i]), " ")};
+    if (assessed[i].abstains) predictions[i] = Cells(Array::filled(predictions[i].shape(), kNaN));
   }
   examples.kept_names = std::move(names);
   examples.kept = std::move(rests);
-  return io::format_predictions(examples, table ? predictions : firsts, formulas_);
+  return io::format_predictions(examples, predictions, formulas_);
 }
 
 }  // namespace bary::cli

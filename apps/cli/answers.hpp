@@ -1,4 +1,4 @@
-// The columns that --risk, --coverage, --top and --explain add to the predictions.
+// The columns that the options of confidence add to the predictions.
 #pragma once
 
 #include <bary/select/assess.hpp>
@@ -17,18 +17,21 @@ class Answers {
   std::vector<Assessment> assess(const Dataset& data) const { return assessor_.assess(data); }
 
   // CSV with a row for each example. The rows of a table keep their columns; any other example is named by
-  // its place, and its prediction takes one cell.
+  // its place, and its prediction takes one cell. Where the model abstains, the prediction is empty.
   std::string format(io::Examples examples, std::span<const Assessment> assessed,
-                     const std::vector<Cells>& predictions) const;
+                     std::vector<Cells> predictions) const;
 
  private:
   using Row = std::vector<std::pair<std::string, std::string>>;  // names and cells
 
   std::string spell_output(std::span<const Cells> input, const Array& output) const;
+  void add_probabilities(const Assessment& assessment, Row& row) const;
+  void add_coverage(std::span<const Cells> input, const Assessment& assessment, Row& row) const;
   void add_top(std::span<const Cells> input, std::span<const Decoded> top, Row& row) const;
   Row row_of(std::span<const Cells> input, const Assessment& assessment) const;
 
   const Space& space_;
+  std::vector<std::string> target_names_;
   io::Formulas formulas_;
   Questions questions_;
   Assessor assessor_;

@@ -4,11 +4,10 @@
 #include <bary/io/formats/table_reader.hpp>
 #include <bary/io/forms/forms.hpp>
 #include <bary/io/stream.hpp>
-#include <bary/model/examination.hpp>
 #include <bary/model/file.hpp>
+#include <bary/report/report.hpp>
 #include <bary/sdk/bound.hpp>
 
-#include "../page/page.hpp"
 #include "answers.hpp"
 #include "commands.hpp"
 #include "console.hpp"
@@ -50,10 +49,12 @@ struct PredictionWriter {
     return data.blame([&] { return model.space().write(data.inputs, outputs); });
   }
 
-  std::string text_of(const io::Examples& piece) {
+  std::string text_of(io::Examples piece) {
+    if (piece.data.inputs.empty())
+      piece.schema.target_names = sdk::predicted_columns(model.space(), piece.schema.target_names);
     std::vector<Assessment> assessed;
     const auto predictions = predict(piece, assessed, context.monitor);
-    if (answers.asked()) return answers.format(piece, assessed, predictions);
+    if (answers.asked()) return answers.format(std::move(piece), assessed, predictions);
     return io::format_predictions(piece, predictions, context.formulas());
   }
 
@@ -62,6 +63,7 @@ struct PredictionWriter {
     const io::Schema schema = io::schema_of(model);
     const auto inputs = form.list_files(context.arguments.operands().front());
     const auto paths = picture_destinations(context, inputs, schema.picture.extension);
+    std::vector<std::filesystem::path> written;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       context.monitor.progress("predicting", i, inputs.size());
       io::Examples one = io::read_examples(inputs[i], schema, false, context.read_options());
@@ -69,12 +71,17 @@ struct PredictionWriter {
       one.predicted_columns = nullptr;
       std::vector<Assessment> assessed;
       const auto predictions = predict(one, assessed, context.monitor.muted());
-      replace_file(paths[i], form.encode(predictions[0], schema, paths[i]));
+      const bool abstains = answers.asked() && assessed[0].abstains;
+      if (!abstains) {
+        replace_file(paths[i], form.encode(predictions[0], schema, paths[i]));
+        written.push_back(paths[i]);
+      }
       if (answers.asked()) print(answers.format(std::move(one), assessed, {Cells{paths[i].string()}}));
     }
     context.monitor.progress("predicting", 1, 1);
-    context.monitor.note(concat("wrote ", paths[0].string(),
-                                paths.size() > 1 ? concat(" and ", paths.size() - 1, " more") : ""));
+    if (written.empty()) return;
+    context.monitor.note(concat("wrote ", written[0].string(),
+                                written.size() > 1 ? concat(" and ", written.size() - 1, " more") : ""));
   }
 };
 
@@ -105,29 +112,30 @@ void run_predict(const Context& context) {
 }
 
 void run_eval(const Context& context) {
+  const Arguments& arguments = context.arguments;
   const Model model = open_model(context);
   Drawings drawings(context, model.space());
-  const std::string path = context.arguments.text("report");
-  if (!path.empty()) require_output(context, "report", path);
-  page::Findings findings(model);
-  Examination examination(model.space(), context.arguments.has("balance"));
-  for_each_piece(model, context, true, [&](const io::Examples& piece) {
-    const Dataset& data = piece.data;
-    const auto truths = read_outputs(model.space(), data);
-    auto decoded = model.decode(data, context.monitor);
-    if (!path.empty()) data.blame([&] { findings.add(data, decoded, truths); });
-    const auto outputs = outputs_of(std::move(decoded));
-    drawings.add(piece, outputs);
-    examination.add(data, outputs, truths);
-  });
-  const Evaluation evaluation = examination.finish();
-  if (!path.empty()) {
-    const std::string title =
-        concat(context.arguments.text("model"), " on ", context.arguments.operands().front());
-    replace_file(path, page::write(title, evaluation, summary_of(model.record()), findings));
-    context.monitor.note("wrote " + path);
+  const Scoring scoring{arguments.number("coverage"), arguments.number("abstain"), arguments.has("balance")};
+  const auto add_all_to = [&](auto& judge) {
+    for_each_piece(model, context, true,
+                   [&](const io::Examples& piece) { drawings.add(piece, judge.add(piece.data)); });
+  };
+  const std::string path = arguments.text("report");
+  if (path.empty()) {
+    Scorecard card(model, scoring, context.monitor);
+    add_all_to(card);
+    return print(report(card.finish(), arguments.has("json")));
   }
-  print(report(evaluation, context.arguments.has("json")));
+  require_output(context, "report", path);
+  Report findings(model,
+                  {.title = concat(arguments.text("model"), " on ", arguments.operands().front()),
+                   .scoring = scoring,
+                   .baseline = concat("the column “", context.read_options().baseline, "”")},
+                  context.monitor);
+  add_all_to(findings);
+  replace_file(path, findings.page());
+  context.monitor.note("wrote " + path);
+  print(report(findings.scores(), arguments.has("json")));
 }
 
 void run_decode(const Context& context) {

@@ -76,6 +76,9 @@ std::optional<std::vector<std::size_t>> lines_to_skip(const Arguments& arguments
 Option device_option() { return {"device", "NAME", "cpu or cuda"}; }
 Option weight_option() { return {"weight", "COL", "how many times each row counts; not an input"}; }
 Option network_option() { return {"encoder", "DIR", "the folder of the model's network; repeatable", true}; }
+Option baseline_option() {
+  return {"baseline", "COLS", "compare with these predictions, such as the last observation", true};
+}
 Option balance_option() { return {"balance", "", "weigh the classes equally"}; }
 
 OptionGroup general_options() {
@@ -149,7 +152,10 @@ OptionGroup learning_options() {
        {"solver", "NAME", "auto, direct for a factor, or cg for conjugate gradients"},
        {"memory", "SIZE", "that training may take, as 4G; a larger table is streamed"},
        device_option(),
-       {"split", "NAME", "how rows are held out: auto, random or blocks"},
+       {"split", "NAME", "how rows are held out: auto, random, blocks, or forward in time"},
+       {"half-life", "ROWS", "a row weighs half as much for each so many that are newer"},
+       {"time", "COL|rows", "what orders the rows in time; by default their dates, or else the file"},
+       baseline_option(),
        {"split-by", "COL", "hold out together the rows that share this column's value"},
        {"validation", "DATA", "tune on this file instead of held-out rows"},
        {"validation-outputs", "PATH", "its targets, if they are in a second file"},
@@ -219,7 +225,8 @@ io::ReadOptions Context::read_options() const {
       .pictures = columns("pictures"),
       .encoders = arguments.all("encoder"),
       .encoder_options = arguments.pairs("encoder-set"),
-      .registry = &registry};
+      .registry = &registry,
+      .baseline = columns("baseline")};
 }
 
 io::Formulas Context::formulas() const {
@@ -264,6 +271,10 @@ TrainOptions Context::train_options() const {
   }
   take(options.split, arguments.choice<Split>("split", kSplitNames));
   take(options.time_limit, arguments.number("time-limit"));
+  options.time = arguments.text("time");
+  options.half_life = arguments.number("half-life");
+  if (options.half_life && !(*options.half_life > 0))
+    throw arguments.bad_value("half-life", "a number of rows above 0");
 
   options.calibrate = arguments.number("calibrate");
   if (options.calibrate && !(*options.calibrate > 0 && *options.calibrate < 1))

@@ -12,6 +12,7 @@ namespace bary::cli {
 Option device_option();
 Option weight_option();
 Option balance_option();
+Option baseline_option();
 Option network_option();
 OptionGroup general_options();
 OptionGroup space_options();

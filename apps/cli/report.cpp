@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <bary/io/attachment.hpp>
-#include <bary/model/file.hpp>
+#include <bary/report/summary.hpp>
 
 #include "printable.hpp"
 
@@ -42,24 +41,94 @@ Lines to_lines(const Evaluation& evaluation) {
   return lines;
 }
 
+void add_labels(const LabelScores& scores, Json& json) {
+  constexpr std::size_t kLargestMatrix = 2000;
+  Json& labels = json["labels"] = Json::array();
+  for (const LabelScore& one : scores.labels) {
+    labels.push_back({{"label", one.label},
+                      {"support", one.support},
+                      {"precision", one.precision},
+                      {"recall", one.recall},
+                      {"roc_auc", one.roc_auc},
+                      {"average_precision", one.average_precision}});
+  }
+  const std::vector<std::size_t> used = scores.confused_labels();
+  if (used.empty() || used.size() > kLargestMatrix) return;
+  Json& confusion = json["confusion"];
+  for (const std::size_t truth : used) confusion["labels"].push_back(scores.name_of(truth));
+  for (const std::size_t truth : used) {
+    Json& row = confusion["matrix"].emplace_back();
+    for (const std::size_t predicted : used) {
+      const double count = scores.confused(truth, predicted);
+      row.push_back(count == std::floor(count) && count < 0x1p53 ? Json(static_cast<std::size_t>(count))
+                                                                 : Json(count));
+    }
+  }
+}
+
+Lines label_lines(const LabelScores& scores) {
+  constexpr std::size_t kListed = 200;
+  const auto figure = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.4f}", value); };
+  Lines lines{{"label", "support", "precision", "recall", "roc_auc", "average_precision"}};
+  std::size_t more = 0;
+  for (const LabelScore& one : scores.labels) {
+    if (one.support == 0 && one.predicted == 0) continue;
+    if (lines.size() > kListed) {
+      ++more;
+      continue;
+    }
+    lines.push_back({one.label, concat(one.support), figure(one.precision), figure(one.recall),
+                     figure(one.roc_auc), figure(one.average_precision)});
+  }
+  if (more > 0) lines.push_back({"", concat("and ", more, " more, which --json lists")});
+  return lines;
+}
+
+// The matrix, if a terminal has room for it.
+Lines confusion_lines(const LabelScores& scores) {
+  constexpr std::size_t kLargestMatrix = 20;
+  const std::vector<std::size_t> used = scores.confused_labels();
+  if (used.size() > kLargestMatrix) {
+    Lines lines{{"commonest confusions: true", "predicted", "times"}};
+    for (const auto& [truth, predicted] : scores.commonest_confusions(10))
+      lines.push_back(
+          {scores.name_of(truth), scores.name_of(predicted), concat(scores.confused(truth, predicted))});
+    return lines;
+  }
+  Lines lines{{"confusion: true \\ predicted"}};
+  for (const std::size_t truth : used) {
+    lines.front().push_back(scores.name_of(truth));
+    lines.push_back({scores.name_of(truth)});
+    for (const std::size_t predicted : used)
+      lines.back().push_back(concat(scores.confused(truth, predicted)));
+  }
+  return lines;
+}
+
+Json to_json(const Period& period) {
+  Json json{{"from", period.from}, {"to", period.to}, {"examples", period.examples}, {"loss", period.loss}};
+  if (period.baseline) json["baseline_loss"] = period.baseline->loss;
+  return json;
+}
+
+Lines period_lines(std::span<const Period> periods) {
+  const bool has_baseline =
+      std::ranges::any_of(periods, [](const Period& period) { return period.baseline.has_value(); });
+  Lines lines{{"period", "from", "to", "examples", "loss"}};
+  if (has_baseline) lines.front().emplace_back("baseline_loss");
+  for (const Period& period : periods) {
+    lines.push_back(
+        {concat(lines.size()), period.from, period.to, concat(period.examples), spell(period.loss, 4)});
+    if (has_baseline) lines.back().push_back(period.baseline ? spell(period.baseline->loss, 4) : "-");
+  }
+  return lines;
+}
+
 // A learner's fact is text, which stands for a number, a truth value or nothing.
 Json to_json(const std::string& fact) {
   const Json parsed = Json::parse(fact, nullptr, false);
   if (fact.empty() || fact == "inf" || fact == "nan") return nullptr;
   return parsed.is_number() || parsed.is_boolean() ? parsed : Json(fact);
-}
-
-// As "body: text, network minilm".
-std::vector<std::string> encoders_of(const ModelRecord& record) {
-  std::vector<std::string> columns;
-  const io::Schema schema = io::attached_schema(record).value_or(io::Schema());
-  for (const io::Column& column : schema.features) {
-    std::vector<std::string> names;
-    for (const auto& saved : column.encoders)
-      names.emplace_back(trim(concat(saved->record().name, " ", saved->record().folder)));
-    if (!names.empty()) columns.push_back(concat(schema.name_of(column), ": ", join(names, ", ")));
-  }
-  return columns;
 }
 
 Json to_json(const ModelRecord& record) {
@@ -94,6 +163,7 @@ Json to_json(const ModelRecord& record) {
   if (const auto& estimate = record.estimate) {
     json["expected_loss"] = estimate->loss;
     json["constant_loss"] = estimate->constant_loss;
+    if (estimate->baseline) json["baseline_loss"] = estimate->baseline->loss;
     json["held_out"] = estimate->method;
     for (const auto& [name, share, loss, note] : estimate->members)
       json["members"].push_back({{"name", name}, {"share", share}, {"loss", loss}, {"note", note}});
@@ -102,29 +172,6 @@ Json to_json(const ModelRecord& record) {
   }
   if (record.calibration) json["calibration_examples"] = record.calibration->misfits.size();
   return json;
-}
-
-std::string describe_held_rows(const ModelRecord& record) {
-  const std::size_t held = record.held_rows().size();
-  if (held == 0) return "no training rows";
-  return concat(held, " of the ", std::max(record.parts, record.examples), " training rows",
-                record.link == Link::weights ? ", and their outputs" : "");
-}
-
-std::string describe_estimate(const Estimate& estimate) {
-  const double constant = estimate.constant_loss;
-  return concat(spell(estimate.loss, 4),
-                std::isnan(constant) ? "" : concat(" (best constant prediction ", spell(constant, 4), ")"),
-                ", by ", estimate.method);
-}
-
-// As "trees: kept, with a share of 0.4; its held-out loss alone is 0.13".
-std::string describe_member(const MemberResult& member) {
-  std::string fate = member.note.empty() ? "not kept" : member.note;
-  if (member.share > 0) fate = member.share < 1 ? concat("kept, with a share of ", member.share) : "kept";
-  const std::string loss =
-      std::isnan(member.loss) ? "" : "; its held-out loss alone is " + spell(member.loss, 4);
-  return concat(member.name, ": ", fate, loss);
 }
 
 }  // namespace
@@ -149,8 +196,17 @@ std::string aligned(const Lines& rows, std::string_view indent) {
   return text;
 }
 
-std::string report(const Evaluation& evaluation, bool json) {
-  return json ? dump(to_json(evaluation)) : aligned(to_lines(evaluation));
+std::string report(const Scores& scores, bool json) {
+  if (json) {
+    Json all = to_json(scores.evaluation);
+    if (scores.labels) add_labels(*scores.labels, all);
+    return dump(all);
+  }
+  std::string text = aligned(to_lines(scores.evaluation));
+  if (scores.labels) text += "\n" + aligned(label_lines(*scores.labels));
+  if (scores.labels && !scores.labels->confusion.empty())
+    text += "\n" + aligned(confusion_lines(*scores.labels));
+  return text;
 }
 
 std::string report(const CrossValidation& result, bool json) {
@@ -158,13 +214,14 @@ std::string report(const CrossValidation& result, bool json) {
     Json all = to_json(result.pooled);
     all.update(
         {{"folds", result.fold_losses.size()}, {"split", result.kind}, {"fold_losses", result.fold_losses}});
+    for (const Period& period : result.periods) all["periods"].push_back(to_json(period));
     return dump(all);
   }
   const auto [least, most] = std::minmax_element(result.fold_losses.begin(), result.fold_losses.end());
   Lines lines = to_lines(result.pooled);
   lines.push_back({"folds", concat(result.fold_losses.size(), " ", result.kind, ", with losses from ",
                                    spell(*least, 4), " to ", spell(*most, 4))});
-  return aligned(lines);
+  return aligned(lines) + (result.periods.empty() ? "" : "\n" + aligned(period_lines(result.periods)));
 }
 
 std::string report(const ModelRecord& record, bool json) {
@@ -181,49 +238,6 @@ std::string report_importances(const ModelRecord& record) {
   if (importances.size() > kListed)
     lines.push_back({"", concat("and ", importances.size() - kListed, " more, which --json lists")});
   return "\n" + aligned(lines);
-}
-
-Lines summary_of(const ModelRecord& record) {
-  std::string space = concat(record.space.name, " ", record.space.version);
-  for (const auto& [name, setting] : record.space.settings) {
-    if (!setting.value.empty()) space += concat(", ", name, "=", setting.value);
-  }
-  std::string learner = record.learner;
-  for (const auto& [name, value] : record.settings.options) {
-    learner += concat(", ", name, "=", std::isnan(parse_number(value)) ? value : concat(parse_number(value)));
-  }
-  const auto& names = record.target_names;
-  Lines lines{{"space", space},
-              {"trained on", concat(record.examples, " examples, ",
-                                    record.parts == record.examples ? "" : concat(record.parts, " parts, "),
-                                    record.features, " features")},
-              {"learner", learner},
-              {"settings", record.settings.text()},
-              {"predictor", record.predictor->describe()},
-              {"decodes from", record.link == Link::weights     ? "the weights of the training outputs"
-                               : record.link == Link::folded    ? "a folded vector"
-                               : record.link == Link::marginals ? "marginals"
-                               : record.link == Link::softmax   ? "probabilities"
-                                                                : "scores"},
-              {"file holds", describe_held_rows(record)}};
-  if (!record.diagnostics.summary.empty())
-    lines.insert(lines.begin() + 4, {"solved by", record.diagnostics.summary});
-  std::vector<std::string> weights;
-  for (const auto& [name, weight] : record.settings.block_weights)
-    weights.push_back(concat(name, "=", spell(weight, 3)));
-  if (weights.size() > 1) lines.insert(lines.begin() + 4, {"block weights", join(weights, ", ")});
-  if (const auto encoders = encoders_of(record); !encoders.empty())
-    lines.insert(lines.begin() + 2, {"encoders", join(encoders, "; ")});
-  if (!names.empty()) {
-    lines.insert(lines.begin() + 1,
-                 {"targets", names.size() > 8 ? names.front() + ".." + names.back() : join(names, ", ")});
-  }
-  for (std::size_t m = 0; record.estimate && m < record.estimate->members.size(); ++m)
-    lines.push_back({m == 0 ? "members" : "", describe_member(record.estimate->members[m])});
-  if (record.estimate) lines.push_back({"expected loss", describe_estimate(*record.estimate)});
-  if (record.calibration)
-    lines.push_back({"calibrated on", concat(record.calibration->misfits.size(), " further examples")});
-  return lines;
 }
 
 std::string json_lines_of(const Rows& rows, const FeatureBlocks& blocks) {

@@ -1,6 +1,7 @@
 // Results, worded for a person or as JSON.
 #pragma once
 
+#include <bary/select/scorecard.hpp>
 #include <bary/select/train.hpp>
 #include <bary/tuning/locality.hpp>
 
@@ -9,10 +10,7 @@ namespace bary::cli {
 // Each row's cells in aligned columns, with control codes shown as text.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
 
-// A name and a text on each line.
-std::vector<std::vector<std::string>> summary_of(const ModelRecord& record);
-
-std::string report(const Evaluation& evaluation, bool json);
+std::string report(const Scores& scores, bool json);
 std::string report(const CrossValidation& result, bool json);
 std::string report(const ModelRecord& record, bool json);
 // After an empty line; nothing if they were not measured.

@@ -9,7 +9,7 @@ set(built_package ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/bary)
 # their rewriting, and to the loader an empty entry means the working folder.
 set(search_paths BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $ORIGIN)
 
-set(exported bary_sdk bary_core bary_learners bary_select bary_io bary_bary bary_cli)
+set(exported bary_sdk bary_core bary_learners bary_select bary_io bary_report bary_bary bary_cli)
 foreach(target IN LISTS exported)
   string(REPLACE bary_ "" name ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} ${search_paths})

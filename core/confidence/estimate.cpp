@@ -1,12 +1,35 @@
 #include <bary/algebra/eigen.hpp>
+#include <bary/confidence/baseline.hpp>
 #include <bary/confidence/estimate.hpp>
+#include <bary/confidence/probabilities.hpp>
 #include <bary/confidence/risk.hpp>
+#include <bary/sdk/answers.hpp>
 
 namespace bary {
+namespace {
 
-Estimate estimate_from(const HeldOut& held_out, std::vector<Trial> trials, const Monitor& monitor) {
-  Estimate estimate{held_out.method, held_out.mean_loss(), kNaN, std::move(trials),
-                    fit_risk(held_out, monitor.muted())};
+std::optional<BaselineResult> compare_with_baseline(const HeldOut& held_out, const Space& space,
+                                                    const Monitor& monitor) {
+  BaselineTally tally(space);
+  for (const HeldOut::Fold& fold : held_out.folds) {
+    if (!fold.examples.data.baselines.empty())
+      tally.add(fold.examples.data, fold.examples.space, outputs_of(fold.predictions));
+  }
+  const auto result = tally.result();
+  if (result && result->model_loss >= result->loss) {
+    monitor.warn(concat("the model is no better than the baseline: their held-out losses are ",
+                        spell(result->model_loss, 4), " and ", spell(result->loss, 4)));
+  }
+  return result;
+}
+
+}  // namespace
+
+Estimate estimate_from(const HeldOut& held_out, const Model& model, const Monitor& monitor) {
+  Estimate estimate{held_out.method, held_out.mean_loss(), kNaN, {}, fit_risk(held_out, monitor.muted())};
+  if (sdk::has_labels(model.space()))
+    estimate.probabilities = fit_probabilities(held_out, model, monitor.muted());
+  estimate.baseline = compare_with_baseline(held_out, model.space(), monitor);
   const auto constant = held_out.of_constant();
   if (!constant) return estimate;
   estimate.constant_loss = constant->mean_loss();

@@ -1,11 +1,13 @@
-// The loss to expect of a model, beside that of the best constant prediction.
+// What held-out predictions say of a model: the loss to expect, beside that of the best constant prediction
+// and of any baseline, and the curves of its risks and probabilities.
 #pragma once
 
 #include <bary/tuning/held_out.hpp>
 
 namespace bary {
 
-// It warns if the model is no better than that constant, unless the examples are too few to tell.
-Estimate estimate_from(const HeldOut& held_out, std::vector<Trial> trials, const Monitor& monitor);
+// It warns if the model is no better than that constant, unless the examples are too few to tell; and if it
+// is worse than the baseline.
+Estimate estimate_from(const HeldOut& held_out, const Model& model, const Monitor& monitor);
 
 }  // namespace bary

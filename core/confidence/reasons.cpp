@@ -14,6 +14,26 @@ double quantile(std::vector<double> values, double share) {
   return *at;
 }
 
+// From the distances of some held rows to all, of which the least is to themselves. Rows in a series have
+// near copies, so the fifth neighbour sets the scale. But among many dimensions, as of a text, even the most
+// foreign query is less than 1.5 times as far; there it is enough to be lonelier than nearly every held row.
+double horizon_of(Matrix<double> distances) {
+  constexpr double kNearlyAll = 0.99;
+  const std::size_t rank = std::min<std::size_t>(5, distances.columns() - 1);
+  std::vector<double> fifths;
+  std::vector<double> firsts;  // that are no copies
+  std::vector<double> medians;
+  for (std::size_t i = 0; i < distances.rows(); ++i) {
+    const auto row = distances.row(i);
+    medians.push_back(quantile({row.begin(), row.end()}, 0.5));
+    std::ranges::partial_sort(row, row.begin() + static_cast<std::ptrdiff_t>(rank + 1));
+    fifths.push_back(row[rank]);
+    firsts.push_back(*std::ranges::lower_bound(row.first(rank + 1), row[rank] / 2));
+  }
+  const double among_many = std::max(quantile(firsts, kNearlyAll), 0.75 * quantile(medians, 0.5));
+  return std::min(1.5 * quantile(fifths, kNearlyAll), among_many) + 1e-7;
+}
+
 // With the model's kernel and nλ.
 SharedPredictor stand_in(const ModelRecord& record, const Rows& rows) {
   constexpr std::size_t kCentres = 2048;
@@ -48,10 +68,8 @@ Explainer::Explainer(const Model& model, const Monitor& monitor) : model_(model)
     monitor.note("this model has no weight for each example; those of ridge with its kernel stand in");
   if (record.settings.kernel.family == Family::precomputed) return;
 
-  // Rows in a series have near copies, so the horizon is set by the fifth neighbour.
   ruler_.emplace(Basis{{Family::gaussian, 1e-4 / typical_distance(Family::gaussian, rows)}, rows});
-  const Rows sample = rows.select(Random(0).subset(rows.size(), 2 * kBatch));
-  horizon_ = 1.5 * quantile(distances(sample, std::min<std::size_t>(5, rows.size() - 1)), 0.99) + 1e-7;
+  horizon_ = horizon_of(distances(rows.select(Random(0).subset(rows.size(), 2 * kBatch))));
 }
 
 Matrix<double> Explainer::weights(const Rows& queries) const {
@@ -60,17 +78,19 @@ Matrix<double> Explainer::weights(const Rows& queries) const {
   return alpha;
 }
 
-std::vector<double> Explainer::distances(const Rows& queries, std::size_t rank) const {
-  std::vector<double> found(queries.size());
-  if (!ruler_) return found;
-  Matrix<double> kernel(queries.size(), ruler_->size());
-  ruler_->fill(queries, 0, kernel.view());
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const auto row = kernel.row(i);
-    std::ranges::nth_element(row, row.begin() + static_cast<std::ptrdiff_t>(rank), std::greater());
-    found[i] = std::sqrt(std::max(-std::log(row[rank]), 0.0));
-  }
+Matrix<double> Explainer::distances(const Rows& queries) const {
+  Matrix<double> found(queries.size(), ruler_.value().size());
+  ruler_->fill(queries, 0, found.view());
+  for (double& value : found.span()) value = std::sqrt(std::max(-std::log(value), 0.0));
   return found;
+}
+
+std::vector<double> Explainer::nearest(const Rows& queries) const {
+  std::vector<double> least(queries.size());
+  if (!ruler_) return least;
+  const Matrix<double> all = distances(queries);
+  for (std::size_t i = 0; i < least.size(); ++i) least[i] = std::ranges::min(all.row(i));
+  return least;
 }
 
 Explanation Explainer::summarise(In<double> weights, std::span<const double> distances,
@@ -107,14 +127,14 @@ std::vector<Explanation> Explainer::explain(const Dataset& data, std::span<const
       found.emplace_back();
       if (parts.empty()) continue;
       const Rows rows = transformed(model_.record().transforms, stack_features(space, {&features, 1}));
-      found.back() = summarise(weights(rows), distances(rows, 0), count);
+      found.back() = summarise(weights(rows), nearest(rows), count);
       continue;
     }
     const Rows rows = transformed(model_.record().transforms, data.features.slice(first, kBatch));
     const Matrix<double> alpha = weights(rows);
-    const auto nearest = distances(rows, 0);
+    const auto gaps = nearest(rows);
     for (std::size_t i = 0; i < rows.size(); ++i)
-      found.push_back(summarise(alpha.view().slice(i, 1), {&nearest[i], 1}, count));
+      found.push_back(summarise(alpha.view().slice(i, 1), {&gaps[i], 1}, count));
   }
   return found;
 }

@@ -29,10 +29,11 @@ class Explainer {
                                    std::size_t count) const;
 
  private:
-  // Both take transformed rows.
+  // These take transformed rows.
   Matrix<double> weights(const Rows& queries) const;
-  // From each query to the held row that is `rank`-th nearest, from 0.
-  std::vector<double> distances(const Rows& queries, std::size_t rank) const;
+  // From each query to every held row, and to the nearest.
+  Matrix<double> distances(const Rows& queries) const;
+  std::vector<double> nearest(const Rows& queries) const;
   Explanation summarise(In<double> weights, std::span<const double> distances, std::size_t count) const;
 
   const Model& model_;

@@ -53,6 +53,27 @@ std::vector<double> hinges(const Model& model, const sdk::Queries& scores, std::
   return values;
 }
 
+std::vector<double> even_quantiles(std::vector<double> doubts) {
+  constexpr std::size_t kSteps = 200;
+  std::erase_if(doubts, [](double doubt) { return std::isinf(doubt); });
+  std::ranges::sort(doubts);
+  if (doubts.size() <= kSteps) return doubts;
+  std::vector<double> quantiles(kSteps + 1);
+  for (std::size_t k = 0; k <= kSteps; ++k)
+    quantiles[k] = doubts[(k * (doubts.size() - 1) + kSteps / 2) / kSteps];
+  return quantiles;
+}
+
+// The line through the pools need not have their mean, least of all where a few losses are vast.
+void match_mean(RiskCurve& curve, std::span<const double> doubts) {
+  const double least = curve.losses.front();
+  double excess = 0;
+  for (const double doubt : doubts)
+    excess += (risk_at(curve, doubt) - least) / static_cast<double>(doubts.size());
+  if (!(excess > 0 && curve.mean > least)) return;
+  for (double& loss : curve.losses) loss = least + (loss - least) * (curve.mean - least) / excess;
+}
+
 }  // namespace
 
 std::vector<double> doubts_of(const Model& model, const Dataset& data, std::span<const Decoded> decoded,
@@ -86,6 +107,14 @@ double risk_at(const RiskCurve& curve, double doubt) {
                    (doubt - curve.doubts[k - 1]) / (curve.doubts[k] - curve.doubts[k - 1]));
 }
 
+double doubt_exceeded_by(const RiskCurve& curve, double share) {
+  const std::vector<double>& quantiles = curve.doubt_quantiles;
+  const double place = (1 - share) * static_cast<double>(quantiles.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(quantiles[below], quantiles[std::min(below + 1, quantiles.size() - 1)],
+                   place - std::floor(place));
+}
+
 RiskCurve fit_risk(std::span<const double> doubts, std::span<const double> losses) {
   RiskCurve curve{.mean = std::reduce(losses.begin(), losses.end()) / static_cast<double>(losses.size())};
   auto pools = rising_pools(doubts, losses, curve.mean);
@@ -102,6 +131,10 @@ RiskCurve fit_risk(std::span<const double> doubts, std::span<const double> losse
     curve.doubts.push_back(pool.doubt);
     curve.losses.push_back(pool.loss);
   }
+  match_mean(curve, doubts);
+  const double greatest = std::ranges::max(losses);
+  for (double& loss : curve.losses) loss = std::min(loss, greatest);
+  curve.doubt_quantiles = even_quantiles({doubts.begin(), doubts.end()});
   return curve;
 }
 

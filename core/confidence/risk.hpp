@@ -16,7 +16,11 @@ std::vector<double> doubts_of(const Model& model, const Dataset& data, std::span
 
 double risk_at(const RiskCurve& curve, double doubt);
 
-// It rises strictly wherever it rises at all, so that it keeps the order of the doubts.
+// The doubt that this share of the held-out predictions exceeded. The curve has their quantiles.
+double doubt_exceeded_by(const RiskCurve& curve, double share);
+
+// It rises strictly wherever it rises at all, so that it keeps the order of the doubts. Its mean over the
+// doubts is that of the losses.
 RiskCurve fit_risk(std::span<const double> doubts, std::span<const double> losses);
 
 // With the sharpness that fits best, among a few.

@@ -82,6 +82,7 @@ inline constexpr std::size_t kComparedParts = 16'000;
 // ---- The examples that are held out ----
 
 inline constexpr std::size_t kFolds = 5;
+inline constexpr std::size_t kForwardFolds = 3;     // the newest periods; older ones have too little past
 inline constexpr std::size_t kEnoughHeldOut = 800;  // beyond which no further fold is fitted
 // Likewise where learners are compared in full; and the most, if they fold and if each needs all its weights.
 inline constexpr std::size_t kEnoughCompared = 2000;

@@ -16,7 +16,11 @@ Dataset Dataset::select(std::span<const std::size_t> chosen) const {
                .weights = pick(weights, chosen),
                .encoded = pick(encoded, chosen),
                .blocks = blocks,
-               .columns = columns};
+               .columns = columns,
+               .times = pick(times, chosen),
+               .baselines = pick(baselines, chosen)};
+  if (spell_columns)
+    part.spell_columns = [whole = spell_columns, positions](std::size_t i) { return whole(positions[i]); };
   if (locate_row) {
     part.locate_row = [whole = locate_row, positions](std::size_t i, std::size_t row) {
       return whole(positions[i], row);
@@ -42,6 +46,10 @@ void Dataset::validate() const {
   agree(groups.size(), "groups");
   agree(weights.size(), "weights");
   agree(encoded.size(), "encoded inputs");
+  agree(times.size(), "times");
+  agree(baselines.size(), "baselines");
+  if (std::ranges::any_of(times, [](double time) { return std::isnan(time); }))
+    throw InputError("a time is NaN");
   const std::size_t blocked = encoded.empty() ? features.width() : encoded.front().width();
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     const bool follows = blocks[b].first == (b == 0 ? 0 : blocks[b - 1].end());

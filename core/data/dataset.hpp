@@ -40,6 +40,14 @@ struct Dataset {
   // same examples, the features that they get from encoders that have observed only some of them.
   std::function<void(std::span<const std::size_t> observed, Dataset& all)> encode_anew{};
   InputColumns columns{};  // that `features` came from, if they are known
+  // Those columns of an example as its file spells them, for a person to read. It may be unset.
+  std::function<std::vector<std::string>(std::size_t example)> spell_columns{};
+
+  // When each example happened, in any unit. By default as timeline.hpp says.
+  std::vector<double> times{};
+  // Predictions to compare with, such as the last observation, spelled as targets. An example may have no
+  // cells.
+  std::vector<Cells> baselines{};
 
   std::size_t size() const { return inputs.empty() ? features.size() : inputs.size(); }
   Dataset select(std::span<const std::size_t> chosen) const;

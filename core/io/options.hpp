@@ -80,6 +80,8 @@ struct ReadOptions {
   const Registry* registry = nullptr;                    // by default, one of the usual folders
   bool encodes =
       true;  // unless the space has parts that encoders cannot serve; such columns are then left out
+
+  std::string baseline{};  // a prediction for each target, to compare with. They may be features too
 };
 
 }  // namespace bary::io

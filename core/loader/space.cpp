@@ -147,6 +147,13 @@ Space Space::with(const Options& options) const {
   return space;
 }
 
+Space Space::restored(const sdk::State& state) const {
+  Space space = fresh();
+  space.merge(state);
+  space.freeze();
+  return space;
+}
+
 Space Space::muted() const {
   return {name(), settings(), hosts_->find, {hosts_->context.monitor.muted(), hosts_->context.seed}};
 }

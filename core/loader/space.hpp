@@ -31,6 +31,8 @@ class Space : public sdk::Instance {
 
   // This frozen space with other values for options that list candidates.
   Space with(const Options& options) const;
+  // A frozen one with these settings and that state.
+  Space restored(const sdk::State& state) const;
 
   // One with these settings that has observed nothing.
   Space fresh() const;

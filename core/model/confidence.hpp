@@ -15,11 +15,23 @@ struct RiskCurve {
   double mean = 0;
   std::vector<double> doubts{};
   std::vector<double> losses{};
+  // Of the held-out doubts, at even steps from the least to the greatest.
+  std::vector<double> doubt_quantiles{};
+};
+
+// From the evidence for a label to its log odds, as a rising, broken line. See confidence/probabilities.hpp.
+struct ProbabilityCurve {
+  std::vector<double> knots;    // ascending; the line is 0 at the first
+  std::vector<double> slopes;   // before each knot, and after the last
+  std::vector<double> offsets;  // of each label, unless they are exclusive
 };
 
 // How badly the model fitted each example that was set aside, ascending. See confidence/conformal.hpp.
 struct Calibration {
   std::vector<double> misfits;
+  bool by_probability = false;                        // and not by the objective or the loss
+  std::vector<std::vector<double>> target_misfits{};  // of each quantity
+  bool learned_from = false;  // they are the newest of a series, and their misfits those of an earlier model
 };
 
 // The training examples that the rows which a model holds came from.

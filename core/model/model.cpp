@@ -3,6 +3,7 @@
 #include <bary/model/fit.hpp>
 #include <bary/model/model.hpp>
 #include <bary/model/sparse_decoding.hpp>
+#include <bary/sdk/answers.hpp>
 #include <bary/sdk/marginals.hpp>
 
 namespace bary {
@@ -80,6 +81,12 @@ Model Model::with(SharedPredictor predictor) const {
   derived->bound = derived_->bound;
   other.derived_ = derived;
   return other;
+}
+
+Model Model::with(const Space& space) const {
+  ModelRecord record = record_;
+  record.space = space.record();
+  return {space, std::move(record)};
 }
 
 std::size_t Model::width() const {
@@ -171,19 +178,25 @@ std::vector<Decoded> Model::decode_queries(const sdk::Queries& queries) const {
 }
 
 std::vector<Decoded> Model::decode(const Dataset& data, const Monitor& monitor) const {
+  return decode(data, monitor, {});
+}
+
+std::vector<Decoded> Model::decode(const Dataset& data, const Monitor& monitor, const Visit& visit) const {
   std::vector<Decoded> results;
   const auto keep = [&](std::vector<Decoded> batch) {
     std::ranges::move(batch, std::back_inserter(results));
   };
-  if (record_.link == Link::weights && record_.predictor->is_sparse() && !sdk::has_parts(space_)) {
+  if (record_.link == Link::weights && record_.predictor->is_sparse() && !sdk::has_parts(space_) && !visit) {
     in_batches(data, monitor, [&](std::size_t first, std::size_t count) {
       const Rows rows = transformed(record_.transforms, data.features.slice(first, count));
       keep(decode_sparse(space_, record_.outputs, record_.predictor->sparse_values(rows),
                          inputs_of(data, first, count), std::bind_front(&Model::bound, this)));
     });
   } else {
-    for_each_batch(data, 0, monitor,
-                   [&](std::size_t, const sdk::Queries& queries) { keep(decode_queries(queries)); });
+    for_each_batch(data, 0, monitor, [&](std::size_t first, const sdk::Queries& queries) {
+      keep(decode_queries(queries));
+      if (visit) visit(first, queries);
+    });
   }
   for (const Decoded& result : results) {
     if (!record_.output_shape || result.output.shape() == *record_.output_shape) continue;
@@ -196,6 +209,10 @@ std::vector<Decoded> Model::decode(const Dataset& data, const Monitor& monitor) 
 std::vector<Cells> Model::predict(const Dataset& data, const Monitor& monitor) const {
   const auto outputs = outputs_of(decode(data, monitor));
   return data.blame([&] { return space_.write(data.inputs, outputs); });
+}
+
+std::vector<std::string> Model::predicted_columns() const {
+  return sdk::predicted_columns(space_, record_.target_names);
 }
 
 Evaluation Model::evaluate(const Dataset& data, const Monitor& monitor) const {

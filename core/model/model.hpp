@@ -47,11 +47,15 @@ class Model {
   void use(const Device& device);
   // With another predictor of the same values, from the same rows and outputs.
   Model with(SharedPredictor predictor) const;
+  // With a space that embeds as this one does.
+  Model with(const Space& space) const;
 
   // Never reads the targets.
   std::vector<Decoded> decode(const Dataset& data, const Monitor& monitor = {}) const;
   // The decoded outputs, as the training targets were spelled.
   std::vector<Cells> predict(const Dataset& data, const Monitor& monitor = {}) const;
+  // The names of a prediction's cells; none if the targets had none, unless the space has its own.
+  std::vector<std::string> predicted_columns() const;
   // Under the weights of the examples.
   Evaluation evaluate(const Dataset& data, const Monitor& monitor = {}) const;
 
@@ -69,6 +73,8 @@ class Model {
   void for_each_batch(const Dataset& data, double sharpness, const Monitor& monitor,
                       const Visit& visit) const;
   std::vector<Decoded> decode_queries(const sdk::Queries& queries) const;
+  // `decode`, which also shows each batch to `visit`.
+  std::vector<Decoded> decode(const Dataset& data, const Monitor& monitor, const Visit& visit) const;
 
  private:
   struct Derived;

@@ -57,6 +57,13 @@ struct Importance {
   double error = 0;  // its standard error
 };
 
+// Of the examples that have a baseline; see Dataset::baselines.
+struct BaselineResult {
+  std::size_t examples = 0;
+  double loss = 0;
+  double model_loss = 0;
+};
+
 // What held-out examples say about the model.
 struct Estimate {
   std::string method;        // as "leave-one-out on 2000 rows"
@@ -66,6 +73,8 @@ struct Estimate {
   std::optional<RiskCurve> risk{};
   std::vector<MemberResult> members{};
   std::vector<Importance> importances{};  // the greatest first
+  std::optional<ProbabilityCurve> probabilities{};
+  std::optional<BaselineResult> baseline{};
 };
 
 struct ModelRecord {

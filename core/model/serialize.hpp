@@ -5,9 +5,11 @@
 #include <bary/model/archive.hpp>
 #include <bary/model/record.hpp>
 
-BOOST_CLASS_VERSION(bary::Estimate, 1)
+BOOST_CLASS_VERSION(bary::Calibration, 1)
+BOOST_CLASS_VERSION(bary::Estimate, 2)
 BOOST_CLASS_VERSION(bary::Kernel, 1)
 BOOST_CLASS_VERSION(bary::RidgeOptions, 1)
+BOOST_CLASS_VERSION(bary::RiskCurve, 1)
 BOOST_CLASS_VERSION(bary::Setting, 1)
 BOOST_CLASS_VERSION(bary::Settings, 2)
 BOOST_CLASS_VERSION(bary::Trial, 1)
@@ -135,14 +137,30 @@ void serialize(A& archive, Trial& trial, unsigned version) {
 }
 
 template <class A>
-void serialize(A& archive, RiskCurve& curve, unsigned /*version*/) {
+void serialize(A& archive, RiskCurve& curve, unsigned version) {
   archive(curve.sharpness, curve.mean, curve.doubts, curve.losses);
   ByteReader::require(!curve.doubts.empty() && curve.doubts.size() == curve.losses.size());
+  if (version >= 1) archive(curve.doubt_quantiles);
 }
 
 template <class A>
-void serialize(A& archive, Calibration& calibration, unsigned /*version*/) {
+void serialize(A& archive, ProbabilityCurve& curve, unsigned /*version*/) {
+  archive(curve.knots, curve.slopes, curve.offsets);
+  ByteReader::require(!curve.knots.empty() && curve.slopes.size() == curve.knots.size() + 1);
+  for (const auto* numbers : {&curve.knots, &curve.slopes, &curve.offsets})
+    ByteReader::require(std::ranges::all_of(*numbers, [](double x) { return std::isfinite(x); }));
+  ByteReader::require(std::ranges::is_sorted(curve.knots) && std::ranges::min(curve.slopes) > 0);
+}
+
+template <class A>
+void serialize(A& archive, Calibration& calibration, unsigned version) {
   archive(calibration.misfits);
+  if (version >= 1) archive(calibration.by_probability, calibration.target_misfits, calibration.learned_from);
+}
+
+template <class A>
+void serialize(A& archive, BaselineResult& baseline, unsigned /*version*/) {
+  archive(baseline.examples, baseline.loss, baseline.model_loss);
 }
 
 template <class A>
@@ -166,6 +184,7 @@ template <class A>
 void serialize(A& archive, Estimate& estimate, unsigned version) {
   archive(estimate.method, estimate.loss, estimate.constant_loss, estimate.trials, estimate.risk);
   if (version >= 1) archive(estimate.members, estimate.importances);
+  if (version >= 2) archive(estimate.probabilities, estimate.baseline);
 }
 
 // What must hold among the fields of a model.

@@ -1,3 +1,4 @@
+#include <bary/confidence/correction.hpp>
 #include <bary/confidence/estimate.hpp>
 #include <bary/confidence/importance.hpp>
 #include <bary/confidence/reasons.hpp>
@@ -163,9 +164,11 @@ void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit,
   if (search == nullptr) return;
   try {
     monitor.progress("judging", 0, 1);
-    const auto held_out = search->assess(model, parts, std::move(fit.solver));
+    auto held_out = search->assess(model, parts, std::move(fit.solver));
     if (held_out) {
-      Estimate& estimate = record.estimate.emplace(estimate_from(*held_out, search->trials(), monitor));
+      correct(model, *held_out);
+      Estimate& estimate = record.estimate.emplace(estimate_from(*held_out, model, monitor));
+      estimate.trials = search->trials();
       estimate.members = search->members();
       const bool has_columns = !sdk::has_parts(model.space()) &&
                                record.settings.kernel.family != Family::precomputed &&

@@ -44,6 +44,9 @@ std::string obstacle(const Space& space, const TrainOptions& options, bool froze
   if (!options.lambdas.empty()) return "a path of lambda";
   if (options.keep_rows) return "keeping the rows";
   if (options.calibrate) return "--calibrate";
+  if (options.split == Split::forward) return "--split forward";
+  if (options.half_life) return "--half-life";
+  if (!options.time.empty()) return "--time";
   if (frozen ? !space.folds() : space.find<bary_embedding>(BARY_EMBEDDING) == nullptr)
     return concat("the space '", space.name(), "', which does not fold with these options,");
   return frozen && layout_of(space).gaps ? "a target with gaps" : "";

@@ -1,7 +1,10 @@
+#include <bary/confidence/baseline.hpp>
 #include <bary/confidence/conformal.hpp>
+#include <bary/data/timeline.hpp>
 #include <bary/model/balance.hpp>
+#include <bary/sdk/answers.hpp>
 #include <bary/sdk/units.hpp>
-#include <bary/select/assess.hpp>
+#include <bary/select/calibrate.hpp>
 #include <bary/select/steps.hpp>
 
 namespace bary {
@@ -32,42 +35,84 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
   fit.settings.metric = best.settings.metric;
   Model model(problem.space, record_of(fit, learner.name, problem.space, problem.data, parts));
   if (options.keep_rows) keep_rows(model.annotations(), parts);
-  const bool estimates = judged && (options.audit || search.is_open());
+  const bool estimates =
+      (judged || sdk::has_correction(problem.space)) && (options.audit || search.is_open());
   annotate(model, problem, parts, std::move(fit), estimates ? &search : nullptr,
            sdk::has_parts(problem.space), monitor);
   return model;
 }
 
+// Gives the examples their times, if anything is to read them.
+Timeline put_in_time(Problem& problem, const TrainOptions& options, const Monitor& monitor) {
+  Dataset& data = problem.data;
+  const bool is_asked = options.split == Split::forward || options.half_life;
+  if (!options.time.empty() && !is_asked && !options.calibrate)
+    throw UsageError("--time has no effect without --split forward, --half-life or --calibrate");
+  if (options.half_life && !(*options.half_life > 0))
+    throw UsageError(concat("--half-life takes a number of rows above 0, not ", *options.half_life));
+  const bool is_wanted = is_asked || !options.time.empty();
+  if (is_wanted && sdk::units_of(problem.space.traits().form) != nullptr) {
+    throw UsageError(
+        concat("--split forward, --half-life and --time need examples that each have a time, and ",
+               name_of(problem.space.traits().form), " are held out within theirs; use --split blocks"));
+  }
+  if (!is_wanted && !(options.calibrate && is_sorted_by_date(data))) return {};
+  Timeline timeline = Timeline::of(data, options.time);
+  if (is_wanted && options.time.empty() && data.times.empty()) {
+    monitor.note(timeline.column
+                     ? concat("time follows the dates of '", (*data.columns)[timeline.column->input].name,
+                              "'; --time names another column, or the rows")
+                     : "time follows the rows, so the last is the newest; --time names a column instead");
+  }
+  data.times = timeline.times;
+  return timeline;
+}
+
+// Examples that would weigh under a millionth are left out.
+Problem favour_recent(Problem problem, double half_life) {
+  constexpr double kMostHalvings = 20;
+  const std::vector<std::size_t> ages = ages_of(problem.data);
+  std::vector<double>& weights = problem.data.weights;
+  weights.resize(ages.size(), 1);
+  std::vector<std::size_t> recent;
+  for (std::size_t i = 0; i < ages.size(); ++i) {
+    const double halvings = static_cast<double>(ages[i]) / half_life;
+    weights[i] *= std::exp2(-halvings);
+    if (halvings <= kMostHalvings) recent.push_back(i);
+  }
+  return recent.size() == problem.size() ? std::move(problem) : problem.select(recent);
+}
+
 Problem weighed(Problem problem, const TrainOptions& options) {
+  if (options.half_life) problem = favour_recent(std::move(problem), *options.half_life);
   if (options.balance) balance(problem);
   return problem;
 }
 
-Calibration calibrate(const Model& model, const Problem& unseen, const Monitor& monitor) {
-  constexpr std::size_t kMostListed = 1 << 20;  // outputs at a time
-  const ModelRecord& record = model.record();
-  const std::size_t listed = model.space().listed_outputs();
-  const Assessor assessor(
-      model, {.risk = listed == 0 && record.estimate && record.estimate->risk, .top = listed}, monitor);
-  const std::size_t step = kMostListed / (listed + 1) + 1;
-  std::vector<double> misfits;
-  for (std::size_t first = 0; first < unseen.size(); first += step) {
-    const Problem some = unseen.select(indices(std::min(step, unseen.size() - first), first));
-    const auto assessed = assessor.assess(some.data);
-    for (std::size_t i = 0; i < assessed.size(); ++i) {
-      const Assessment& one = assessed[i];
-      if (listed == 0) {
-        misfits.push_back(model.space().losses({&one.prediction.output, 1}, {&some.outputs[i], 1})[0] /
-                          loss_scale(record, one.expected_loss));
-        continue;
-      }
-      const auto truth = std::ranges::find(one.top, some.outputs[i], &Decoded::output);
-      misfits.push_back(truth == one.top.end() ? kInfinity
-                                               : listed_misfits(record, one.top)[truth - one.top.begin()]);
-    }
+// The newest examples of a series say most about what comes next. So once they have judged a model of the
+// others, training starts again with all.
+Model train_calibrated(Problem problem, TrainOptions options, const Monitor& monitor) {
+  const Deadline deadline(options.time_limit);
+  const double time_limit = options.time_limit;
+  const auto [sides, is_newest] =
+      set_aside(problem, options.calibrate.value(), options.split, options.fixed.seed);
+  if (is_newest) options.time_limit /= 2;
+  const Monitor quiet{.on_progress = monitor.on_progress, .is_cancelled = monitor.is_cancelled};
+  Model model = tune_and_fit(weighed(sides.training, options), options, true, is_newest ? quiet : monitor);
+  Calibration calibration = calibrate(model, sides.held_out, monitor);
+  if (is_newest) {
+    calibration.learned_from = true;
+    options.time_limit = time_left(time_limit, deadline);
+    model = tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
   }
-  std::ranges::sort(misfits);
-  return {std::move(misfits)};
+  model.annotations().calibration = std::move(calibration);
+  return model;
+}
+
+Period period_of(const Dataset& data, const Timeline& timeline, std::span<const std::size_t> examples) {
+  const auto [oldest, newest] =
+      std::ranges::minmax(examples, {}, [&](std::size_t i) { return std::pair(timeline.times[i], i); });
+  return {timeline.spell(data, oldest), timeline.spell(data, newest), examples.size()};
 }
 
 // The predictions as the problem's space would have made them, so that the counts of all folds add up.
@@ -92,12 +137,11 @@ Model train(const Space& space, Dataset data, const TrainOptions& options, const
 Model train(Problem problem, const TrainOptions& options, const Monitor& monitor) {
   require_blocks(problem.data, options);
   require_tame(problem, problem.size(), options);
-  if (!options.calibrate) return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
-  const Sides sides = set_aside(problem, *options.calibrate, options.split, options.fixed.seed);
-  Model model = tune_and_fit(weighed(sides.training, options), options, true, monitor);
-  Calibration calibration = calibrate(model, sides.held_out, monitor);
-  model.annotations().calibration = std::move(calibration);
-  return model;
+  Baselines::read(problem.space, problem.data);  // so that a bad cell stops the work now
+  problem.data.spell_columns = {};               // which frees the cells that it holds
+  put_in_time(problem, options, monitor);
+  if (options.calibrate) return train_calibrated(std::move(problem), options, monitor);
+  return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
 }
 
 CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOptions& options,
@@ -106,23 +150,27 @@ CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOp
   const Deadline deadline(options.time_limit);
   require_blocks(problem.data, options);
   require_tame(problem, problem.size(), options);
+  const Timeline timeline = put_in_time(problem, options, monitor);
   TrainOptions own = options;
   // The validation data has the features of the encoders that observed all.
   const auto encode_anew = options.validation ? nullptr : problem.data.encode_anew;
   const Transforms cleaning =
       clean(problem, own, monitor);  // or the fold that holds a wild input out would not know it
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
-  if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
+  if (folds.count < 2)
+    throw InputError("cross-validation needs at least 2 examples, in different groups; or, forward, 3 times");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
 
   folds.note_copies(monitor);
 
   CrossValidation result{{}, {}, folds.kind};
-  const auto scored = weighed(problem, options).data.weights;
+  const auto scored = weighed(problem, {.balance = options.balance}).data.weights;
   Tally pooled;
-  for (std::size_t fold = 0; fold < folds.count; ++fold) {
-    monitor.progress("cross-validating", fold, folds.count);
-    own.time_limit = time_left(options.time_limit, deadline) / static_cast<double>(folds.count - fold);
+  BaselineTally baseline(problem.space);
+  for (std::size_t done = 0; done < folds.count; ++done) {
+    const std::size_t fold = folds.is_forward ? folds.count - 1 - done : done;
+    monitor.progress("cross-validating", done, folds.count);
+    own.time_limit = time_left(options.time_limit, deadline) / static_cast<double>(folds.count - done);
     if (encode_anew) {
       encode_anew(folds.outside(fold), problem.data);
       problem.data.features = transformed(cleaning, problem.data.features);
@@ -130,13 +178,21 @@ CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOp
     auto [training, held_out] = folds.sides(problem, fold);
     if (options.balance) held_out.data.weights = pick(scored, folds.inside(fold));
     const Model model = tune_and_fit(weighed(std::move(training), options), own, false, monitor.muted());
-    const Tally tally =
-        pooled_tally(problem.space, held_out, outputs_of(model.decode(held_out.data, monitor.muted())));
+    const std::vector<Array> predictions = outputs_of(model.decode(held_out.data, monitor.muted()));
+    const Tally tally = pooled_tally(problem.space, held_out, predictions);
     result.fold_losses.push_back(tally.finish(problem.space).loss);
     pooled.add(tally);
+    baseline.add(held_out.data, model.space(), predictions);
+    if (!folds.is_forward) continue;
+    Period& period = result.periods.emplace_back(period_of(problem.data, timeline, folds.inside(fold)));
+    period.loss = result.fold_losses.back();
+    BaselineTally of_period(problem.space);
+    of_period.add(held_out.data, model.space(), predictions);
+    period.baseline = of_period.result();
   }
   monitor.progress("cross-validating", 1, 1);
   result.pooled = pooled.finish(problem.space);
+  std::ranges::copy(baseline.figures(), std::back_inserter(result.pooled.metrics));
   return result;
 }
 

@@ -42,16 +42,30 @@ struct TrainOptions {
   BlockWeights block_weights{};    // by the names of Dataset::blocks; the others are tuned
   BlockWeights earlier_weights{};  // likewise, but those of blocks that the data lacks are passed over
   std::optional<Metric> metric{};  // tried unless it or γ is given
+
+  // For Split::forward, `half_life` and `calibrate`: the input that orders the examples; see Timeline::of.
+  std::string time{};
+  std::optional<double> half_life{};  // an example weighs half as much for each so many that are newer
 };
 
 // `space` gives its settings and stays as it is, so it may serve again.
 Model train(const Space& space, Dataset data, const TrainOptions& options = {}, const Monitor& monitor = {});
 Model train(Problem problem, const TrainOptions& options = {}, const Monitor& monitor = {});
 
+// A fold under Split::forward.
+struct Period {
+  std::string from;  // the date or the place of its oldest example
+  std::string to;
+  std::size_t examples = 0;
+  double loss = 0;
+  std::optional<BaselineResult> baseline{};
+};
+
 struct CrossValidation {
-  Evaluation pooled;  // over every example, as predicted by the model that did not see it
+  Evaluation pooled;  // over every example that was held out, as predicted by the model that did not see it
   std::vector<double> fold_losses;
-  std::string kind;  // of the folds
+  std::string kind;               // of the folds
+  std::vector<Period> periods{};  // the oldest first, as the losses then are
 };
 
 // Each fold is tuned on its own training rows, which are all that its space and its encoders observe.

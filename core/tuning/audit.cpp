@@ -48,7 +48,7 @@ std::optional<HeldOut> Holdout::audit(const Model& model, const Parts& parts, Ri
     const std::string method = concat(examples.size(), " validation examples");
     return HeldOut{{{std::move(examples), std::move(predictions), whole_, model}}, method};
   }
-  if (solver == nullptr || !tuning_.closed_form || folds_.count < 2) return std::nullopt;
+  if (solver == nullptr || !tuning_.closed_form || folds_.count < 2 || is_forward()) return std::nullopt;
   const bool is_small = n <= budget::kFewestTuningRows;
   const std::size_t decodes = audited_decodes(space, n);
   if (decodes < budget::kFewestDecodes && !is_small) return std::nullopt;

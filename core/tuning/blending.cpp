@@ -51,6 +51,7 @@ class Blender {
       auto outcome = holdout_.fit(candidate, blending_.anchor);
       if (hasty.empty()) adopt(outcome.found, options);
       HeldOut& held_out = outcome.held_out.value();
+      held_out.keep_folded();
       EmbeddingErrors errors = embedding_errors(held_out);
       const double squares = weighted_mean(error_products(errors, errors), held_out.weights());
       return std::optional(Entrant{member, options, std::move(held_out), std::move(errors), squares});

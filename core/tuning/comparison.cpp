@@ -1,4 +1,6 @@
+#include <bary/algebra/eigen.hpp>
 #include <bary/model/predictors/blend.hpp>
+#include <bary/sdk/answers.hpp>
 #include <bary/tuning/comparison.hpp>
 
 namespace bary {
@@ -42,8 +44,11 @@ HeldOut Comparison::predictions_of(const std::array<std::size_t, kGroups>& choic
   for (std::size_t f = 0, first = 0; f < folds().size(); first += folds()[f++].examples.size()) {
     HeldOut::Fold& fold = result.folds[f];
     fold.model = blended(f, shares());
-    for (std::size_t i = 0; i < fold.predictions.size(); ++i)
-      fold.predictions[i] = decoded_[choices.at((first + i) % kGroups)].folds[f].predictions[i];
+    for (std::size_t i = 0; i < fold.predictions.size(); ++i) {
+      const HeldOut::Fold& chosen = decoded_[choices.at((first + i) % kGroups)].folds[f];
+      fold.predictions[i] = chosen.predictions[i];
+      if (fold.folded.rows() > 0) std::ranges::copy(chosen.folded.row(i), fold.folded.row(i).begin());
+    }
   }
   return result;
 }
@@ -70,26 +75,47 @@ Model Comparison::blended(std::size_t fold, const std::vector<double>& shares) c
   return folds()[fold].model.value().with(predictor_of(blend));
 }
 
+// Folded vectors are linear, so where the entrants have kept theirs no model is run again.
+void Comparison::decode_fold(std::size_t f, const ByShares& by_shares, HeldOut::Fold& fold) const {
+  const auto has_folded = [f](const Entrant& entrant) { return entrant.held_out.folds[f].folded.rows() > 0; };
+  if (!std::ranges::all_of(entrants_, has_folded)) {
+    for (const auto& [shares, chosen] : by_shares) {
+      auto own = blended(f, shares).decode(fold.examples.data.select(chosen), monitor_);
+      for (std::size_t k = 0; k < chosen.size(); ++k) fold.predictions[chosen[k]] = std::move(own[k]);
+    }
+    return;
+  }
+  fold.folded = Matrix<double>(fold.examples.size(), folds()[f].folded.columns());
+  for (const auto& [shares, chosen] : by_shares) {
+    for (std::size_t k = 0; k < entrants_.size(); ++k) {
+      const Matrix<double>& own = entrants_[k].held_out.folds[f].folded;
+      for (const std::size_t i : chosen) as_row(fold.folded.row(i)) += shares[k] * as_row(own.row(i));
+    }
+  }
+  auto queries = sdk::Queries::from_rows(fold.folded.span(), fold.folded.columns());
+  queries.inputs = fold.examples.data.inputs;
+  fold.predictions = folds()[f].model.value().decode_queries(queries);
+}
+
 HeldOut Comparison::decode(std::size_t entrant) const {
   const HeldOut& first_entrant = entrants_.front().held_out;
   HeldOut result{.method = first_entrant.method, .repeats = first_entrant.repeats};
   for (std::size_t f = 0, first = 0; f < folds().size(); first += folds()[f++].examples.size()) {
     const Problem& all = folds()[f].examples;
     const auto count = std::min<std::size_t>(all.size(), std::ceil(decoded_share_ * all.size()));
-    std::vector<Decoded> predictions(count);
+    HeldOut::Fold fold{all.select(indices(count)), std::vector<Decoded>(count), folds()[f].training};
     std::map<std::vector<double>, std::vector<std::size_t>> by_shares;
     for (std::size_t i = 0; i < count; ++i) by_shares[shares_of(entrant, (first + i) % kGroups)].push_back(i);
-    for (const auto& [shares, chosen] : by_shares) {
-      auto own = blended(f, shares).decode(all.data.select(chosen), monitor_);
-      for (std::size_t k = 0; k < chosen.size(); ++k) predictions[chosen[k]] = std::move(own[k]);
-    }
-    result.folds.push_back({all.select(indices(count)), std::move(predictions), folds()[f].training});
+    decode_fold(f, by_shares, fold);
+    result.folds.push_back(std::move(fold));
   }
   return result;
 }
 
 Merits Comparison::merits_of(std::size_t entrant) const {
-  Merits merits{.squares = std::vector<double>(size()), .repeats = entrants_.front().held_out.repeats};
+  Merits merits{.squares = std::vector<double>(size()),
+                .repeats = entrants_.front().held_out.repeats,
+                .has_probabilities = sdk::has_labels(folds().front().examples.space)};
   for (std::size_t group = 0; group < kGroups; ++group) {
     const std::vector<double> shares = shares_of(entrant, group);
     for (std::size_t i = group; i < size(); i += kGroups) merits.squares[i] = shares_.squares(shares, i);

@@ -41,6 +41,8 @@ class Comparison {
   std::vector<double> without(std::size_t group) const;
   std::vector<double> shares_of(std::size_t entrant, std::size_t group) const;
   Model blended(std::size_t fold, const std::vector<double>& shares) const;
+  using ByShares = std::map<std::vector<double>, std::vector<std::size_t>>;  // the examples that get them
+  void decode_fold(std::size_t f, const ByShares& by_shares, HeldOut::Fold& fold) const;
   // Of the first examples of each fold, as far as decoding can be afforded.
   HeldOut decode(std::size_t entrant) const;
   Merits merits_of(std::size_t entrant) const;

@@ -6,8 +6,8 @@
 namespace bary {
 namespace {
 
-// A row for each of the parts.
-Matrix<double> sketched_errors(const Model& model, const Parts& parts) {
+// A row for each of the parts. `folded` has their values, or no rows.
+Matrix<double> sketched_errors(const Model& model, const Parts& parts, In<double> folded) {
   constexpr std::size_t kColumns = 64;
   const ModelRecord& record = model.record();
   const bool folds = record.link == Link::folded;
@@ -16,7 +16,8 @@ Matrix<double> sketched_errors(const Model& model, const Parts& parts) {
   Matrix<double> errors(parts.size(), sketch.columns());
   const std::size_t step = budget::kBatchValues / record.predictor->width() + 1;
   for (std::size_t first = 0; first < parts.size(); first += step) {
-    Matrix<double> values = model.values(parts.rows.slice(first, step));
+    Matrix<double> values = folded.rows > 0 ? Matrix<double>(folded.slice(first, step))
+                                            : model.values(parts.rows.slice(first, step));
     const auto truths = std::span(parts.outputs).subspan(first, values.rows());
     const View<double> own = errors.view().slice(first, step);
     if (folds) {
@@ -39,7 +40,7 @@ EmbeddingErrors embedding_errors(const HeldOut& held_out) {
     const Model& model = fold.model.value();
     const std::size_t most = sdk::has_parts(model.space()) ? budget::kHeldOutParts : 0;
     const Parts parts = Parts::of({model.space(), fold.examples.data, fold.examples.outputs}, {.most = most});
-    const Matrix<double> errors = sketched_errors(model, parts);
+    const Matrix<double> errors = sketched_errors(model, parts, fold.folded);
     const std::size_t first = all.size();
     all.resize(first + fold.examples.size());
     for (std::size_t p = 0; p < parts.size(); ++p) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include <bary/data/series.hpp>
+#include <bary/data/timeline.hpp>
 #include <bary/kernels/distances.hpp>
 #include <bary/model/transforms/scaling.hpp>
 #include <bary/sdk/random.hpp>
@@ -48,7 +49,7 @@ std::vector<std::size_t> sorted_runs(const std::vector<Array>& outputs) {
 // Each fold is a contiguous run of several blocks.
 Folds contiguous_folds(const Problem& problem, std::size_t count) {
   constexpr std::size_t kBlocks = 3;
-  Folds folds{"contiguous blocks", 0, {}};
+  Folds folds{.kind = "contiguous blocks", .of = {}, .is_contiguous = true};
   const auto starts = sorted_runs(problem.outputs);
   for (std::size_t run = 0; run + 1 < starts.size(); ++run) {
     const std::size_t length = starts[run + 1] - starts[run];
@@ -57,6 +58,16 @@ Folds contiguous_folds(const Problem& problem, std::size_t count) {
       folds.of.push_back(folds.block.back() / kBlocks);
     }
   }
+  return folds;
+}
+
+// With the oldest examples, there are count + 1 periods of about one size.
+Folds forward_folds(const Dataset& data, std::size_t count) {
+  if (!data.groups.empty())
+    throw UsageError(
+        "--split forward holds out periods, and cannot also keep groups together; leave out one of them");
+  Folds folds{.kind = "periods", .of = ages_of(data), .block = indices(data.size()), .is_forward = true};
+  for (std::size_t& fold : folds.of) fold = fold * (count + 1) / data.size();
   return folds;
 }
 
@@ -82,17 +93,6 @@ std::vector<std::size_t> by_group(const std::vector<std::size_t>& groups, std::s
     for (const std::size_t i : group) folds[i] = smallest - sizes.begin();
   }
   return folds;
-}
-
-// Rows in the order of a date are one, whatever their other features.
-bool is_series(const Dataset& data) {
-  const Rows& rows = data.features;
-  if (rows.size() == 0) return false;
-  for (const FeatureBlock& block : data.blocks) {
-    const bool is_scalar = block.kind == FeatureBlock::Kind::vector && block.width == 1;
-    if (is_scalar && sorted_column(columns_of(rows, block.first, 1, false))) return true;
-  }
-  return neighbours_alike(rows.sparse() ? plain_columns(rows, data.blocks) : rows);
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ std::vector<std::size_t> Folds::inside(std::size_t fold) const {
 
 std::vector<std::size_t> Folds::outside(std::size_t fold) const {
   auto chosen = indices(of.size());
-  std::erase_if(chosen, [&](std::size_t i) { return of[i] == fold; });
+  std::erase_if(chosen, [&](std::size_t i) { return is_forward ? of[i] <= fold : of[i] == fold; });
   return chosen;
 }
 
@@ -161,6 +161,16 @@ bool neighbours_alike(const Rows& rows) {
   return near < 0.55 * far;  // as in a series whose correlation from row to row is above 0.7
 }
 
+bool is_series(const Dataset& data) {
+  const Rows& rows = data.features;
+  if (rows.size() == 0) return false;
+  for (const FeatureBlock& block : data.blocks) {
+    const bool is_scalar = block.kind == FeatureBlock::Kind::vector && block.width == 1;
+    if (is_scalar && sorted_column(columns_of(rows, block.first, 1, false))) return true;
+  }
+  return neighbours_alike(rows.sparse() ? plain_columns(rows, data.blocks) : rows);
+}
+
 Folds make_folds(const Problem& problem, Split split, std::size_t count, std::uint64_t seed) {
   const Dataset& data = problem.data;
   const sdk::Units* units = sdk::units_of(problem.space.traits().form);
@@ -169,6 +179,8 @@ Folds make_folds(const Problem& problem, Split split, std::size_t count, std::ui
   Folds folds;
   if (units != nullptr) {
     folds = {std::string(units->folds), 0, deal_units(data, *units, split, count, seed)};
+  } else if (split == Split::forward) {
+    folds = forward_folds(data, count);
   } else if (!data.groups.empty()) {
     folds = {"folds of groups", 0, by_group(data.groups, count, Random(seed)), data.groups};
   } else if (split == Split::blocks || (split == Split::automatic && is_series(data))) {
@@ -189,7 +201,7 @@ Folds make_folds(const Problem& problem, Split split, std::size_t count, std::ui
   const std::set<std::size_t> filled(folds.of.begin(), folds.of.end());
   const std::vector<std::size_t> numbers(filled.begin(), filled.end());
   for (std::size_t& fold : folds.of) fold = std::ranges::lower_bound(numbers, fold) - numbers.begin();
-  folds.count = numbers.size();
+  folds.count = numbers.size() - (folds.is_forward ? 1 : 0);
   folds.order = indices(folds.block.size());
   std::ranges::stable_sort(folds.order, {}, [&](std::size_t i) {
     return folds.is_random ? std::pair(folds.of[i], ranks[folds.block[i]])

@@ -6,8 +6,8 @@
 
 namespace bary {
 
-enum class Split { automatic, random, blocks };
-inline constexpr std::array<std::string_view, 3> kSplitNames{"auto", "random", "blocks"};
+enum class Split { automatic, random, blocks, forward };
+inline constexpr std::array<std::string_view, 4> kSplitNames{"auto", "random", "blocks", "forward"};
 
 // The space of both has observed the training side alone.
 struct Sides {
@@ -35,6 +35,10 @@ struct Folds {
   std::vector<std::size_t> order{};
   bool is_random = false;  // so that this order takes one fold after the other
   std::size_t copies = 0;  // examples that stay with an earlier one; see copies.hpp
+  bool is_contiguous = false;
+  // Each fold is a period, the newest first, and only older examples are outside it. The oldest are in no
+  // fold, and have the number after the last.
+  bool is_forward = false;
 
   // The examples of a fold come in the order above, and the others in their own.
   std::vector<std::size_t> inside(std::size_t fold) const;
@@ -46,12 +50,14 @@ struct Folds {
   void note_copies(const Monitor& monitor) const;
 };
 
-// The data's groups, if it has any, overrule `split`. A file sorted by its outputs is cut into blocks within
-// each output, so that no fold holds out a whole class.
-// Examples that are made of units are all divided, whatever their groups; see sdk/units.hpp.
+// The data's groups, if it has any, overrule `split`; with Split::forward they are an error. A file sorted by
+// its outputs is cut into blocks within each output, so that no fold holds out a whole class. Examples that
+// are made of units are all divided, whatever their groups; see sdk/units.hpp.
 Folds make_folds(const Problem& problem, Split split, std::size_t count, std::uint64_t seed);
 
 // Whether rows are much closer to the next row than to those a little further on.
 bool neighbours_alike(const Rows& rows);
+// Whether they are, or are in the order of a date.
+bool is_series(const Dataset& data);
 
 }  // namespace bary

@@ -11,6 +11,8 @@ Eigen::ArrayXd shares_of(RowWeights weights, std::size_t count) {
   return as_row(weights).transpose().array() / mass_of(weights, count);
 }
 
+}  // namespace
+
 // A ridge regression that is all intercept, on a few of the parts.
 Model constant_model(const Space& space, const Problem& problem) {
   const std::size_t width = layout_of(space).folded_width();
@@ -24,8 +26,6 @@ Model constant_model(const Space& space, const Problem& problem) {
   return {space, record_of(fit, "", space, training.data, parts)};
 }
 
-}  // namespace
-
 double weighted_mean(std::span<const double> values, RowWeights weights) {
   return as_row(values).dot(shares_of(weights, values.size()).matrix());
 }
@@ -33,6 +33,15 @@ double weighted_mean(std::span<const double> values, RowWeights weights) {
 double standard_error(std::span<const double> values, RowWeights weights) {
   const Eigen::ArrayXd deviations = as_row(values).transpose().array() - weighted_mean(values, weights);
   return (shares_of(weights, values.size()) * deviations).matrix().norm();
+}
+
+void HeldOut::keep_folded() {
+  for (Fold& fold : folds) {
+    const Model& model = fold.model.value();
+    const bool is_small = size() * model.record().predictor->width() <= budget::kBatchValues;
+    if (is_small && model.record().link == Link::folded && !sdk::has_parts(model.space()))
+      fold.folded = fold.values();
+  }
 }
 
 void HeldOut::decode(const Monitor& monitor) {

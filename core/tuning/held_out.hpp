@@ -11,6 +11,9 @@ double weighted_mean(std::span<const double> values, RowWeights weights);
 // Of that mean.
 double standard_error(std::span<const double> values, RowWeights weights);
 
+// It predicts as if all the examples or parts of the problem were alike. The space must give parts outputs.
+Model constant_model(const Space& space, const Problem& problem);
+
 struct HeldOut {
   // What one space has decoded. `examples.data.origins` says which they are.
   struct Fold {
@@ -30,6 +33,8 @@ struct HeldOut {
   std::string method{};  // as "leave-one-out on 2000 rows"
   double repeats = 1;    // how often an example occurs, on average, with its copies
 
+  // Has each fold's model of a table fold its examples, unless that takes much memory.
+  void keep_folded();
   // Has each fold's model make its predictions.
   void decode(const Monitor& monitor);
 

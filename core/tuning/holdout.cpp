@@ -54,6 +54,7 @@ Holdout::Holdout(const Problem& problem, const Learner& learner, const Tuning& t
       monitor_(monitor.muted()) {
   if (options_.validation == nullptr)
     folds_ = make_folds(problem, options_.split, budget::kFolds, options_.resources.seed);
+  if (is_forward()) folds_.count = std::min(folds_.count, budget::kForwardFolds);
   folds_.note_copies(monitor);
 }
 
@@ -68,6 +69,19 @@ Problem Holdout::validation() const {
   return examples;
 }
 
+// Weights may fall with age. The past of each period is to weigh as the past of the final fit does.
+Sides Holdout::sides_of(std::size_t fold) const {
+  if (options_.validation != nullptr) return {problem_, validation()};
+  Sides sides = folds_.sides(problem_, fold);
+  if (!is_forward()) return sides;
+  const auto mean_weight = [](const Problem& problem) {
+    return problem.mass() / static_cast<double>(problem.size());
+  };
+  const double factor = mean_weight(problem_) / mean_weight(sides.training);
+  for (double& weight : sides.training.data.weights) weight *= factor;
+  return sides;
+}
+
 void Holdout::begin(Effort effort) {
   effort_ = effort;
   forecasts_ = false;
@@ -75,16 +89,24 @@ void Holdout::begin(Effort effort) {
   closed_forms_.clear();
 }
 
+bool Holdout::has_closed_form(Effort effort) const {
+  return tuning_.closed_form && !effort.fits && effort.parts != 0 && !folds_with_gaps(problem_.space);
+}
+
 bool Holdout::prepare(Effort effort) {
   begin(effort);
   if (!can_hold_out()) return false;
-  if (tuning_.closed_form && !effort.fits && effort.parts != 0 && !folds_with_gaps(problem_.space))
-    return prepare_closed_form();
+  if (has_closed_form(effort) && !is_forward()) return prepare_closed_form();
   prepare_fits();
   return examples() > 0;
 }
 
 bool Holdout::prepare_trials(Effort effort) {
+  if (is_forward() && can_hold_out() && has_closed_form(effort)) {
+    begin(effort);
+    prepare_periods();
+    return true;
+  }
   const Space& space = problem_.space;
   const bool is_large = effort.parts >= budget::kTwoSampleRows && problem_.size() >= 2 * effort.parts;
   const bool is_narrow =
@@ -114,6 +136,16 @@ bool Holdout::prepare_two_samples() {
   return true;
 }
 
+// A sample of the past is scored on each of the newest periods.
+void Holdout::prepare_periods() {
+  bound_closed_form();
+  for (std::size_t fold = 0; fold < folds_.count && examples() < effort_.enough; ++fold) {
+    const auto [past, period] = sides_of(fold);
+    score_on(past.select(Random(options_.resources.seed).subset(past.size(), effort_.parts)),
+             period.select(indices(std::min(period.size(), 2 * effort_.parts))));
+  }
+}
+
 void Holdout::score_on(Problem sample, const Problem& queries) {
   closed_forms_.push_back(
       std::make_unique<ClosedForm>(sample.outputs, sample.data.weights, Partition(), queries, 1));
@@ -126,8 +158,7 @@ void Holdout::prepare_fits() {
   double wanted = 1;
   for (std::size_t fold = 0; fold + 1 <= wanted && examples() < effort_.enough; ++fold) {
     if (!sides_.contains(fold)) {
-      auto [training, held_out] =
-          options_.validation != nullptr ? Sides{problem_, validation()} : folds_.sides(problem_, fold);
+      auto [training, held_out] = sides_of(fold);
       sides_.emplace(fold, Fold{std::make_shared<const Problem>(std::move(training)), std::move(held_out)});
       if (fold == 0) sides_.at(fold).metrics = first_metrics_;
     }
@@ -144,7 +175,11 @@ void Holdout::prepare_fits() {
 }
 
 bool Holdout::prepare_forecasts(Effort effort) {
-  constexpr std::size_t kForecasts = 3;
+  constexpr std::size_t kForecasts = budget::kForwardFolds;
+  if (is_forward()) {
+    effort.fits = true;
+    return prepare(effort);
+  }
   const bool is_open =
       options_.split == Split::automatic && options_.validation == nullptr && problem_.data.groups.empty();
   const auto sorted = is_open ? sorted_column(problem_.data.features, problem_.data.blocks) : std::nullopt;
@@ -166,9 +201,13 @@ bool Holdout::prepare_forecasts(Effort effort) {
   return true;
 }
 
-bool Holdout::prepare_closed_form() {
+void Holdout::bound_closed_form() {
   const double room = static_cast<double>(memory_bound(options_.resources.memory)) / 2;
   effort_.parts = std::min<std::size_t>(effort_.parts, 2 + std::sqrt(room / budget::kBytesPerTrialEntry));
+}
+
+bool Holdout::prepare_closed_form() {
+  bound_closed_form();
   const std::size_t size = std::min(effort_.parts, problem_.size());
   if (options_.validation != nullptr) {
     const Problem all = validation();
@@ -235,7 +274,10 @@ Holdout::ClosedForms Holdout::closed_forms(const Problem& fitted, std::span<cons
 }
 
 bool Holdout::is_exhausted() const {
-  if (is_closed_form()) return trial_folds_.front().training->size() == problem_.size();
+  if (is_closed_form()) {
+    const std::size_t size = trial_folds_.front().training->size();
+    return size == problem_.size() || (is_forward() && size < effort_.parts);
+  }
   const auto& drawn = trial_folds_.front().samples.drawn;
   return drawn && drawn->parts.size() < effort_.parts;
 }
@@ -308,19 +350,27 @@ Holdout::Outcome Holdout::run(const Candidate& candidate, const Anchor& anchor) 
     outcome.trial.score = held_out.mean_loss();
     return outcome;
   }
-  const Fold& fold = trial_folds_.front();
-  const auto sample = sample_of(fold, candidate);
-  const Settings settings = anchored(candidate, anchor, sample->parts);
-  const Ridge ridge = solver_for(*sample, settings);
-  const Rows others =
-      fold.held_out.size() > 0 ? transformed(sample->parts.transforms, fold.held_out.data.features) : Rows();
+  Trial trial;
   Errors errors;
   Errors constant;
-  for (const auto& form : closed_forms_) {
-    errors += form->errors(ridge, others);
-    constant += form->constant_errors();
+  for (std::size_t f = 0; f < trial_folds_.size(); ++f) {
+    const Fold& fold = trial_folds_[f];
+    const auto forms =
+        trial_folds_.size() == 1 ? std::span(closed_forms_) : std::span(closed_forms_).subspan(f, 1);
+    const auto sample = sample_of(fold, candidate);
+    const Settings settings = anchored(candidate, anchor, sample->parts);
+    const Ridge ridge = solver_for(*sample, settings, *forms.front());
+    const Rows others = fold.held_out.size() > 0
+                            ? transformed(sample->parts.transforms, fold.held_out.data.features)
+                            : Rows();
+    for (const auto& form : forms) {
+      errors += form->errors(ridge, others);
+      constant += form->constant_errors();
+    }
+    if (f == 0) trial = trial_of(settings, sample->parts, 0);
   }
-  return {trial_of(settings, sample->parts, errors.score(constant))};
+  trial.score = errors.score(constant);
+  return {trial};
 }
 
 Holdout::Outcome Holdout::fit_fold(const Fold& fold, const Candidate& candidate, const Anchor& anchor) const {
@@ -363,13 +413,15 @@ Holdout::Outcome Holdout::fit(const Candidate& candidate, const Anchor& anchor) 
 }
 
 std::string Holdout::describe_fits(std::size_t parts) const {
+  if (is_forward())
+    return concat("forecasts of ", examples(), " late examples, from those before their period");
   if (forecasts_)
     return concat("forecasts of ", examples(), " late rows, up to ", problem_.size() / 10, " steps ahead");
   return concat("a model of ", parts, sdk::has_parts(problem_.space) ? " parts" : " rows", " on ", examples(),
                 " held-out examples");
 }
 
-Ridge Holdout::solver_for(const Sample& sample, const Settings& settings) const {
+Ridge Holdout::solver_for(const Sample& sample, const Settings& settings, const ClosedForm& form) const {
   const Parts& parts = sample.parts;
   RidgeOptions options = trial_resources().with(settings);
   options.rough = true;
@@ -379,16 +431,16 @@ Ridge Holdout::solver_for(const Sample& sample, const Settings& settings) const 
     rows = sample.pairs->gram(options.kernel);
     options.kernel = {Family::precomputed};
   }
-  return {RowSource::of(rows, closed_forms_.front()->targets(), options.seed, parts.weights), options,
-          monitor_};
+  return {RowSource::of(rows, form.targets(), options.seed, parts.weights), options, monitor_};
 }
 
 HeldOut Holdout::predict(const Candidate& candidate, const Anchor& anchor) const {
   if (!is_closed_form()) return run(candidate, anchor).held_out.value_or(HeldOut());
   const auto sample = sample_of(trial_folds_.front(), candidate);
   const Parts& parts = sample->parts;
-  HeldOut held_out = gather(closed_forms_, solver_for(*sample, anchored(candidate, anchor, parts)),
-                            audited_decodes(problem_.space, parts.size()), nullptr);
+  HeldOut held_out =
+      gather(closed_forms_, solver_for(*sample, anchored(candidate, anchor, parts), *closed_forms_.front()),
+             audited_decodes(problem_.space, parts.size()), nullptr);
   held_out.method = describe_blocks(held_out.size(), parts.size());
   return held_out;
 }

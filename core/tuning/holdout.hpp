@@ -7,7 +7,8 @@
 //
 // A fifth of the examples is held out; or, if the rest is small beside the effort, several fifths in turn.
 // Where the learner is ridge regression on a table, the closed form takes the place of the fits, and holds
-// out each block of rows by itself.
+// out each block of rows by itself. Under Split::forward it is the newest sixth, or up to three of them, and
+// each is predicted from the examples before it.
 //
 // Laws: nothing that is fitted sees a held-out target, the state of the space and a metric included;
 // docs/tuning.md has the narrow exceptions. Rows that are alike are never parted. The examples are held out
@@ -49,11 +50,12 @@ class Holdout {
   // is as telling as the closed form, and several times as quick.
   bool prepare_trials(Effort effort);
   // Likewise, but each fold is a tenth of a series, and learns from the rows before it. False unless the
-  // table has a clock, and the split is left open.
+  // table has a clock and the split is left open, or all folds are forecasts anyway.
   bool prepare_forecasts(Effort effort);
   // Whether a greater effort would learn from no more.
   bool is_exhausted() const;
   bool is_closed_form() const { return !closed_forms_.empty(); }
+  bool is_forward() const { return folds_.is_forward; }
   bool has_copies() const { return folds_.copies > 0; }
   // The number that a trial scores.
   std::size_t examples() const;
@@ -104,9 +106,13 @@ class Holdout {
 
   Problem validation() const;
   void begin(Effort effort);
+  bool has_closed_form(Effort effort) const;
   void prepare_fits();
   bool prepare_closed_form();
   bool prepare_two_samples();
+  void prepare_periods();
+  void bound_closed_form();
+  Sides sides_of(std::size_t fold) const;
   void score_on(Problem sample, const Problem& queries);
   const Space& space_without(std::size_t fold) const;
   // `scored` are examples of the problem, and `rows` their rows in `fitted`.
@@ -116,7 +122,7 @@ class Holdout {
   Sample draw(const Problem& training, const Options& space_options) const;
   std::shared_ptr<const Sample> sample_of(const Fold& fold, const Candidate& candidate) const;
   Resources trial_resources() const;
-  Ridge solver_for(const Sample& sample, const Settings& settings) const;
+  Ridge solver_for(const Sample& sample, const Settings& settings, const ClosedForm& form) const;
   Outcome fit_fold(const Fold& fold, const Candidate& candidate, const Anchor& anchor) const;
   std::string describe_fits(std::size_t parts) const;
   std::optional<HeldOut> audit_by_removal(const Parts& parts, Ridge& solver, std::size_t at_once,
@@ -132,7 +138,8 @@ class Holdout {
   Monitor monitor_;
   Folds folds_;
   Effort effort_{0};
-  std::vector<Fold> trial_folds_;  // in closed form, one whose training side is the sample
+  std::vector<Fold>
+      trial_folds_;  // in closed form their training sides are samples: one, or one for each form
   ClosedForms closed_forms_;
   bool forecasts_ = false;                       // those folds are the late tenths of a series
   std::map<std::size_t, Fold> sides_;            // by fold, each with all that it holds out

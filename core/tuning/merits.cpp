@@ -34,6 +34,10 @@ double mean_merit(const Merits& merits, const Merits& reference, RowWeights weig
 
 bool gains_beyond_noise(const Merits& before, const Merits& after, RowWeights weights) {
   const double errors = std::sqrt(before.repeats);
+  if (before.has_probabilities && !before.losses.empty() &&
+      falls_by(2 * errors, before.squares, after.squares, weights) &&
+      !falls_by(errors, after.losses, before.losses, weights))
+    return true;
   if (!before.losses.empty() && !falls_by(errors / 2, before.losses, after.losses, weights)) return false;
   return falls_by(errors, combined(before, before, weights), combined(after, before, weights), weights);
 }

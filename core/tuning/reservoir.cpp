@@ -8,14 +8,31 @@ namespace {
 
 constexpr double kOverhead = 200;  // bytes that a kept row takes beside its own
 
+struct PackedCells {
+  static PackedCells of(CellsView cells) {
+    PackedCells packed{{}, {cells.numbers().begin(), cells.numbers().end()}};
+    for (std::size_t j = 0; j < cells.size() && cells.has_text(); ++j) packed.texts.push_back(cells.text(j));
+    return packed;
+  }
+  Cells unpacked() const {
+    if (texts.empty()) return Cells(Array(numbers));
+    Cells cells;
+    for (std::size_t j = 0; j < texts.size(); ++j) cells.add(texts[j], numbers[j]);
+    return cells;
+  }
+
+  std::vector<std::string> texts;
+  std::vector<double> numbers;
+};
+
 struct Row {
   std::size_t file = 0;
   std::size_t number = 0;
   std::string place;
   std::vector<std::size_t> group;  // one or none
   std::vector<double> weight;      // likewise
-  std::vector<std::string> target;
-  std::vector<double> target_numbers;
+  PackedCells target;
+  PackedCells baseline;
   bool sparse = false;
   std::size_t width = 0;
   std::vector<std::uint32_t> columns;  // if they are sparse
@@ -24,8 +41,8 @@ struct Row {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(file, number, place, group, weight, target, target_numbers, sparse, width, columns, singles,
-            doubles);
+    archive(file, number, place, group, weight, target.texts, target.numbers, baseline.texts,
+            baseline.numbers, sparse, width, columns, singles, doubles);
   }
 };
 
@@ -40,10 +57,8 @@ std::string pack(const Batch& batch, std::size_t i) {
   row.weight = pick(data.weights, {&i, 1});
   row.sparse = features.sparse();
   row.width = features.width();
-  const Cells& target = data.targets[i];
-  row.target_numbers.assign(target.numbers().begin(), target.numbers().end());
-  for (std::size_t j = 0; j < target.size() && CellsView(target).has_text(); ++j)
-    row.target.push_back(target.text(j));
+  row.target = PackedCells::of(data.targets[i]);
+  if (!data.baselines.empty()) row.baseline = PackedCells::of(data.baselines[i]);
   const bool single = std::holds_alternative<View<const float>>(features.storage());
   features.for_each(i, [&](std::size_t j, double x) {
     if (features.sparse()) row.columns.push_back(j);
@@ -52,13 +67,6 @@ std::string pack(const Batch& batch, std::size_t i) {
   ByteWriter writer;
   row.transfer(writer);
   return writer.take();
-}
-
-Cells target_of(const Row& row) {
-  if (row.target.empty()) return Cells(Array(row.target_numbers));
-  Cells cells;
-  for (std::size_t j = 0; j < row.target.size(); ++j) cells.add(row.target[j], row.target_numbers[j]);
-  return cells;
 }
 
 template <class T>
@@ -94,11 +102,14 @@ Reservoir::Sample assemble(std::vector<Row> rows) {
   });
   Reservoir::Sample sample{{.features = features_of(rows, order)}, order};
   const bool weighted = std::ranges::any_of(rows, [](const Row& row) { return !row.weight.empty(); });
+  const bool has_baselines =
+      std::ranges::any_of(rows, [](const Row& row) { return !row.baseline.numbers.empty(); });
   const auto places = std::make_shared<std::vector<std::string>>();
   for (std::size_t i = 0; i < order.size(); ++i) {
     Row& row = rows[order[i]];
     sample.drawn[order[i]] = i;
-    sample.data.targets.push_back(target_of(row));
+    sample.data.targets.push_back(row.target.unpacked());
+    if (has_baselines) sample.data.baselines.push_back(row.baseline.unpacked());
     if (!row.group.empty()) sample.data.groups.push_back(row.group[0]);
     if (weighted) sample.data.weights.push_back(weight_of(row.weight, 0));
     sample.data.origins.push_back(row.number);

@@ -348,7 +348,7 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
   const bool has_time = !request_.holdout.resources.deadline.has_passed();
   const bool validates = request_.holdout.validation != nullptr;
   holdout().set_deadline(request_.holdout.resources.deadline);
-  if (blend_.held_out && !is_plain() && !validates) return blend_.held_out;
+  if (blend_.held_out && (!is_plain() || holdout().is_forward()) && !validates) return blend_.held_out;
   blend_.held_out.reset();
   // A metric has seen only a small part of a stream.
   if (!is_plain() && request_.stream_size == 0) solver.reset();
@@ -375,7 +375,11 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
 }
 
 std::optional<HeldOut> Search::forecast() {
-  const Effort effort = is_open() ? tuning_.stages.back().effort : audit_effort();
+  Effort effort = is_open() ? tuning_.stages.back().effort : audit_effort();
+  if (holdout().is_forward()) {
+    if (!tuning_.closed_form) return std::nullopt;  // its trials were forecasts
+    effort = full_effort();
+  }
   if (!holdout().prepare_forecasts(within_bounds(effort))) return std::nullopt;
   return holdout().predict(best_, anchor());
 }

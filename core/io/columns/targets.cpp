@@ -1,4 +1,5 @@
 #include <bary/io/columns/cursor.hpp>
+#include <bary/io/columns/decimals.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/targets.hpp>
 #include <bary/sdk/random.hpp>
@@ -33,6 +34,15 @@ Targets::Targets(const Table& table, const Schema& schema, const ReadOptions& op
   positions_ = table.outputs ? output_columns(table, schema.target_names, options)
                              : schema.locate(table, schema.targets);
 }
+
+Targets::Targets(const Table& table, std::vector<std::size_t> positions, const Schema& schema,
+                 const ReadOptions& options)
+    : inputs_(table),
+      table_(&table),
+      schema_(schema),
+      options_(options),
+      positions_(std::move(positions)),
+      codes_(schema.missing) {}
 
 bool Targets::is_coded(std::size_t k, const std::string& text, double number) const {
   const bool among_numbers = schema_.target_column(k).kind == Column::Kind::numbers;
@@ -83,6 +93,32 @@ std::vector<Cells> Targets::cells() const {
     }
   });
   return rows;
+}
+
+std::vector<Cells> read_baselines(Table table, const Schema& schema, const ReadOptions& options) {
+  const auto positions = select_columns(table, options.baseline, "--baseline");
+  const auto targets = Targets(table, schema, options).positions();
+  if (positions.size() != targets.size())
+    throw UsageError(concat("--baseline takes a column for each target, so ", targets.size(), " and not ",
+                            positions.size()));
+  std::vector<Located> columns;
+  for (const std::size_t j : positions) {
+    if (!table.outputs && std::ranges::count(targets, j) > 0)
+      throw UsageError(concat("--baseline names ", table.title(j), ", which is a target"));
+    columns.push_back({&schema.target_column(columns.size()), j});
+  }
+  settle_decimals(table, columns, schema, options.decimal, false);
+
+  const Targets baselines(table, positions, schema, options);
+  std::vector<Cells> cells = baselines.cells();
+  const bool reads_empty = options.reads_empty_target && options.reads_empty_target(positions.size());
+  std::vector<Cells> known(cells.size());
+  for (const std::size_t i : baselines.labelled_rows()) {
+    bool is_whole = true;
+    for (std::size_t k = 0; k < cells[i].size(); ++k) is_whole = is_whole && !cells[i].text(k).empty();
+    if (is_whole || reads_empty) known[i] = std::move(cells[i]);
+  }
+  return known;
 }
 
 }  // namespace bary::io

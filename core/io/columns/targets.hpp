@@ -10,6 +10,10 @@ class Targets {
   // They stand in the table's `outputs`, or else in the table.
   Targets(const Table& table, const Schema& schema, const ReadOptions& options);
 
+  // Other columns of the table, which are read as its targets are.
+  Targets(const Table& table, std::vector<std::size_t> positions, const Schema& schema,
+          const ReadOptions& options);
+
   const Table& table() const { return *table_; }
   const std::vector<std::size_t>& positions() const { return positions_; }
 
@@ -28,5 +32,8 @@ class Targets {
   std::vector<std::size_t> positions_;
   MissingCodes codes_;
 };
+
+// Of each row, the cells that the option `baseline` names; none where one is missing.
+std::vector<Cells> read_baselines(Table table, const Schema& schema, const ReadOptions& options);
 
 }  // namespace bary::io

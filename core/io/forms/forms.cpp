@@ -42,7 +42,7 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
   };
   constexpr std::string_view kTables = "applies to tables";
   constexpr std::string_view kRatings = "is for ratings";
-  const std::array<Option, 20> all{
+  const std::array<Option, 21> all{
       {{"outputs", !options.outputs.empty(), "applies to tables and pictures"},
        {"target", !options.target.empty(), "chooses among columns"},
        {"ignore", !options.ignore.empty(), "chooses among columns"},
@@ -56,6 +56,7 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
         "applies to tables and sentences"},
        {"split-by", !options.split_by.empty(), kTables},
        {"weight", !options.weight.empty(), "applies to tables of examples"},
+       {"baseline", !options.baseline.empty(), "applies to tables with an example in each row"},
        {"decimal", options.decimal != sdk::Decimal::unknown, kTables},
        {"missing", options.missing.has_value(), "applies to tables and pictures"},
        {"group", !options.group.empty(), "joins rows into sequences or queries"},

@@ -1,4 +1,5 @@
 #include <bary/data/budgets.hpp>
+#include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/decimals.hpp>
 #include <bary/io/columns/encoding.hpp>
 #include <bary/io/columns/names.hpp>
@@ -90,6 +91,18 @@ std::vector<std::filesystem::path> pictures_in(const Table& table, const Schema&
     for (const std::string& cell : texts_of(row)) files.push_back(picture_path(table, cell));
   }
   return files;
+}
+
+void spell_columns(const Table& table, const Schema& schema, Dataset& data) {
+  if (!data.columns || schema.index_base) return;
+  data.spell_columns = [rows = std::make_shared<const Table>(table),
+                        columns = schema.locate_features(table)](std::size_t i) {
+    RowCursor row(*rows, i);
+    std::vector<std::string> cells;
+    cells.reserve(columns.size());
+    for (const std::size_t j : columns) cells.push_back(row.text(j));
+    return cells;
+  };
 }
 
 // The summary of the columns has said what they would.
@@ -201,6 +214,9 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
   const Targets targets(table, schema, options);
   data.targets = targets.cells();
   data.target_names = schema.target_names;
+  if (!options.baseline.empty()) data.baselines = read_baselines(table, schema, options);
+  // Training reads only dates there.
+  if (purpose == Purpose::evaluation || schema.has_encoders()) spell_columns(table, schema, data);
   data.locate = targets.table().locator();  // later faults are those of the targets
   if (purpose == Purpose::training)
     data.groups = schema.split_by.empty() ? table.query_ids : keys_of(table, schema, schema.split_by);
@@ -283,7 +299,7 @@ const FormEntry kTableForm{
     .form = Form::table,
     .options =
         "outputs target ignore keep categorical numeric split-by weight decimal missing text date pictures "
-        "encoder",
+        "encoder baseline",
     .read_training = read_training_table,
     .read =
         [](const Origin& origin, const Request& request, const VisitExamples& visit) {

@@ -1,77 +1,16 @@
-#include "charts.hpp"
-
+#include <bary/report/charts.hpp>
+#include <bary/report/plot.hpp>
 #include <bary/sdk/random.hpp>
 
 namespace bary::page {
 namespace {
 
-constexpr std::uint32_t kRule = 0xe4e4e4;
-constexpr double kSmall = 13;
+constexpr std::uint32_t kPale = 0xa9cbe6;
 
-struct Range {
-  double low;
-  double high;
-
-  // Never empty.
-  static Range of(std::span<const double> values, double margin = 0) {
-    const auto [low, high] = std::ranges::minmax(values);
-    const double width = high > low ? high - low : std::max(std::abs(high), 1.0);
-    return {low - margin * width, low + (1 + margin) * width};
-  }
-  double share(double value) const { return (value - low) / (high - low); }
-  // The multiples of 1, 2 or 5 times a power of ten.
-  std::vector<double> ticks() const {
-    const double rough = (high - low) / 5;
-    const double power = std::pow(10, std::floor(std::log10(rough)));
-    const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
-    std::vector<double> values;
-    for (double k = std::ceil(low / step); k * step <= high + 1e-9 * step && values.size() < 8; ++k)
-      values.push_back(k * step);
-    return values;
-  }
-};
-
-class Plot {
- public:
-  // Without a title, an axis has no ticks.
-  Plot(Range across, const std::string& across_title, Range up, const std::string& up_title)
-      : across_(across), up_(up) {
-    for (const double tick : across_title.empty() ? std::vector<double>() : across.ticks()) {
-      line(tick, up.low, tick, up.high, kRule);
-      add(Mark::label(spell(tick, 4), x(tick), kBottom + 11, kType, kSmall));
-    }
-    for (const double tick : up_title.empty() ? std::vector<double>() : up.ticks()) {
-      line(across.low, tick, across.high, tick, kRule);
-      add(Mark::label(spell(tick, 4), kLeft - 5 - width_of(spell(tick, 4), kSmall) / 2, y(tick), kType,
-                      kSmall));
-    }
-    add(Mark::label(across_title, (kLeft + kRight) / 2, kBottom + 29, kType, kSmall + 1));
-    add(Mark::label(up_title, 4 + width_of(up_title, kSmall + 1) / 2, 9, kType, kSmall + 1));
-  }
-
-  double x(double value) const { return std::lerp(kLeft, kRight, across_.share(value)); }
-  double y(double value) const { return std::lerp(kBottom, kTop, up_.share(value)); }
-  void add(Mark mark) { drawing.marks.push_back(std::move(mark)); }
-  void line(double x0, double y0, double x1, double y1, std::uint32_t colour, double thickness = 1) {
-    add({Mark::Kind::line, x(x0), y(y0), x(x1), y(y1), colour, thickness});
-  }
-  void box(double x0, double y0, double x1, double y1, std::uint32_t colour) {
-    add({Mark::Kind::box, x(x0), y(y0), x(x1), y(y1), colour});
-  }
-  void dot(double at, double height, std::uint32_t colour, double size) {
-    line(at, height, at, height, colour, size);
-  }
-
-  Drawing drawing{480, 250};
-
- private:
-  static constexpr double kLeft = 64;
-  static constexpr double kRight = 456;
-  static constexpr double kTop = 28;
-  static constexpr double kBottom = 210;
-  Range across_;
-  Range up_;
-};
+// The model is blue, and the last baseline grey.
+std::uint32_t colour_of(std::size_t contestant, std::size_t count) {
+  return contestant == 0 ? kBlue : contestant + 1 < count ? 0xe08a1e : 0xaaaaaa;
+}
 
 // From dark blue at 0 to pale yellow at 1.
 std::uint32_t shade(double share) {
@@ -83,31 +22,91 @@ std::uint32_t shade(double share) {
 
 }  // namespace
 
-Interval Interval::of(std::span<const double> values) {
-  const auto n = static_cast<double>(values.size());
-  const double mean = std::reduce(values.begin(), values.end()) / n;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  // Student's t, to the order of 1 / n².
-  return {mean,
-          n > 1 ? (1.96 + 2.4 / (n - 1) + 4 / (n - 1) / (n - 1)) * std::sqrt(squares / (n - 1) / n) : 0};
+Drawing losses_side_by_side(std::span<const Contestant> contestants) {
+  std::vector<double> ends{0};
+  for (const Contestant& one : contestants) {
+    if (!std::isnan(one.loss)) ends.push_back(1.05 * (one.loss + std::copysign(one.reach, one.loss)));
+  }
+  const Range range = Range::of(ends);
+  Plot plot(range, "mean loss; less is better", {0, 3}, "");
+  for (std::size_t k = 0; k < contestants.size(); ++k) {
+    const auto& [name, figure, loss, reach, losses] = contestants[k];
+    if (std::isnan(loss)) continue;
+    const double height = 2.35 - static_cast<double>(k);
+    plot.box(0, height - 0.22, loss, height + 0.22, colour_of(k, contestants.size()));
+    if (reach > 0) plot.line(std::max(loss - reach, range.low), height, loss + reach, height, kType, 2);
+    const std::string text = shortened(name, 48);
+    plot.add(Mark::label(text, plot.x(range.low) + 4 + width_of(text, kSmall) / 2, plot.y(height + 0.4),
+                         kType, kSmall));
+  }
+  return plot.drawing;
 }
 
-Drawing loss_beside_baseline(Interval model, Interval baseline) {
-  const double top = std::fmax(model.mean + model.reach, baseline.mean + baseline.reach);
-  Plot plot(Range::of(std::array{0.0, std::min(model.mean, 0.0), 1.05 * top}), "mean loss", {0, 2}, "");
-  const auto bar = [&](Interval loss, double height, const std::string& name, std::uint32_t colour) {
-    if (std::isnan(loss.mean)) return;
-    const std::string text =
-        concat(name, " ", spell(loss.mean, 4), loss.reach > 0 ? " ± " + spell(loss.reach, 2) : "");
-    plot.box(0, height - 0.2, loss.mean, height + 0.2, colour);
-    if (loss.reach > 0)
-      plot.line(std::max(loss.mean - loss.reach, std::min(loss.mean, 0.0)), height, loss.mean + loss.reach,
-                height, kType, 2);
-    plot.add(Mark::label(text, plot.x(0) + 4 + width_of(text) / 2, plot.y(height + 0.35), kType));
-  };
-  bar(model, 1.35, "model", kBlue);
-  bar(baseline, 0.45, "best constant", 0xbbbbbb);
+Drawing reliability_curve(std::span<const ReliabilityBin> bins) {
+  Plot plot({0, 100}, "probability given, %", {0, 100}, "came true, %");
+  plot.line(0, 0, 100, 100, kGuide);
+  double most = 0;
+  for (const ReliabilityBin& bin : bins) most = std::max(most, bin.mass);
+  for (std::size_t k = 0; k < bins.size(); ++k) {
+    const ReliabilityBin& before = bins[std::max<std::size_t>(k, 1) - 1];
+    plot.line(100 * before.probability, 100 * before.share, 100 * bins[k].probability, 100 * bins[k].share,
+              kBlue, 1.5);
+    plot.dot(100 * bins[k].probability, 100 * bins[k].share, kBlue, 5 + 9 * std::sqrt(bins[k].mass / most));
+  }
+  return plot.drawing;
+}
+
+Drawing predicted_against_true(std::span<const Quantity> predicted, std::span<const double> truths) {
+  std::vector<double> values(truths.begin(), truths.end());
+  for (const Quantity& one : predicted) values.insert(values.end(), {one.low, one.high});
+  const Range range = Range::of(values, 0.02);
+  Plot plot(range, "true", range, "predicted");
+  for (std::size_t i = 0; i < truths.size(); ++i) {
+    if (predicted[i].low < predicted[i].high)
+      plot.line(truths[i], predicted[i].low, truths[i], predicted[i].high, kPale);
+  }
+  plot.line(range.low, range.low, range.high, range.high, kGuide);
+  for (std::size_t i = 0; i < truths.size(); ++i) plot.dot(truths[i], predicted[i].middle, kBlue, 3);
+  return plot.drawing;
+}
+
+Drawing loss_over_time(std::span<const Case> cases, std::span<const Contestant> contestants,
+                       RowWeights weights) {
+  constexpr std::size_t kMostRuns = 24;
+  constexpr std::size_t kShortestRun = 10;
+  auto order = indices(cases.size());
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return cases[i].time; });
+  const std::size_t runs = std::clamp<std::size_t>(cases.size() / kShortestRun, 1, kMostRuns);
+  std::vector<std::vector<double>> means(contestants.size());
+  std::vector<double> heights{0};
+  for (std::size_t c = 0; c < contestants.size(); ++c) {
+    if (contestants[c].losses.empty()) continue;
+    std::vector<double> masses(runs);
+    means[c].resize(runs);
+    for (std::size_t k = 0; k < order.size(); ++k) {
+      const double loss = contestants[c].losses[order[k]];
+      if (std::isnan(loss)) continue;
+      means[c][k * runs / order.size()] += weight_of(weights, order[k]) * loss;
+      masses[k * runs / order.size()] += weight_of(weights, order[k]);
+    }
+    for (std::size_t run = 0; run < runs; ++run) {
+      means[c][run] /= masses[run];
+      if (masses[run] > 0) heights.push_back(1.05 * means[c][run]);
+    }
+  }
+  Plot plot({0, static_cast<double>(runs)}, "", Range::of(heights), "mean loss");
+  plot.name_place(0, shortened(cases[order.front()].moment, 26));
+  plot.name_place(1, shortened(cases[order.back()].moment, 26));
+  plot.drawing.height -= 18;
+  for (std::size_t c = 0; c < contestants.size(); ++c) {
+    const std::uint32_t colour = colour_of(c, contestants.size());
+    for (std::size_t run = 0; run < means[c].size(); ++run) {
+      const std::size_t before = run > 0 && !std::isnan(means[c][run - 1]) ? run - 1 : run;
+      if (!std::isnan(means[c][run]))
+        plot.line(before + 0.5, means[c][before], run + 0.5, means[c][run], colour, 2);
+    }
+    if (!means[c].empty()) plot.explain(shortened(contestants[c].name, 48), colour);
+  }
   return plot.drawing;
 }
 
@@ -161,11 +160,11 @@ Drawing importance_bars(std::span<const Importance> importances) {
   Plot plot(Range::of(std::array{0.0, 1.05 * top}), "rise in the loss", {0, places}, "");
   double height = places - 0.5;
   for (const auto& [column, rise, error] : shown) {
-    plot.box(0, height - 0.42, std::max(rise, 0.0), height + 0.42, 0xa9cbe6);
+    const std::string name = shortened(column, 48);
+    plot.box(0, height - 0.42, std::max(rise, 0.0), height + 0.42, kPale);
     plot.line(std::max(rise - error, 0.0), height - 0.35, std::max(rise + error, 0.0), height - 0.35, kBlue,
               2);
-    plot.add(
-        Mark::label(column, plot.x(0) + 4 + width_of(column, kSmall) / 2, plot.y(height), kType, kSmall));
+    plot.add(Mark::label(name, plot.x(0) + 4 + width_of(name, kSmall) / 2, plot.y(height), kType, kSmall));
     height -= 1;
   }
   return plot.drawing;

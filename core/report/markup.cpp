@@ -1,10 +1,9 @@
-#include "markup.hpp"
-
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/core.h>
 
 #include <bary/io/pictures/picture.hpp>
+#include <bary/report/markup.hpp>
 
 namespace bary::page {
 namespace {
@@ -71,6 +70,43 @@ std::string escape(std::string_view text) {
 std::string element(std::string_view name, std::string_view inner, std::string_view style_class) {
   return concat("<", name, style_class.empty() ? "" : concat(" class=\"", style_class, "\""), ">", inner,
                 "</", name, ">\n");
+}
+
+std::string table_of(const Lines& lines, bool has_header) {
+  std::string rows;
+  for (const auto& line : lines) {
+    const bool is_header = has_header && rows.empty();
+    std::string cells;
+    for (std::size_t j = 0; j < line.size(); ++j)
+      cells += element(j == 0 || is_header ? "th" : "td", escape(line[j]));
+    rows += element("tr", cells);
+  }
+  return element("table", rows, has_header ? "figures" : "");
+}
+
+std::string section(std::string_view title, std::string_view body, std::string_view caption) {
+  return element("section", concat(element("h2", escape(title)), body,
+                                   caption.empty() ? "" : element("p", escape(caption))));
+}
+
+std::string chart(std::string_view title, const Drawing& drawing, std::string_view caption) {
+  return section(title, svg_of(drawing, title), caption);
+}
+
+std::string rounded(double value) {
+  if (!(std::abs(value) >= 999.5 && std::abs(value) < 1e15)) return spell(value, 3);
+  std::string digits = spell(std::round(std::abs(value)));
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return (value < 0 ? "-" : "") + digits;
+}
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string shortened(std::string_view text, std::size_t most) {
+  for (std::size_t end = 0, characters = 0; end < text.size(); ++end) {
+    if ((text[end] & 0xc0) != 0x80 && ++characters > most) return concat(text.substr(0, end), "…");
+  }
+  return std::string(text);
 }
 
 std::string svg_of(const Drawing& drawing, std::string_view description) {

@@ -3,22 +3,21 @@
 
 #include <optional>
 
-#include <bary/model/record.hpp>
+#include <bary/report/verdicts.hpp>
 #include <bary/sdk/drawing.hpp>
 
 namespace bary::page {
 
 inline constexpr std::uint32_t kBlue = 0x1f77b4;
 
-// A mean, and half the width of its 95% interval.
-struct Interval {
-  double mean = kNaN;
-  double reach = 0;
-
-  static Interval of(std::span<const double> values);
-};
-
-Drawing loss_beside_baseline(Interval model, Interval baseline);
+// Those that have a loss, with their intervals.
+Drawing losses_side_by_side(std::span<const Contestant> contestants);
+Drawing reliability_curve(std::span<const ReliabilityBin> bins);
+// A dot for each, and a line from its low to its high.
+Drawing predicted_against_true(std::span<const Quantity> predicted, std::span<const double> truths);
+// A line for each contestant that has losses, over runs of the cases in the order of their times.
+Drawing loss_over_time(std::span<const Case> cases, std::span<const Contestant> contestants,
+                       RowWeights weights);
 Drawing spread_of(std::vector<double> losses);
 // The mean loss, and the mean that was expected, of the examples with the least expected losses.
 Drawing risk_against_coverage(std::span<const double> losses, std::span<const double> risks);

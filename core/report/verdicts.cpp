@@ -1,0 +1,158 @@
+#include <bary/io/examples.hpp>
+#include <bary/report/markup.hpp>
+#include <bary/report/verdicts.hpp>
+#include <bary/tuning/held_out.hpp>
+
+namespace bary::page {
+namespace {
+
+struct Mean {
+  double mean;
+  double reach;  // of its 95% interval
+};
+
+// Without the values that are NaN.
+Mean mean_of(std::span<const double> values, const std::vector<double>& weights) {
+  auto known = indices(values.size());
+  std::erase_if(known, [&](std::size_t i) { return std::isnan(values[i]); });
+  if (known.empty()) return {kNaN, 0};
+  const std::vector<double> own = pick(values, known);
+  const std::vector<double> own_weights = pick(weights, known);
+  const double freedom = std::max(static_cast<double>(known.size()) - 1, 1.0);
+  const double student = 1.96 + 2.4 / freedom + 4 / (freedom * freedom);  // to the order of 1 / n²
+  return {weighted_mean(own, own_weights),
+          student * standard_error(own, own_weights) * std::sqrt((freedom + 1) / freedom)};
+}
+
+// The barycentre of the truths; or, where there are parts, of theirs.
+std::vector<Array> constant_predictions(const Problem& sample) {
+  const Space& space = sample.space;
+  if (sdk::has_parts(space)) return outputs_of(constant_model(space, sample).decode(sample.data));
+  const Problem some = sample.select(Random(0).subset(sample.size(), space.folds() ? 20'000 : 300));
+  std::vector<double> shares(some.size());
+  const double mass = some.mass();
+  for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = weight_of(some.data.weights, i) / mass;
+  return std::vector(sample.size(), sdk::Bound(space, some.outputs).decode(shares).output);
+}
+
+std::string name_of_constant(const Space& space, const Array& constant) {
+  constexpr std::size_t kLongest = 30;
+  if (sdk::has_parts(space)) return "a model that has learned only the average";
+  const Cells cells = space.write({}, {&constant, 1})[0];
+  if (cells.size() != 1 || cells.text(0).empty() || cells.text(0).size() > kLongest)
+    return "the best constant prediction";
+  const bool is_measure = !sdk::has_labels(space) && std::isfinite(cells.numbers()[0]);
+  return "always answering " + (is_measure ? rounded(cells.numbers()[0]) : concat("“", cells.text(0), "”"));
+}
+
+}  // namespace
+
+double figure_of(const Evaluation& evaluation, std::string_view name) {
+  const auto found = std::ranges::find(evaluation.metrics, name, &Metrics::value_type::first);
+  return name == "loss" ? evaluation.loss : found == evaluation.metrics.end() ? kNaN : found->second;
+}
+
+Headline Headline::of(const Space& space, const Evaluation& evaluation) {
+  constexpr std::string_view kNameLetters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@.";
+  const char* const given = space.traits().headline;
+  const auto clauses = split(given != nullptr ? given : "", ";");
+  // The text before the braces, the name and the unit within them, and the text after them.
+  const auto parse = [&](std::string_view clause) {
+    const std::size_t open = std::min(clause.find('{'), clause.size());
+    const std::size_t close = std::min(clause.find('}', open), clause.size());
+    const std::string_view inner = open < close ? clause.substr(open + 1, close - open - 1) : "";
+    const std::size_t end = std::min(inner.find_first_not_of(kNameLetters), inner.size());
+    return Headline{std::string(clause.substr(0, open)), std::string(inner.substr(0, end)),
+                    std::string(inner.substr(end)),
+                    std::string(clause.substr(std::min(close + 1, clause.size())))};
+  };
+  Headline headline = parse(clauses.empty() ? "" : clauses[0]);
+  if (std::isnan(figure_of(evaluation, headline.figure))) return {"has a mean loss of ", "loss"};
+  if (clauses.size() < 2) return headline;
+  const Headline rival = parse(clauses[1]);
+  headline.rival = trim(rival.before);
+  headline.rival_figure = rival.figure;
+  return headline;
+}
+
+std::string Headline::spell(double value) const {
+  return std::isnan(value) ? "–" : unit == "%" ? percent(value) : rounded(value) + unit;
+}
+
+Verdicts::Verdicts(const Findings& findings, const Scores& scores, const std::string& baseline_name)
+    : sample_(findings.problem()), headline_(Headline::of(sample_.space, scores.evaluation)) {
+  const Evaluation& evaluation = scores.evaluation;
+  add({.name = "the model",
+       .figure = figure_of(evaluation, headline_.figure),
+       .loss = evaluation.loss,
+       .losses = findings.all(&Case::loss)});
+  if (scores.baseline) add_given(evaluation, baseline_name);
+  if (const double figure = figure_of(evaluation, headline_.rival_figure); !std::isnan(figure)) {
+    add({.name = headline_.rival, .figure = figure, .loss = headline_.figure == "loss" ? figure : kNaN});
+  } else if (!sdk::has_parts(sample_.space) ||
+             (sdk::has_part_outputs(sample_.space) && !sample_.space.traits().one_part)) {
+    add_constant();
+  }
+}
+
+void Verdicts::add(Contestant contestant) {
+  contestant.reach = mean_of(contestant.losses, weights()).reach;
+  contestants_.push_back(std::move(contestant));
+}
+
+void Verdicts::add_given(const Evaluation& evaluation, const std::string& name) {
+  const auto [examples, outputs] = Baselines::read(sample_.space, sample_.data);
+  const std::vector<double> own = sample_.space.losses(outputs, pick(sample_.outputs, examples));
+  std::vector<double> losses(sample_.size(), kNaN);
+  for (std::size_t k = 0; k < examples.size(); ++k) losses[examples[k]] = own[k];
+  add({.name = name,
+       .figure = figure_of(evaluation, "baseline_" + headline_.figure),
+       .loss = figure_of(evaluation, "baseline_loss"),
+       .losses = std::move(losses)});
+}
+
+void Verdicts::add_constant() {
+  const Space& space = sample_.space;
+  const std::vector<Array> predictions = constant_predictions(sample_);
+  Tally tally;
+  tally.add(space, sample_.data, predictions, sample_.outputs);
+  const Evaluation evaluation = tally.finish(space);
+  add({.name = name_of_constant(space, predictions.front()),
+       .figure = figure_of(evaluation, headline_.figure),
+       .loss = evaluation.loss,
+       .losses = space.losses(predictions, sample_.outputs)});
+}
+
+std::string Verdicts::comparison(const Contestant& baseline) const {
+  const Contestant& model = contestants_.front();
+  if (std::isnan(baseline.loss)) return "";
+  std::vector<double> gains = baseline.losses;
+  for (std::size_t i = 0; i < gains.size(); ++i) gains[i] -= model.losses[i];
+  const Mean gain = gains.empty() ? Mean{baseline.loss - model.loss, 0} : mean_of(gains, weights());
+  if (!(std::abs(gain.mean) > gain.reach)) return "their losses differ by no more than chance";
+  // The mean of the examples' losses is the loss itself, unless the space leaves some of them out.
+  const double whole = gains.empty() ? baseline.loss : mean_of(baseline.losses, weights()).mean;
+  const char* const way = gain.mean > 0 ? "lower" : "higher";
+  if (!(whole > 0)) return concat("its loss is ", way);
+  const double share = 100 * std::abs(gain.mean) / whole;
+  return concat("its loss is ",
+                share > 99.5 && share < 100 ? "over 99"
+                : share < 1                 ? spell(share, 1)
+                                            : rounded(std::round(share)),
+                "% ", way);
+}
+
+std::string Verdicts::conclusion() const {
+  std::string sentence =
+      concat("The model ", headline_.before, headline_.spell(contestants_[0].figure), headline_.after);
+  if (contestants_.size() > 1) {
+    const Contestant& baseline = contestants_[1];
+    const std::string verdict = comparison(baseline);
+    sentence += concat(", against ", headline_.spell(baseline.figure), " for ", baseline.name,
+                       verdict.empty() ? "" : ": ", verdict);
+  }
+  return sentence + ".";
+}
+
+}  // namespace bary::page

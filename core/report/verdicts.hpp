@@ -1,0 +1,59 @@
+// The model beside its baselines, all scored on the report's own examples, and what follows in words.
+#pragma once
+
+#include <bary/report/findings.hpp>
+#include <bary/select/scorecard.hpp>
+
+namespace bary::page {
+
+// A space's headline, such as "misses by {error_km km} on average"; see bary_traits.
+struct Headline {
+  // That of the loss, if the evaluation lacks the space's figure.
+  static Headline of(const Space& space, const Evaluation& evaluation);
+
+  // With its unit; "–" for NaN.
+  std::string spell(double value) const;
+
+  std::string before{};
+  std::string figure{};
+  std::string unit{};
+  std::string after{};
+  std::string rival{};  // the name of the space's own baseline, and the metric that holds its figure
+  std::string rival_figure{};
+};
+
+struct Contestant {
+  std::string name;
+  double figure = kNaN;  // of the headline
+  double loss = kNaN;
+  double reach = 0;              // half the width of its 95% interval
+  std::vector<double> losses{};  // on the sample, with NaN where it has no prediction; or none
+};
+
+class Verdicts {
+ public:
+  Verdicts(const Findings& findings, const Scores& scores, const std::string& baseline_name);
+
+  const Headline& headline() const { return headline_; }
+  // The model, and then the baselines, the user's first.
+  const std::vector<Contestant>& contestants() const { return contestants_; }
+  const std::vector<double>& weights() const { return sample_.data.weights; }
+
+  std::string conclusion() const;
+  // As "its loss is 45% lower".
+  std::string comparison(const Contestant& baseline) const;
+
+ private:
+  void add(Contestant contestant);
+  void add_given(const Evaluation& evaluation, const std::string& name);
+  void add_constant();
+
+  Problem sample_;
+  Headline headline_;
+  std::vector<Contestant> contestants_;
+};
+
+// The loss, or the metric of that name; NaN if there is none.
+double figure_of(const Evaluation& evaluation, std::string_view name);
+
+}  // namespace bary::page
