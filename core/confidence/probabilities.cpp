@@ -1,6 +1,7 @@
 #include <bary/confidence/curve_fit.hpp>
 #include <bary/confidence/evidence.hpp>
 #include <bary/confidence/probabilities.hpp>
+#include <bary/tuning/copies.hpp>
 
 namespace bary {
 namespace {
@@ -24,13 +25,15 @@ void add_fold(const HeldOut::Fold& fold, const Model& whole,
 
   const auto truths = sdk::labels_of(space, fold.examples.outputs, names.size());
   const bool exclusive = sdk::has_exclusive_labels(space);
+  const std::vector<double> weights = merged_weights(fold.examples.data);  // a copy is no further witness
   for (std::size_t i = 0; i < tables.size(); ++i) {
+    if (weights[i] == 0) continue;
     const View<const double> places{tables[i].data(), tables[i].shape().rows, names.size()};
     if (exclusive && truths[i].size() != places.rows)
       throw sdk::plugin_fault(space.plugin(), "gave evidence for other places than the truth has");
     for (std::size_t p = 0; p < places.rows; ++p) {
       fit.add(places.row(p), in_whole, exclusive ? std::span(truths[i]).subspan(p, 1) : std::span(truths[i]),
-              weight_of(fold.examples.data.weights, i));
+              weights[i]);
     }
   }
 }

@@ -19,6 +19,7 @@ double quantile(std::vector<double> values, double share) {
 // foreign query is less than 1.5 times as far; there it is enough to be lonelier than nearly every held row.
 double horizon_of(Matrix<double> distances) {
   constexpr double kNearlyAll = 0.99;
+  constexpr std::size_t kFewestForTail = 200;
   const std::size_t rank = std::min<std::size_t>(5, distances.columns() - 1);
   std::vector<double> fifths;
   std::vector<double> firsts;  // that are no copies
@@ -30,8 +31,10 @@ double horizon_of(Matrix<double> distances) {
     fifths.push_back(row[rank]);
     firsts.push_back(*std::ranges::lower_bound(row.first(rank + 1), row[rank] / 2));
   }
+  const double among_few = 1.5 * quantile(fifths, kNearlyAll) + 1e-7;
+  if (distances.rows() < kFewestForTail) return among_few;
   const double among_many = std::max(quantile(firsts, kNearlyAll), 0.75 * quantile(medians, 0.5));
-  return std::min(1.5 * quantile(fifths, kNearlyAll), among_many) + 1e-7;
+  return std::min(among_few, among_many + 1e-7);
 }
 
 // With the model's kernel and nλ.

@@ -1,4 +1,5 @@
 #include <bary/confidence/risk.hpp>
+#include <bary/confidence/spread.hpp>
 
 namespace bary {
 namespace {
@@ -74,10 +75,25 @@ void match_mean(RiskCurve& curve, std::span<const double> doubts) {
   for (double& loss : curve.losses) loss = least + (loss - least) * (curve.mean - least) / excess;
 }
 
+// Its shape comes from the examples that the trees have not seen, and its level from all.
+RiskCurve curve_of(const Spread& spread, std::span<const double> losses) {
+  RiskCurve curve = fit_risk(pick(spread.doubts, spread.unseen), pick(losses, spread.unseen));
+  curve.mean = weighted_mean(losses, {});
+  double level = 0;
+  for (const double doubt : spread.doubts)
+    level += risk_at(curve, doubt) / static_cast<double>(losses.size());
+  for (double& loss : curve.losses) loss = level > 0 ? loss * (curve.mean / level) : curve.mean;
+  curve.spread = spread.trees;
+  return curve;
+}
+
 }  // namespace
 
 std::vector<double> doubts_of(const Model& model, const Dataset& data, std::span<const Decoded> decoded,
                               double sharpness, const Monitor& monitor) {
+  const auto& estimate = model.record().estimate;
+  if (estimate && estimate->risk && estimate->risk->spread)
+    return spreads_of(**estimate->risk->spread, model.space(), data, decoded);
   std::vector<double> doubts;
   const auto keep_objectives = [&](std::span<const Decoded> results) {
     std::ranges::transform(results, std::back_inserter(doubts), &Decoded::objective);
@@ -145,6 +161,7 @@ RiskCurve fit_risk(const HeldOut& held_out, const Monitor& monitor) {
                            : is_margin(link)    ? std::vector{1.0, 3.0}
                                                 : std::vector{1.0};
   const std::vector<double> losses = held_out.losses();
+  if (const auto spread = fit_spread(held_out, monitor)) return curve_of(*spread, losses);
   RiskCurve best;
   double least_error = kInfinity;
   for (const double sharpness : sharpnesses) {

@@ -2,7 +2,8 @@
 //
 // The doubt of a least-squares or logistic model is its objective, Σ αᵢ ℓ(f(x), yᵢ). That of a max-margin
 // model is the hinge that it would pay if it were right, max_z ℓ(z, f(x)) + s (F(z) − F(f(x))), at a
-// sharpness s. An isotonic regression on held-out predictions turns either into a loss.
+// sharpness s. Where targets are numbers, spread.hpp gives a better one. An isotonic regression on held-out
+// predictions turns each into a loss.
 #pragma once
 
 #include <bary/tuning/held_out.hpp>

@@ -49,6 +49,7 @@ struct Effort {
   // Held-out examples of fitted trials: those beyond which no further fold is fitted, and the most.
   std::size_t enough = budget::kEnoughHeldOut;
   std::size_t most = SIZE_MAX;
+  bool converges = false;  // as far as the final fit does
 };
 
 // Successive halving: many contenders and long strides on few rows, then few and short on many.

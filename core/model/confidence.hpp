@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <bary/model/predictor.hpp>
+
 namespace bary {
 
 // The mean held-out loss at each doubt, as the corners of a rising line. See confidence/risk.hpp.
@@ -17,6 +19,7 @@ struct RiskCurve {
   std::vector<double> losses{};
   // Of the held-out doubts, at even steps from the least to the greatest.
   std::vector<double> doubt_quantiles{};
+  std::optional<SharedPredictor> spread{};  // whose values are then the doubts; see confidence/spread.hpp
 };
 
 // From the evidence for a label to its log odds, as a rising, broken line. See confidence/probabilities.hpp.

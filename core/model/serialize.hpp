@@ -140,7 +140,8 @@ template <class A>
 void serialize(A& archive, RiskCurve& curve, unsigned version) {
   archive(curve.sharpness, curve.mean, curve.doubts, curve.losses);
   ByteReader::require(!curve.doubts.empty() && curve.doubts.size() == curve.losses.size());
-  if (version >= 1) archive(curve.doubt_quantiles);
+  if (version >= 1) archive(curve.doubt_quantiles, curve.spread);
+  ByteReader::require(!curve.spread || (*curve.spread)->width() == 1);
 }
 
 template <class A>

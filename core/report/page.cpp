@@ -176,8 +176,7 @@ std::string loss_sections(const Findings& findings, const Verdicts& verdicts) {
         chart("Loss over time", loss_over_time(findings.sample(), verdicts.contestants(), verdicts.weights()),
               "Each step holds as many examples. A line that rises means that the model is going stale.");
   }
-  if (std::set(losses.begin(), losses.end()).size() > 2)
-    sections += chart("Spread of the losses", spread_of(losses));
+  if (!has_classes(findings.model().space())) sections += chart("Spread of the losses", spread_of(losses));
   if (!std::isnan(risks.front())) {
     sections += chart("Risk against coverage", risk_against_coverage(losses, risks),
                       "What is gained by answering only where the model is surest.");

@@ -115,7 +115,7 @@ HeldOut Comparison::decode(std::size_t entrant) const {
 Merits Comparison::merits_of(std::size_t entrant) const {
   Merits merits{.squares = std::vector<double>(size()),
                 .repeats = entrants_.front().held_out.repeats,
-                .has_probabilities = sdk::has_labels(folds().front().examples.space)};
+                .has_probabilities = sdk::has_exclusive_labels(folds().front().examples.space)};
   for (std::size_t group = 0; group < kGroups; ++group) {
     const std::vector<double> shares = shares_of(entrant, group);
     for (std::size_t i = group; i < size(); i += kGroups) merits.squares[i] = shares_.squares(shares, i);

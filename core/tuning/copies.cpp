@@ -271,6 +271,13 @@ Firsts copies_in_table(const Problem& problem) {
 
 }  // namespace
 
+std::vector<double> merged_weights(const Dataset& data) {
+  const Firsts firsts = equal_examples(data, true);
+  std::vector<double> weights(firsts.size());
+  for (std::size_t i = 0; i < firsts.size(); ++i) weights[firsts[i]] += weight_of(data.weights, i);
+  return weights;
+}
+
 Rows without_repeats(const Rows& rows) {
   return rows.select(originals_of(equal_examples({.features = rows}, false)));
 }
@@ -291,10 +298,19 @@ std::vector<std::size_t> find_copies(const Problem& problem) {
     auto& groups = groups_of_class[class_of(i)];
     if (groups.size() < 2) groups.insert(firsts[i]);
   }
+  const auto is_whole_class = [&](std::size_t first) {
+    return has_classes && groups_of_class[class_of(first)].size() == 1;
+  };
+  // A rare class may have one subject, which is then no larger than those of the other classes.
+  std::size_t largest_subject = 0;
+  for (const std::size_t first : originals_of(firsts)) {
+    if (!is_whole_class(first) && sizes[first] <= kMostCopies)
+      largest_subject = std::max(largest_subject, sizes[first]);
+  }
   const Firsts repeats = equal_examples(data, true);
   Firsts kept = firsts;
   for (std::size_t i = 0; i < firsts.size(); ++i) {
-    const bool is_class = has_classes && groups_of_class[class_of(firsts[i])].size() == 1;
+    const bool is_class = is_whole_class(firsts[i]) && sizes[firsts[i]] > largest_subject;
     const std::size_t most =
         repeats[i] == firsts[i] ? std::max(kMostCopies, firsts.size() / kFewestOriginals) : kMostCopies;
     if (sizes[firsts[i]] > most || is_class || is_all_gaps(data, i)) kept[i] = i;

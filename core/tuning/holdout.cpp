@@ -378,7 +378,7 @@ Holdout::Outcome Holdout::fit_fold(const Fold& fold, const Candidate& candidate,
   const Space& space = sample->space;
   const Parts& parts = sample->parts;
   const Settings settings = anchored(candidate, anchor, parts);
-  FitTask task{space, parts, settings, trial_resources(), true, monitor_, sample->cache};
+  FitTask task{space, parts, settings, trial_resources(), !effort_.converges, monitor_, sample->cache};
   task.watched = [&] {
     const Problem& unseen = fold.held_out;
     Parts watched = Parts::of({sample->space, unseen.data, unseen.outputs}, {budget::kHeldOutParts});

@@ -10,7 +10,7 @@ struct Merits {
   std::vector<double> losses{};    // the task's own
   std::vector<double> squares{};   // of the error in the embedding, which is smooth where a loss is noisy
   double repeats = 1;              // as HeldOut has them. Copies do not lessen the noise
-  bool has_probabilities = false;  // so that the squares are their Brier score, and count for themselves
+  bool has_probabilities = false;  // of classes, whose Brier score the squares then are
 };
 
 // The mean of the two, each as a share of its mean in `reference`. Lower is better.

@@ -360,18 +360,34 @@ std::optional<HeldOut> Search::assess(const Model& model, const Parts& parts, st
   }
   if (found || validates) return found;
   solver.reset();
-  // A table's model may be far larger than its trials. One more fit, to all but a fold, then stands for it.
-  const bool outgrown = held_out_ && request_.lambdas.empty() && !sdk::has_parts(problem_.space) &&
-                        is_larger(model.record(), held_out_->folds.front().model.value().record());
-  if (held_out_ && !(thorough && outgrown)) return held_out_;
+  if (held_out_ && !(thorough && needs_other_fits(model))) return held_out_;
   found = unless_refused([&]() -> std::optional<HeldOut> {
-    Effort effort = within_bounds(outgrown ? Effort{0} : audit_effort());
-    if (!is_plain() && !sdk::has_parts(problem_.space)) effort = thorough ? full_effort() : hasty_effort();
-    if (!is_plain() && sdk::has_parts(problem_.space)) effort = within_bounds(tuning_.stages.back().effort);
-    if (!holdout().prepare(effort)) return std::nullopt;
+    if (!holdout().prepare(judging_effort(model, thorough))) return std::nullopt;
     return holdout().predict(best_, anchor());
   });
   return found ? found : held_out_;
+}
+
+bool Search::has_outgrown_trials(const Model& model) const {
+  return held_out_ && is_larger(model.record(), held_out_->folds.front().model.value().record());
+}
+
+// A table's best trial does not stand for a far larger model; nor for its margins, which grow as a fit
+// converges; nor does it if it was scored on few examples, by which it was also chosen.
+bool Search::needs_other_fits(const Model& model) const {
+  if (!request_.lambdas.empty() || sdk::has_parts(problem_.space)) return false;
+  const bool is_noisy = 2 * held_out_.value().size() < std::min(problem_.size(), budget::kEnoughCompared);
+  return is_noisy || has_outgrown_trials(model) || model.record().link == Link::scores;
+}
+
+Effort Search::judging_effort(const Model& model, bool thorough) const {
+  if (sdk::has_parts(problem_.space))
+    return within_bounds(is_plain() ? audit_effort() : tuning_.stages.back().effort);
+  Effort effort = within_bounds(audit_effort());
+  if (held_out_) effort = has_outgrown_trials(model) ? within_bounds({0}) : full_effort();
+  if (!is_plain()) effort = thorough ? full_effort() : hasty_effort();
+  effort.converges = model.record().link == Link::scores;
+  return effort;
 }
 
 std::optional<HeldOut> Search::forecast() {

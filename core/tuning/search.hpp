@@ -94,6 +94,9 @@ class Search {
   // In closed form nλ carries, so a trial's λ is shown as that of the final fit.
   Trial for_final_fit(Trial trial) const;
   std::optional<HeldOut> forecast();
+  bool has_outgrown_trials(const Model& model) const;
+  bool needs_other_fits(const Model& model) const;
+  Effort judging_effort(const Model& model, bool thorough) const;
 
   const Problem& problem_;
   const Learner& learner_;
