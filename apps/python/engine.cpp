@@ -6,8 +6,8 @@
 
 namespace bary::python {
 
-Engine::Engine(const py::object& python_space, const std::vector<std::string>& plugin_path,
-               std::size_t threads, py::function tell)
+Engine::Engine(const py::object& python_space, const std::vector<std::string>& plugin_path, int threads,
+               py::function tell)
     : registry_({plugin_path.begin(), plugin_path.end()}), threads_(threads), tell_(std::move(tell)) {
   monitor_.on_message = [this](Level level, const std::string& message) {
     const std::scoped_lock lock(mutex_);
@@ -26,9 +26,16 @@ void Engine::deliver() {
   for (const auto& [level, message] : messages) tell_(level == Level::warning, text_of(message));
 }
 
+// OpenMP keeps a limit for each thread, and threadpoolctl sets that of the caller's.
+std::size_t Engine::thread_count() const {
+  if (threads_ > 0) return threads_;
+  const auto spared = static_cast<std::size_t>(std::max(-1 - threads_, 0));
+  return std::max(available_threads(), spared + 1) - spared;
+}
+
 void Engine::run(const std::function<void()>& work) {
-  auto done = std::async(std::launch::async, [&] {
-    use_threads(threads_ > 0 ? threads_ : available_threads());
+  auto done = std::async(std::launch::async, [&, threads = thread_count()] {
+    use_threads(threads);
     work();
   });
   const auto finishes = [&] {
@@ -52,7 +59,13 @@ void Engine::run(const std::function<void()>& work) {
 }
 
 void Engine::open(const std::string& name, const Options& options, std::uint64_t seed) {
-  space_ = registry_.open(name, options, {monitor_, seed});
+  SpaceSettings settings;
+  for (const auto& [key, value] : options) {
+    const bool is_file = value.find('\n') != std::string::npos;
+    settings[key] = is_file ? Setting{kInMemory, value, true} : Setting{value, "", true};
+  }
+  const auto find = [registry = registry_](const std::string& plugin) { return registry.find(plugin); };
+  space_.emplace(name, std::move(settings), find, SpaceContext{monitor_, seed});
 }
 
 void Engine::fit(const py::handle& data, const TrainOptions& options) {
@@ -89,6 +102,39 @@ py::object Engine::predict(const py::handle& data) {
   return text ? py::object(text_of(*text)) : batch_of(predictions);
 }
 
+py::tuple Engine::probabilities(const py::handle& data) {
+  Given given(data, registry_);
+  std::vector<Cells> tables;
+  run([&] {
+    const Assessor assessor(model(), {.probabilities = true}, monitor_);
+    for (const Assessment& one : assessor.assess(given.for_prediction(schema_, monitor_).data))
+      tables.emplace_back(one.probabilities);
+  });
+  return batch_of(tables);
+}
+
+Scores Engine::score(const py::handle& data, const Scoring& scoring) {
+  Given given(data, registry_);
+  Scores scores;
+  run([&] {
+    Scorecard card(model(), scoring, monitor_);
+    card.add(given.for_evaluation(schema_, model().space(), monitor_).data);
+    scores = card.finish();
+  });
+  return scores;
+}
+
+Engine::Reported Engine::report(const py::handle& data, const ReportOptions& options) {
+  Given given(data, registry_);
+  Reported reported;
+  run([&] {
+    Report findings(model(), options, monitor_);
+    findings.add(given.for_evaluation(schema_, model().space(), monitor_).data);
+    reported = {findings.scores(), findings.conclusion(), findings.page()};
+  });
+  return reported;
+}
+
 Evaluation Engine::evaluate(const py::handle& data) {
   Given given(data, registry_);
   Evaluation evaluation;
@@ -111,10 +157,16 @@ py::list Engine::assess(const py::handle& data, const Questions& questions) {
   Given given(data, registry_);
   std::vector<Assessment> assessed;
   std::vector<std::vector<Cells>> written;  // for each example: its prediction, its set, and its best outputs
+  std::vector<std::vector<double>> probabilities;  // of its labels, or of its tokens' tags
   run([&] {
     const Dataset examples = given.for_prediction(schema_, monitor_).data;
-    assessed = Assessor(model(), questions, monitor_).assess(examples);
+    const Assessor assessor(model(), questions, monitor_);
+    assessed = assessor.assess(examples);
     for (std::size_t i = 0; i < assessed.size(); ++i) {
+      const bool has_tokens = questions.probabilities && sdk::has_parts(space());
+      const std::span<const double> all = ArrayView(assessed[i].probabilities).span();
+      probabilities.push_back(has_tokens ? assessor.confidences(assessed[i])
+                                         : std::vector(all.begin(), all.end()));
       std::vector outputs(1, assessed[i].prediction.output);
       std::ranges::copy(assessed[i].set, std::back_inserter(outputs));
       std::ranges::copy(outputs_of(assessed[i].top), std::back_inserter(outputs));
@@ -131,8 +183,13 @@ py::list Engine::assess(const py::handle& data, const Questions& questions) {
       top.append(py::make_tuple(output.objective, name_of(output.verdict)));
     for (const Reason& reason : one.explanation.reasons)
       reasons.append(py::make_tuple(reason.example, reason.weight));
-    results.append(py::make_tuple(batch_of(written[i]), one.expected_loss, one.radius, one.bounds, top,
-                                  reasons, one.explanation.far));
+    py::list intervals;
+    for (const auto& [lower, upper] : one.intervals) intervals.append(py::make_tuple(lower, upper));
+    using namespace py::literals;
+    results.append(py::dict("outputs"_a = batch_of(written[i]), "expected_loss"_a = one.expected_loss,
+                            "radius"_a = one.radius, "bounds"_a = one.bounds, "scores"_a = top,
+                            "reasons"_a = reasons, "far"_a = one.explanation.far, "intervals"_a = intervals,
+                            "probabilities"_a = probabilities[i], "abstains"_a = one.abstains));
   }
   return results;
 }

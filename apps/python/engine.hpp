@@ -8,33 +8,51 @@
 
 namespace bary::python {
 
+// The name of an option's file that was never on a disk.
+inline constexpr const char* kInMemory = "(in memory)";
+
 class Engine {
  public:
-  // `python_space` may be None. tell(is a warning, message) runs on the caller's thread.
-  Engine(const py::object& python_space, const std::vector<std::string>& plugin_path, std::size_t threads,
+  // `python_space` may be None. `threads` count as in joblib, with 0 for all that the caller's thread may
+  // use. tell(is a warning, message) runs on that thread.
+  Engine(const py::object& python_space, const std::vector<std::string>& plugin_path, int threads,
          py::function tell);
 
   const Registry& registry() const { return registry_; }
+  // An option that holds a line end is the contents of its file.
   void open(const std::string& name, const Options& options, std::uint64_t seed);
   void fit(const py::handle& data, const TrainOptions& options);
   void load(std::string_view bytes);
   // Throws if there is none.
   Model& model();
-  Form form() const { return space_.value().traits().form; }
+  const Space& space() const { return space_.value(); }
+  const io::Schema& schema() const { return schema_; }
+  Form form() const { return space().traits().form; }
 
   // A batch of cells or, for ratings, the text of a CSV file.
   py::object predict(const py::handle& data);
+  // A batch with a row for each example or token, and a column for each label.
+  py::tuple probabilities(const py::handle& data);
+  // The loss and the space's own figures.
   Evaluation evaluate(const py::handle& data);
+  Scores score(const py::handle& data, const Scoring& scoring);
+  struct Reported {
+    Scores scores;
+    std::string conclusion;
+    std::string page;
+  };
+  Reported report(const py::handle& data, const ReportOptions& options);
   Matrix<double> weights(const py::handle& data);
   py::list assess(const py::handle& data, const Questions& questions);
 
  private:
   void run(const std::function<void()>& work);
   void deliver();
+  std::size_t thread_count() const;
 
   std::unique_ptr<PythonPlugin> plugin_;
   Registry registry_;
-  std::size_t threads_;
+  int threads_;
   py::function tell_;
   std::mutex mutex_;
   std::vector<std::pair<Level, std::string>> messages_;

@@ -75,6 +75,20 @@ io::Table table_of(const std::vector<Cells>& targets, std::vector<std::string> n
   return table;
 }
 
+sdk::Decimal decimal_of(const std::string& mark) {
+  if (mark.empty()) return sdk::Decimal::unknown;
+  if (mark != "point" && mark != "comma")
+    throw UsageError(concat("decimal takes point or comma, not '", mark, "'"));
+  return mark == "comma" ? sdk::Decimal::comma : sdk::Decimal::point;
+}
+
+// A baseline that lacks a cell is none.
+void drop_partial(std::vector<Cells>& baselines) {
+  for (Cells& baseline : baselines) {
+    if (std::ranges::count(io::texts_of(baseline), "") > 0) baseline = Cells();
+  }
+}
+
 // So that the command line reads a file of the inputs and then the targets.
 void place_targets(io::Schema& schema) {
   schema.targets = indices(schema.target_columns.size(), schema.width);
@@ -90,18 +104,22 @@ Given::Given(const py::handle& data, const Registry& registry)
             .inputs = cells_of(data.attr("inputs")),
             .groups = data.attr("groups").cast<std::vector<std::size_t>>(),
             .target_names = data.attr("target_names").cast<std::vector<std::string>>(),
-            .weights = data.attr("weights").cast<std::vector<double>>()},
+            .weights = data.attr("weights").cast<std::vector<double>>(),
+            .baselines = cells_of(data.attr("baselines"))},
       options_{.target = data.attr("target").cast<std::string>(),
+               .ignore = data.attr("ignore").cast<std::string>(),
                .categorical = data.attr("categorical").cast<std::string>(),
                .recommend = data.attr("recommend").cast<std::size_t>(),
                .numeric = data.attr("numeric").cast<std::string>(),
                .missing = data.attr("missing").cast<std::optional<std::vector<std::string>>>(),
+               .decimal = decimal_of(data.attr("decimal").cast<std::string>()),
                .text = data.attr("text").cast<std::string>(),
                .date = data.attr("date").cast<std::string>(),
                .pictures = data.attr("pictures").cast<std::string>(),
                .encoders = data.attr("encoders").cast<std::vector<std::string>>(),
                .encoder_options = data.attr("encoder_options").cast<Options>(),
                .registry = &registry} {
+  drop_partial(data_.baselines);
   if (data.attr("rows").is_none()) return;
   table_ = table_of(data);
   table_->weights = data_.weights;
@@ -117,6 +135,7 @@ void Given::lend(Dataset& data) {
   data.features.set_origins(encoded_.origins());
   if (!data.inputs.empty()) return;
   data.groups = data.origins.empty() ? data_.groups : pick(data_.groups, data.origins);
+  data.baselines = data.origins.empty() ? data_.baselines : pick(data_.baselines, data.origins);
   data.locate = [origins = data.origins](std::size_t i) {
     return concat("example ", 1 + (origins.empty() ? i : origins[i]));
   };

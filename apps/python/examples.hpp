@@ -24,7 +24,7 @@ class Given {
   void lend(Dataset& data);
 
   std::optional<io::Table> table_;  // with the targets as its outputs
-  Dataset data_;                    // if there is no table; otherwise only its groups
+  Dataset data_;                    // if there is no table; otherwise only its groups and baselines
   io::ReadOptions options_;
   Rows encoded_;
 };

@@ -35,6 +35,8 @@ TrainOptions train_options(const py::dict& settings) {
   if (!options.lambda_from_theory) take(options.lambda, "lam");
   take(options.time_limit, "time_limit");
   take(options.calibrate, "calibrate");
+  take(options.half_life, "half_life");
+  take(options.time, "time");
   take(options.keep_rows, "keep_rows");
   take(options.keep_outliers, "keep_outliers");
   take(options.balance, "balance");
@@ -51,6 +53,7 @@ TrainOptions train_options(const py::dict& settings) {
   take(fixed.memory, "memory");
   take(fixed.seed, "random_state");
   fixed.precision = choice<Precision>(settings, "precision", kPrecisionNames).value_or(Precision::automatic);
+  fixed.method = choice<Method>(settings, "solver", kMethodNames).value_or(Method::automatic);
   fixed.device = Device::open(settings["device"].cast<std::string>());
   return options;
 }
@@ -59,9 +62,12 @@ py::dict describe(const ModelRecord& record) {
   using namespace py::literals;
   Options options;
   for (const auto& [name, setting] : record.space.settings) {
-    if (!setting.value.empty()) options[name] = setting.value;
+    if (!setting.value.empty()) options[name] = setting.value == kInMemory ? setting.contents : setting.value;
   }
   const Settings& found = record.settings;
+  py::object baseline_loss = py::none();
+  if (record.estimate && record.estimate->baseline)
+    baseline_loss = py::float_(record.estimate->baseline->loss);
   py::list members;
   for (const auto& [name, share, loss, note] : record.estimate.value_or(Estimate()).members)
     members.append(py::dict("name"_a = name, "share"_a = share,
@@ -76,7 +82,8 @@ py::dict describe(const ModelRecord& record) {
                   "block_weights"_a = found.block_weights,
                   "lam"_a = found.has_kernel ? found.lambda : std::nullopt, "scale"_a = name_of(found.scale),
                   "examples"_a = record.examples, "rows_kept"_a = record.kept_rows.size() > 0,
-                  "targets"_a = record.target_names,
+                  "targets"_a = record.target_names, "intercept"_a = found.intercept,
+                  "random_state"_a = record.space.seed, "baseline_loss"_a = baseline_loss,
                   "calibration_examples"_a = record.calibration ? record.calibration->misfits.size() : 0,
                   "expected_loss"_a = record.estimate ? std::optional(record.estimate->loss) : std::nullopt);
 }
@@ -88,6 +95,43 @@ py::list importances_of(const ModelRecord& record) {
   return all;
 }
 
+py::list texts_of(std::span<const std::string> names) {
+  py::list texts;
+  for (const std::string& name : names) texts.append(text_of(name));
+  return texts;
+}
+
+// What scikit-learn would call the space's outputs; "" if they are none of these.
+std::string_view kind_of(const Space& space) {
+  if (sdk::has_labels(space)) return sdk::has_exclusive_labels(space) ? "classes" : "labels";
+  return sdk::has_quantities(space) ? "numbers" : "";
+}
+
+// The number of columns that X has, and their names if they have any.
+py::tuple inputs_of(const io::Schema& schema) {
+  std::vector<std::string> names;
+  for (std::size_t j = 0; j < schema.names.size(); ++j) {
+    if (std::ranges::count(schema.targets, j) == 0) names.push_back(schema.names[j]);
+  }
+  return py::make_tuple(schema.width - schema.targets.size() - schema.index_base.value_or(0),
+                        texts_of(names));
+}
+
+py::dict scores_of(const Scores& scores) {
+  using namespace py::literals;
+  py::dict figures("loss"_a = scores.evaluation.loss);
+  for (const auto& [name, value] : scores.evaluation.metrics) figures[text_of(name)] = value;
+  py::list labels;
+  py::list confusion;
+  const LabelScores all = scores.labels.value_or(LabelScores());
+  for (const LabelScore& one : all.labels)
+    labels.append(py::make_tuple(one.support, one.precision, one.recall, one.roc_auc, one.average_precision));
+  for (const auto& [pair, count] : all.confusion) {
+    if (pair.first != sdk::kUnknownLabel) confusion.append(py::make_tuple(pair.first, pair.second, count));
+  }
+  return py::dict("figures"_a = figures, "labels"_a = labels, "confusion"_a = confusion);
+}
+
 // Without `rows`, it has only those that prediction needs.
 Model to_be_saved(Engine& engine, bool rows) {
   Model model = engine.model();
@@ -95,16 +139,31 @@ Model to_be_saved(Engine& engine, bool rows) {
   return model;
 }
 
+// Its message is reworded as it is raised.
+template <class Fault>
+py::handle add_error(py::module_& module, const char* name, py::handle bases) {
+  static const py::handle type = py::exception<Fault>(module, name, bases).release();
+  py::register_local_exception_translator(
+      [](std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+        try {
+          if (thrown) std::rethrow_exception(thrown);
+        } catch (const Fault& fault) {
+          py::set_error(type, py::module_::import("bary._messages").attr("in_python")(text_of(fault.what())));
+        }
+      });
+  return type;
+}
+
 void add_errors(py::module_& module) {
-  const py::handle base = py::register_exception<Error>(module, "Error", PyExc_RuntimeError);
+  const py::handle base = add_error<Error>(module, "Error", PyExc_RuntimeError);
   const py::tuple bases = py::make_tuple(base, py::handle(PyExc_ValueError));
-  py::register_exception<UsageError>(module, "UsageError", bases);
-  py::register_exception<InputError>(module, "InputError", bases);
+  add_error<UsageError>(module, "UsageError", bases);
+  add_error<InputError>(module, "InputError", bases);
 }
 
 void add_engine(py::module_& module) {
   py::class_<Engine>(module, "Engine")
-      .def(py::init<const py::object&, const std::vector<std::string>&, std::size_t, py::function>())
+      .def(py::init<const py::object&, const std::vector<std::string>&, int, py::function>())
       .def("spaces", [](const Engine& engine) { return engine.registry().names(); })
       .def("encoders", [](const Engine& engine) { return engine.registry().names(PluginKind::encoder); })
       .def("choices",
@@ -117,6 +176,14 @@ void add_engine(py::module_& module) {
            })
       .def("open", &Engine::open)
       .def("form", [](const Engine& engine) { return name_of(engine.form()); })
+      .def("kind", [](const Engine& engine) { return kind_of(engine.space()); })
+      .def("inputs", [](const Engine& engine) { return inputs_of(engine.schema()); })
+      .def("columns", [](Engine& engine) { return texts_of(engine.model().predicted_columns()); })
+      .def("labels",
+           [](Engine& engine) {
+             const Model& model = engine.model();
+             return texts_of(sdk::label_names(model.space(), model.record().target_names));
+           })
       .def("fit", [](Engine& engine, const py::handle& data,
                      const py::dict& settings) { engine.fit(data, train_options(settings)); })
       .def("use", [](Engine& engine, const std::string& device) { engine.model().use(Device::open(device)); })
@@ -136,17 +203,28 @@ void add_engine(py::module_& module) {
              return all.contains(name) ? all.at(name) : "";
            })
       .def("predict", &Engine::predict)
+      .def("probabilities", &Engine::probabilities)
       .def("evaluate",
-           [](Engine& engine, const py::handle& data) {
-             const Evaluation evaluation = engine.evaluate(data);
-             return std::pair(evaluation.loss, evaluation.metrics);
+           [](Engine& engine, const py::handle& data) { return scores_of({engine.evaluate(data)}); })
+      .def("score",
+           [](Engine& engine, const py::handle& data, std::optional<double> coverage,
+              std::optional<double> abstain) {
+             return scores_of(engine.score(data, {coverage, abstain}));
+           })
+      .def("report",
+           [](Engine& engine, const py::handle& data, std::optional<double> coverage,
+              std::optional<double> abstain, const std::string& title, const std::string& baseline) {
+             const auto [scores, conclusion, page] =
+                 engine.report(data, {title, {coverage, abstain}, baseline});
+             return py::make_tuple(scores_of(scores), text_of(conclusion), text_of(page));
            })
       .def("weights", [](Engine& engine,
                          const py::handle& data) { return bytes_of<double>(engine.weights(data).span()); })
-      .def("assess", [](Engine& engine, const py::handle& data, bool risk, std::optional<double> coverage,
-                        std::size_t top, std::size_t explain) {
-        return engine.assess(data, {risk, coverage, top, explain});
-      });
+      .def("assess",
+           [](Engine& engine, const py::handle& data, bool risk, std::optional<double> coverage,
+              std::size_t top, std::size_t explain, bool probabilities, std::optional<double> abstain) {
+             return engine.assess(data, {risk, coverage, top, explain, probabilities, abstain});
+           });
 }
 
 }  // namespace

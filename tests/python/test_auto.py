@@ -27,7 +27,9 @@ def test_importances_are_those_that_scikit_learn_measures_on_new_rows():
     assert model.settings_["learner"] == "auto"
     assert sum(member["share"] for member in model.settings_["members"]) == pytest.approx(1)
     assert [one.column for one in model.importances_] == ["wave", "colour", "step", "noise"]
-    peer = permutation_importance(model, NEW, TRUTHS, n_repeats=2, random_state=0).importances_mean
+    peer = permutation_importance(
+        model, NEW, TRUTHS, scoring="neg_mean_squared_error", n_repeats=2, random_state=0
+    ).importances_mean
     for column, rise, _ in model.importances_:
         assert rise == pytest.approx(peer[NEW.columns.get_loc(column)], rel=0.25, abs=0.02)
 

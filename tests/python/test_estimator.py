@@ -70,7 +70,8 @@ def test_the_intercept_and_the_weights_are_those_of_scikit_learn(convert, weight
     np.testing.assert_allclose(model.predict(convert(NEW + 50)), peer.predict(NEW + 50), atol=1e-4)
     np.testing.assert_allclose(model.weights(convert(NEW + 50)) @ y, peer.predict(NEW + 50), atol=1e-4)
     loss = np.average((peer.predict(far) - y) ** 2, weights=weights)
-    assert model.score(convert(far), y, sample_weight=weights) == pytest.approx(-loss, rel=1e-4)
+    assert model.evaluate(convert(far), y, sample_weight=weights)["loss"] == pytest.approx(loss, rel=1e-4)
+    assert model.score(convert(far), y, sample_weight=weights) == pytest.approx(peer.score(far, y, weights), rel=1e-4)
 
 
 def test_weights_are_not_taken_for_groups():

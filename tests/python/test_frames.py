@@ -69,7 +69,7 @@ def test_the_user_overrules():
 def test_strings_are_labels_as_written(labels):
     model = fit(np.eye(3), labels, "classes", **EXACT)
     assert list(model.predict(np.eye(3))) == labels
-    assert model.score(np.eye(3), labels) == 0
+    assert model.score(np.eye(3), labels) == 1
 
 
 def test_long_integers_are_not_merged():
@@ -85,7 +85,7 @@ def test_a_row_without_a_target_weighs_nothing():
     np.testing.assert_allclose(weights @ np.nan_to_num(y), model.predict(points))
     kept = ~np.isnan(y)
     np.testing.assert_allclose(model.predict(points), fit(points[kept], y[kept], **EXACT).predict(points))
-    assert model.score(points, y) == pytest.approx(0, abs=1e-6)
+    assert model.evaluate(points, y)["loss"] == pytest.approx(0, abs=1e-6)
 
 
 TRUTHS = {
@@ -111,7 +111,7 @@ def test_columns_are_matched_by_labels_of_any_type(labels):
     y = pd.DataFrame({"u": 10 * (K % 7), "v": K % 4})
     model = fit(frame, y, **LINE)
     np.testing.assert_allclose(model.predict(frame.iloc[:, ::-1]), y, atol=1e-5)
-    assert model.score(frame.iloc[:, ::-1], y[["v", "u"]]) == pytest.approx(0, abs=1e-6)
+    assert model.score(frame.iloc[:, ::-1], y[["v", "u"]]) == pytest.approx(1, abs=1e-6)
 
 
 @pytest.mark.parametrize("gap", [None, np.nan, pd.NA])

@@ -21,7 +21,7 @@ BUSY = np.cos(2 * np.pi * TIMES.dt.hour.to_numpy() / 24) + (TIMES.dt.day_of_week
 def test_strings_are_a_column_of_text(wrap):
     model = bary.Estimator("classes").fit(wrap(TEXTS), LABELS)
     assert list(model.predict(wrap(["a new card", "Login fails"]))) == ["card", "login"]
-    assert min(cross_val_score(bary.Estimator("classes"), wrap(TEXTS), LABELS, cv=2)) == 0
+    assert min(cross_val_score(bary.Estimator("classes"), wrap(TEXTS), LABELS, cv=2)) == 1
 
 
 @pytest.mark.parametrize(

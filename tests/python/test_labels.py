@@ -22,7 +22,7 @@ def test_sets_round_trip(sets):
     y = [labels for labels in sets for _ in range(4)]
     model = bary.Estimator("multilabel", **GIVEN).fit(X, y)
     assert model.predict(X) == y
-    assert model.score(X, y) == 0
+    assert model.evaluate(X, y)["loss"] == 0
 
 
 def test_strings_that_spell_numbers_stay_apart():

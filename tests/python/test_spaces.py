@@ -33,7 +33,9 @@ def test_tables(space):
         np.testing.assert_allclose(predicted, expected, rtol=0.05, atol=0.05)
     else:
         assert predicted == expected
-    assert model.score(X, y) == -model.evaluate(X, y)["loss"]
+    figures = model.evaluate(X, y)
+    usual = {"classes": "accuracy", "vector": "r2"}.get(model.space)
+    assert model.score(X, y) == figures.get(usual, -figures["loss"])
 
 
 def test_no_space_is_left_out():

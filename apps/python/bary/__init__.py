@@ -6,7 +6,7 @@ model.predict(X_new)
 
 from ._estimator import Estimator, load
 from ._native import Error, InputError, Space, UsageError, encoders, learners, spaces, version
-from ._results import Assessment, Importance, Reason, Scored
+from ._results import Assessment, Importance, LabelScore, Reason, Report, Scored
 
 __version__ = version
 __all__ = [
@@ -15,7 +15,9 @@ __all__ = [
     "Estimator",
     "Importance",
     "InputError",
+    "LabelScore",
     "Reason",
+    "Report",
     "Scored",
     "Space",
     "UsageError",

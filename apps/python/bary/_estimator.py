@@ -5,69 +5,126 @@ import io
 import json
 import math
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import ClassifierTags, RegressorTags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._cells import Array
+from ._cells import Array, arrays_of, unpack
+from ._examples import baselines_of, group_numbers, style_of, with_targets
 from ._inputs import Data, holds_queries, in_order, inputs_of, labels_of, table
+from ._labels import Labels, log_odds, refuse_measurements
 from ._native import Engine, InputError, Path, Space, UsageError, engine_for
-from ._results import Assessment, Importance, Reason, Scored
-from ._targets import Style, names_of
+from ._parameters import (
+    Encoders,
+    column_name,
+    encoder_choices,
+    kind_and_form,
+    positions,
+    seed_of,
+    spelled,
+    with_labelled_costs,
+)
+from ._results import Assessment, Importance, LabelScore, Reason, Report, Scored
+from ._targets import Style
 
 _Self = TypeVar("_Self", bound="Estimator")
-Encoders = Path | Sequence[Path] | Mapping[str | int, Path | Sequence[Path]]
-_STYLE = "python"  # the attachment that holds it
-_SIZE = "python rows"  # and that of the number of rows given to fit
-_LABELS = "python labels"  # and that of the columns of X and y
+# The attachments of a model.
+_STYLE = "python"
+_SIZE = "python rows"  # the number that were given to fit
+_LABELS = "python labels"  # of the columns of X and y
+_PARAMETERS = "python parameters"
+_DICTIONARIES = ("options", "learner_options", "encoder_options", "block_weights")
+# These belong to a machine, or follow from the fitted model.
+_NOT_SAVED = ("space", "options", "random_state", "plugin_path", "encoder", "device", "threads", "memory")
 
 
-def _spelled(options: Mapping[str, object] | None) -> dict[str, str]:
-    """As --set takes them."""
-
-    def spell(value: object) -> str:
-        if isinstance(value, list | tuple | np.ndarray):
-            return ",".join(map(spell, value))
-        return ("yes" if value else "no") if isinstance(value, bool) else str(value)
-
-    return {key: spell(value) for key, value in (options or {}).items() if value is not None}
+def _has_labels(estimator: "Estimator") -> bool:
+    return estimator._kind_and_form()[0] in ("classes", "labels")
 
 
-def _positions(columns: Sequence[str | int] | None, data: Data) -> str:
-    """As --categorical takes them."""
-    listed = [] if columns is None else np.array(columns, object, ndmin=1).tolist()
-    for name in listed:
-        if isinstance(name, str) and name not in data.names:
-            raise UsageError(f"X has no column {name!r}")
-    return ",".join(str(1 + (data.names.index(c) if isinstance(c, str) else c)) for c in listed)
-
-
-def _choices(encoder: Encoders | None, data: Data | None = None) -> list[str]:
-    """As --encoder takes them. A fitted model knows their columns, and needs no `data`."""
-    if encoder is None:
-        return []
-    if isinstance(encoder, Mapping):
-        prefixes = {column: "" if data is None else _positions([column], data) + "=" for column in encoder}
-        return [prefixes[column] + choice for column, some in encoder.items() for choice in _choices(some)]
-    return [os.fspath(one) for one in ([encoder] if isinstance(encoder, str | os.PathLike) else encoder)]
+def _is_classifier(estimator: "Estimator") -> bool:
+    return _has_labels(estimator) and estimator._kind_and_form()[1] == "table"
 
 
 class Estimator(BaseEstimator):
-    """Learns the outputs of any space, under that space's loss. A setting that is None is tuned or chosen.
+    """Learns the outputs of any space, under that space's loss. A parameter that is None is tuned or chosen.
 
-    `space` is the name of a plugin, or an object with a method `loss(prediction, truth)`. `options` and
-    `learner_options` are those that `bary spaces NAME` and `bary learners NAME` list. `lam` is λ, which is
-    scikit-learn's `alpha` over n. `memory` is in bytes. `categorical` and `numeric` list columns, by name or by
-    position from 0, as do `text`, `date` and `pictures`. `missing` lists the values that mean unknown. `encoder` is the
-    name of one or the folder of a network, or several, or a dictionary of them by column.
-    The rest are as in `bary train --help`.
+    To scikit-learn it is a classifier under the spaces "classes" and "multilabel", and a regressor under "vector".
 
-    After `fit`, `settings_` holds what was chosen, and the loss to expect. `importances_` lists the columns that
-    matter, the most important first.
+    Parameters
+    ----------
+    space : str or object
+        One of `bary.spaces()`, or an object with a method `loss(prediction, truth)`.
+    options : dict
+        Those of the space, such as `{"loss": "arc"}`. One that takes a file also takes a table: an array, a data
+        frame or a dictionary. A search reaches them as `options__loss`, and the other dictionaries likewise.
+    learner, learner_options : str, dict
+        One of `bary.learners()`, and its options.
+    kernel : str
+        "gaussian", "laplacian", "matern", "linear", "polynomial" or "precomputed".
+    gamma, nu, degree, coef0 : numbers
+        Of the kernel. The Gaussian is exp(-gamma |x - x'|²).
+    lam : float or "theory"
+        The penalty λ, which is scikit-learn's `alpha` over the number of rows.
+    scale, metric : str
+        "standard", "ranks" or "none"; and what to learn of the distance: "none", "relevance" or "full".
+    block_weights : dict
+        Of the blocks of features, as `settings_["block_weights"]` names them.
+    intercept, balance, keep_outliers : bool
+        Fit an intercept; weigh the classes equally; take wild inputs and targets as they are.
+    centers, parts : int
+        The most centres of the kernel, or "all"; and the most patches or tokens to learn from.
+    precision, solver : str
+        "single" or "double"; "direct" or "cg".
+    split : str
+        How rows are held out: "random", "blocks", or "forward" to learn from the past alone.
+    half_life : float
+        A row weighs half as much for each so many rows that are newer.
+    time : str or int
+        The column that orders the rows in time, or "rows". By default it is that of the dates, if X has any.
+    calibrate : float
+        The share of the rows on which errors are measured, for `coverage=`.
+    time_limit, memory : float, int
+        In seconds, and in bytes.
+    keep_rows : bool
+        Whether a model keeps every training row, for `weights` and `explain=`: by default only until it is saved.
+    device : str
+        "cpu" or "cuda".
+    threads : int
+        -1 for all, and -2 for all but one. Unless it is positive, `threadpoolctl.threadpool_limits` bounds it.
+    categorical, numeric, text, date, pictures, ignore : list of str or int
+        Columns that are of that kind whatever they look like, or are no inputs; by name, or by position from 0.
+    missing : list
+        The values that mean unknown.
+    decimal : str
+        "point" or "comma": how to read strings such as "1,234".
+    encoder, encoder_options : str, path, list or dict by column; dict
+        One of `bary.encoders()` or the folder of a network, and its options.
+    plugin_path : path or list
+        Where to look first for spaces and encoders.
+    random_state : int, RandomState or Generator
+        Of every random choice. None is 0.
+
+    Attributes
+    ----------
+    settings_ : dict
+        What was chosen, and the loss to expect.
+    importances_ : list of Importance
+        The columns that matter, the most important first.
+    classes_ : array
+        The labels, in the order of the columns of `predict_proba`.
+    output_names_ : list of str
+        Of the columns of `predict`, if they have names.
+    n_features_in_, feature_names_in_ : int, array
+        Of a table's X.
     """
 
     def __init__(
@@ -99,7 +156,7 @@ class Estimator(BaseEstimator):
         numeric: Sequence[str | int] | None = None,
         missing: Sequence[object] | None = None,
         plugin_path: Path | Sequence[Path] | None = None,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | np.random.Generator | None = 0,
         balance: bool = False,
         keep_outliers: bool = False,
         text: Sequence[str | int] | None = None,
@@ -109,6 +166,11 @@ class Estimator(BaseEstimator):
         encoder_options: Mapping[str, object] | None = None,
         block_weights: Mapping[str, float] | None = None,
         metric: str | None = None,
+        solver: str | None = None,
+        half_life: float | None = None,
+        time: str | int | None = None,
+        ignore: Sequence[str | int] | None = None,
+        decimal: str | None = None,
     ) -> None:
         self.space = space
         self.options = options
@@ -146,43 +208,75 @@ class Estimator(BaseEstimator):
         self.encoder_options = encoder_options
         self.block_weights = block_weights
         self.metric = metric
+        self.solver = solver
+        self.half_life = half_life
+        self.time = time
+        self.ignore = ignore
+        self.decimal = decimal
 
-    def fit(self: _Self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> _Self:
-        """Examples with one value of `groups` are held out together. One of weight 2 counts as two."""
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `deep`, also the entries of the dictionaries, as `options__loss`."""
+        parameters: dict[str, Any] = super().get_params(deep)
+        for name in _DICTIONARIES if deep else ():
+            if isinstance(parameters[name], Mapping):
+                parameters |= {f"{name}__{key}": value for key, value in parameters[name].items()}
+        return parameters
+
+    def set_params(self: _Self, **parameters: Any) -> _Self:
+        """An entry such as `options__loss` goes into a copy of its dictionary, which need not have had it."""
+        entries = [key for key in parameters if "__" in key and key.split("__")[0] in _DICTIONARIES]
+        super().set_params(**{key: value for key, value in parameters.items() if key not in entries})
+        for entry in entries:
+            name, key = entry.split("__", 1)
+            given = getattr(self, name) or {}
+            if key not in given or given[key] is not parameters[entry]:
+                setattr(self, name, {**given, key: parameters[entry]})
+        return self
+
+    def fit(
+        self: _Self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, *, baseline: Any = None
+    ) -> _Self:
+        """Examples with one value of `groups` are held out together. One of weight 2 counts as two.
+
+        A `baseline`, as for `evaluate`, is compared with the model on held-out examples.
+        """
         if y is None:
             raise ValueError("Estimator requires y to be passed, but the target y is None")
         engine = engine_for(self.space, self.plugin_path, self.threads)
         name = self.space if isinstance(self.space, str) else getattr(self.space, "__name__", type(self.space).__name__)
-        options = _spelled(self.options)
+        options = spelled(with_labelled_costs(self.options, y))
         if "queries" in engine.choices(name, "form") and holds_queries(X):
             options.setdefault("form", "queries")
-        engine.open(name, options, self.random_state or 0)
-        form = engine.form()
-        style = _style_of(y, engine, name, options)
-        data = _with_targets(X, y, form, style, sample_weight)
-        data.categorical, data.numeric = _positions(self.categorical, data), _positions(self.numeric, data)
-        data.text, data.date = _positions(self.text, data), _positions(self.date, data)
-        data.pictures = _positions(self.pictures, data)
-        data.encoders, data.encoder_options = _choices(self.encoder, data), _spelled(self.encoder_options)
-        if self.missing is not None:
-            data.missing = [str(value) for value in np.array(self.missing, object, ndmin=1)]
+        seed = seed_of(self.random_state)
+        engine.open(name, options, seed)
+        style = style_of(y, engine, name, options)
+        if (engine.kind(), engine.form()) == ("classes", "table"):
+            refuse_measurements(y)
+            if style.shape == [1]:
+                message = "A column-vector y was passed when a 1d array was expected; predictions have one dimension"
+                warnings.warn(message, DataConversionWarning, stacklevel=2)
+                style.shape = []
+        data = with_targets(X, y, engine.form(), style, sample_weight)
+        self._give_roles(data)
+        data.baselines = baselines_of(baseline, X, data, style, engine.form())
         if groups is not None:
-            data.groups = _group_numbers(groups, data.size)
+            data.groups = group_numbers(groups, data.size)
 
-        settings = self.get_params(deep=False) | {"learner_options": _spelled(self.learner_options)}
+        parameters = self.get_params(deep=False)
+        settings = parameters | {
+            "learner_options": spelled(self.learner_options),
+            "time": column_name(self.time, data),
+            "random_state": seed,
+        }
         if self.keep_rows is None:
             settings["keep_rows"] = True  # in memory, for `weights` and for reasons
         engine.fit(data, settings)
         engine.attach(_STYLE, json.dumps(asdict(style)))
         engine.attach(_SIZE, str(data.size))
         engine.attach(_LABELS, json.dumps([labels_of(X), labels_of(y)]))
+        saved = {key: value for key, value in parameters.items() if key not in _NOT_SAVED}
+        engine.attach(_PARAMETERS, json.dumps(saved, default=_plain))
         self._adopt(engine)
-        for stale in ("n_features_in_", "feature_names_in_"):
-            self.__dict__.pop(stale, None)
-        if form == "table":
-            self.n_features_in_ = data.width
-            if data.names:
-                self.feature_names_in_ = np.array(data.names, object)
         return self
 
     def predict(self, X: Any) -> Any:
@@ -192,6 +286,19 @@ class Estimator(BaseEstimator):
             return np.array([float(row[3]) for row in list(csv.reader(io.StringIO(predicted)))[1:]])
         return self._style.decode(predicted, self._engine().form())
 
+    @available_if(_has_labels)
+    def predict_proba(self, X: Any) -> Any:
+        """A row for each example and a column for each of `classes_`; of sequences, such an array for each."""
+        batch = self._engine().probabilities(self._inputs(X))
+        if self._engine().form() != "table":
+            return [tokens[:, self._labels.positions, 0] for tokens in arrays_of(batch)]
+        return unpack(batch, as_text=False)[1].reshape(-1, len(self.classes_))[:, self._labels.positions]
+
+    @available_if(_is_classifier)
+    def decision_function(self, X: Any) -> Array:
+        """The log odds of the second of two classes, or of each label; among more classes, log probabilities."""
+        return log_odds(self.predict_proba(X), exclusive=self._engine().kind() == "classes")
+
     def recommend(self, users: Sequence[object], count: int = 10) -> list[list[tuple[str, float]]]:
         """Of a model of ratings: each user's best unseen items, with their scores."""
         if self._engine().form() != "ratings" or count < 1:
@@ -200,15 +307,27 @@ class Estimator(BaseEstimator):
         distinct = list(dict.fromkeys(names))
         data = table(np.array(distinct, object)[:, None])
         data.recommend = count
-        lists = [one.prediction for one in self._assess(data, False, None, 0, 0)]
+        lists = [one.prediction for one in self._assess(data, risk=False)]
         best = dict(zip(distinct, lists, strict=True))
         return [best[name] for name in names]
 
     def assess(
-        self, X: Any, *, risk: bool = True, coverage: float | None = None, top: int = 0, explain: int = 0
+        self,
+        X: Any,
+        *,
+        risk: bool = True,
+        coverage: float | None = None,
+        top: int = 0,
+        explain: int = 0,
+        probabilities: bool = False,
+        abstain: float | None = None,
     ) -> list[Assessment]:
-        """Each prediction with its expected loss, a radius or a set, the `top` best outputs, and its reasons."""
-        return self._assess(self._inputs(X), risk, coverage, top, explain)
+        """Each prediction with its expected loss, and with what else is asked.
+
+        `coverage` gives an interval, a radius or a set that holds the truth with that probability. `top` and `explain`
+        count the best outputs and the reasons. `abstain` is the share of the predictions to leave out: the least sure.
+        """
+        return self._assess(self._inputs(X), risk, coverage, top, explain, probabilities, abstain)
 
     def weights(self, X: Any) -> Array:
         """α(x): a row for each query, and a column for each training example. Those not learned from weigh 0."""
@@ -221,19 +340,57 @@ class Estimator(BaseEstimator):
         whole[:, self._engine().sources()] = alpha
         return whole
 
-    def evaluate(self, X: Any, y: Any, sample_weight: Any = None) -> dict[str, float]:
-        """The mean loss, and the space's own figures."""
-        engine = self._engine()
-        X, y = in_order(X, self._input_labels), in_order(y, self._target_labels)
-        style = self._style
-        if style.dtype == "":
-            style = _style_of(y, engine, self.settings_["space"], self.settings_["options"])
-        loss, metrics = engine.evaluate(self._checked(_with_targets(X, y, engine.form(), style, sample_weight)))
-        return {"loss": loss, **dict(metrics)}
+    def evaluate(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        coverage: float | None = None,
+        abstain: float | None = None,
+        baseline: Any = None,
+    ) -> dict[str, float]:
+        """The mean loss, the space's own figures, and those of any probabilities.
+
+        `coverage` and `abstain` measure those of `assess`. `baseline` is a prediction to compare with, such as the
+        last observation: values like those of y, or the names of columns of X.
+        """
+        return dict(self._engine().score(self._test(X, y, sample_weight, baseline), coverage, abstain)["figures"])
+
+    def report(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        coverage: float | None = None,
+        abstain: float | None = None,
+        baseline: Any = None,
+        title: str = "report",
+    ) -> Report:
+        """What `evaluate` finds, as a page with a conclusion and charts. A notebook shows it inline."""
+        data = self._test(X, y, sample_weight, baseline)
+        name = f"the column “{baseline}”" if isinstance(baseline, str) else "the baseline"
+        scores, conclusion, page = self._engine().report(data, coverage, abstain, title, name)
+        labels, confusion = {}, None
+        if scores["labels"]:
+            order = self._labels.positions
+            labels = {
+                label: LabelScore(*scores["labels"][k]) for label, k in zip(self.classes_.tolist(), order, strict=True)
+            }
+        if self._engine().kind() == "classes":
+            confusion = np.zeros((len(order), len(order)))
+            for truth, predicted, count in scores["confusion"]:
+                confusion[truth, predicted] = count
+            confusion = confusion[np.ix_(order, order)]
+        return Report(conclusion, scores["figures"], labels, confusion, page)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Minus the mean loss, so that more is better."""
-        return -self.evaluate(X, y, sample_weight)["loss"]
+        """As scikit-learn has it: the accuracy of classes, and R² of numbers. Otherwise, minus the mean loss."""
+        engine = self._engine()
+        figures = engine.evaluate(self._test(X, y, sample_weight, None))["figures"]
+        usual = {"classes": "accuracy", "numbers": "r2"}.get(engine.kind()) if engine.form() == "table" else None
+        return float(figures.get(usual, -figures["loss"]))
 
     def save(self, path: Path) -> None:
         """Writes a model file, which `bary.load` and the command line open.
@@ -252,6 +409,28 @@ class Estimator(BaseEstimator):
         self.settings_ = engine.describe()
         self.importances_ = [Importance(*one) for one in engine.importances()]
         self._input_labels, self._target_labels = json.loads(engine.attachment(_LABELS) or "[[], []]")
+        self.output_names_ = engine.columns()
+        for stale in ("_labels", "classes_", "n_features_in_", "feature_names_in_"):
+            self.__dict__.pop(stale, None)
+        if engine.kind() in ("classes", "labels"):
+            self._labels = Labels.of(engine.labels(), self._style, engine.kind())
+            self.classes_ = self._labels.classes
+        if engine.form() == "table":
+            self.n_features_in_, names = engine.inputs()
+            if names:
+                self.feature_names_in_ = np.array(names, object)
+
+    def _kind_and_form(self) -> tuple[str, str]:
+        return kind_and_form(self.space, self.options, self.plugin_path)
+
+    def _give_roles(self, data: Data) -> None:
+        data.categorical, data.numeric = positions(self.categorical, data), positions(self.numeric, data)
+        data.text, data.date = positions(self.text, data), positions(self.date, data)
+        data.pictures, data.ignore = positions(self.pictures, data), positions(self.ignore, data)
+        data.encoders, data.encoder_options = encoder_choices(self.encoder, data), spelled(self.encoder_options)
+        data.decimal = self.decimal or ""
+        if self.missing is not None:
+            data.missing = [str(value) for value in np.array(self.missing, object, ndmin=1)]
 
     def _restore(self, model: bytes) -> None:
         engine = engine_for(self.space, self.plugin_path, self.threads)
@@ -260,32 +439,62 @@ class Estimator(BaseEstimator):
         self._adopt(engine)
 
     def _checked(self, data: Data) -> Data:
-        expected = getattr(self, "n_features_in_", data.width)
+        # The file that trained a model on the command line may have had columns that X can do without.
+        expected = getattr(self, "n_features_in_", data.width) if self._engine().attachment(_STYLE) else data.width
         if data.width != expected and not (data.names and hasattr(self, "feature_names_in_")):
             raise InputError(f"X has {data.width} features, but Estimator is expecting {expected} features as input")
-        data.encoders = _choices(self.encoder)
+        data.encoders, data.decimal = encoder_choices(self.encoder), self.decimal or ""
         return data
 
     def _inputs(self, X: Any) -> Data:
         engine = self._engine()
         return self._checked(inputs_of(in_order(X, self._input_labels), engine.form()))
 
-    def _assess(self, data: Data, risk: bool, coverage: float | None, top: int, explain: int) -> list[Assessment]:
+    def _test(self, X: Any, y: Any, sample_weight: Any, baseline: Any) -> Data:
+        engine = self._engine()
+        X, y = in_order(X, self._input_labels), in_order(y, self._target_labels)
+        style = self._style
+        if style.dtype == "":
+            style = style_of(y, engine, self.settings_["space"], self.settings_["options"])
+        data = self._checked(with_targets(X, y, engine.form(), style, sample_weight))
+        data.baselines = baselines_of(baseline, X, data, style, engine.form())
+        return data
+
+    def _assess(
+        self,
+        data: Data,
+        risk: bool,
+        coverage: float | None = None,
+        top: int = 0,
+        explain: int = 0,
+        probabilities: bool = False,
+        abstain: float | None = None,
+    ) -> list[Assessment]:
         engine = self._engine()
         results = []
-        for batch, loss, radius, bounds, scores, reasons, far in engine.assess(data, risk, coverage, top, explain):
-            prediction, *others = self._style.decode(batch, engine.form())
-            members = len(others) - len(scores)
+        for one in engine.assess(data, risk, coverage, top, explain, probabilities, abstain):
+            prediction, *others = self._style.decode(one["outputs"], engine.form())
+            members = len(others) - len(one["scores"])
+            lower, upper = np.squeeze(one["intervals"]).T if one["intervals"] else (None, None)
+            chances: Any = one["probabilities"] if probabilities else None
+            if probabilities and engine.form() == "table":
+                chances = dict(
+                    zip(self.classes_.tolist(), np.take(chances, self._labels.positions).tolist(), strict=True)
+                )
             results.append(
                 Assessment(
-                    prediction=prediction,
-                    expected_loss=loss if risk else None,
-                    radius=None if math.isnan(radius) else radius,
-                    bounds=dict(bounds),
+                    prediction=None if one["abstains"] else prediction,
+                    expected_loss=one["expected_loss"] if risk else None,
+                    radius=None if math.isnan(one["radius"]) else one["radius"],
+                    bounds=dict(one["bounds"]),
                     set=others[:members],
-                    top=[Scored(output, *score) for output, score in zip(others[members:], scores, strict=True)],
-                    reasons=[Reason(*reason) for reason in reasons],
-                    far=far if explain else None,
+                    top=[Scored(output, *score) for output, score in zip(others[members:], one["scores"], strict=True)],
+                    reasons=[Reason(*reason) for reason in one["reasons"]],
+                    far=one["far"] if explain else None,
+                    lower=lower,
+                    upper=upper,
+                    probabilities=chances,
+                    abstains=one["abstains"],
                 )
             )
         return results
@@ -294,65 +503,34 @@ class Estimator(BaseEstimator):
         state = dict(super().__getstate__())
         if "_fitted" in state:
             state["_fitted"] = self._fitted.dump(bool(self.keep_rows) or self._fitted.form() == "table")
-            del state["_style"]  # the model has it, so that a pickle names no private class
+            for private in ("_style", "_labels"):  # the model has them, so that a pickle names no private class
+                state.pop(private, None)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(Estimator().get_params() | state)  # a later release may have more parameters
+        super().__setstate__(Estimator().get_params(deep=False) | state)  # a later release may have more parameters
         if "_fitted" in state:
             self._restore(state["_fitted"])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.target_tags.multi_output = True
+        kind, form = self._kind_and_form()
+        if form == "table" and kind in ("classes", "labels"):
+            tags.estimator_type = "classifier"
+            tags.classifier_tags = ClassifierTags(multi_label=kind == "labels")
+        if form == "table" and kind == "numbers":
+            tags.estimator_type = "regressor"
+            tags.regressor_tags = RegressorTags()
+        tags.target_tags.required = True
+        tags.target_tags.multi_output = kind != "classes"
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
 
-def _style_of(y: Any, engine: Engine, space: str, options: dict[str, Any]) -> Style:
-    form = engine.form()
-    takes_orders = form == "table" and "order" in engine.choices(space, "encoding") and "encoding" not in options
-    return Style.of(y, form, takes_orders=takes_orders)
-
-
-def _group_numbers(groups: Any, size: int) -> list[int]:
-    """Refuses what can only be weights, which scikit-learn's estimators take in this place."""
-    values = np.asarray(groups)
-    if values.shape != (size,):
-        raise InputError(f"X has {size} examples, and groups has the shape {values.shape}")
-    distinct, numbers = np.unique(values, return_inverse=True)
-    if values.dtype.kind == "f" and np.any(values != np.floor(values)):
-        raise InputError("groups holds fractions or NaN, which name no groups; pass weights as sample_weight=")
-    if len(distinct) == 1 and size > 1:
-        raise InputError("groups has one value, so no group can be held out; pass weights as sample_weight=")
-    return [int(number) for number in numbers]
-
-
-def _weights(sample_weight: Any, size: int) -> list[float]:
-    if sample_weight is None:
-        return []
-    weights = np.asarray(sample_weight, float)
-    if weights.shape not in [(), (size,)]:
-        raise InputError(f"X has {size} examples, and sample_weight has the shape {weights.shape}")
-    if not np.any(weights):
-        raise InputError("every sample weight is zero")
-    return [float(weight) for weight in np.broadcast_to(weights, size)]
-
-
-def _with_targets(X: Any, y: Any, form: str, style: Style, sample_weight: Any) -> Data:
-    if form == "ratings":
-        if np.shape(X)[1:] != (2,) or np.shape(y) != (len(X),):
-            raise InputError("for ratings, X has the columns user and item, and y a rating for each row")
-        if sample_weight is not None:
-            raise UsageError("single ratings cannot be weighted, since an example is a whole user")
-        return table(X, extra=np.asarray(y, float))
-    data = inputs_of(X, form)
-    data.targets, data.target_names = style.encode(y, form), names_of(y)
-    if len(data.targets[0]) != data.size:
-        raise InputError(f"X has {data.size} examples, and y has {len(data.targets[0])}")
-    data.weights = _weights(sample_weight, data.size)
-    return data
+def _plain(value: Any) -> object:
+    """For JSON, of the likes of a NumPy number or a pandas index."""
+    return value.tolist() if hasattr(value, "tolist") else dict(value) if isinstance(value, Mapping) else str(value)
 
 
 def load(
@@ -362,14 +540,26 @@ def load(
     plugin_path: Path | Sequence[Path] | None = None,
     encoder: Encoders | None = None,
 ) -> Estimator:
-    """Opens a model file. A model of a Python space needs that `space` again, and one with a network its folder."""
+    """Opens a model file. A model of a Python space needs that `space` again, and one with a network its folder.
+
+    Its parameters are those that it was given, with what tuning chose in place of those that were left open.
+    """
     model = Estimator(space or "", plugin_path=plugin_path, encoder=encoder)
     with open(path, "rb") as file:
         model._restore(file.read())
-    chosen = {
-        key: model.settings_[key]
-        for key in ("options", "learner", "learner_options", "kernel", "gamma", "lam", "scale", "metric")
-    }
+    fitted = (
+        "options",
+        "learner",
+        "learner_options",
+        "kernel",
+        "gamma",
+        "lam",
+        "scale",
+        "metric",
+        "intercept",
+        "random_state",
+    )
+    chosen = {key: model.settings_[key] for key in fitted}
     if chosen["kernel"] is None:
         chosen |= {"scale": None, "metric": None}
     if chosen["kernel"] == "matern":
@@ -381,5 +571,7 @@ def load(
         chosen["lam"] = None  # C follows from it
     if model.settings_["rows_kept"]:
         chosen["keep_rows"] = True
-    model.set_params(space=space or model.settings_["space"], **chosen)
+    given = json.loads(model._engine().attachment(_PARAMETERS) or "{}")
+    known = {key: given[key] for key in model.get_params(deep=False) if key in given}
+    model.set_params(**known | chosen, space=space or model.settings_["space"])
     return model

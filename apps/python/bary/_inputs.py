@@ -39,8 +39,11 @@ class Data:
     target_names: list[str] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
+    baselines: Batch | None = None
     # As the options of the command line.
     target: str = ""
+    ignore: str = ""
+    decimal: str = ""
     categorical: str = ""
     numeric: str = ""
     missing: list[str] | None = None

@@ -2,10 +2,12 @@
 
 import logging
 import os
-import re
 import warnings
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, Protocol
+
+from ._messages import in_python
 
 # OpenMP reads this as it loads. Otherwise idle threads spin, which on a busy machine slows short loops a hundredfold.
 _spins = not {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"} & set(os.environ)
@@ -26,6 +28,7 @@ __all__ = [
     "UsageError",
     "encoders",
     "engine_for",
+    "folders_of",
     "learners",
     "spaces",
     "version",
@@ -41,12 +44,16 @@ class Space(Protocol):
 
 
 def _tell(is_warning: bool, message: str) -> None:
-    # Names and labels come from the data, and a terminal would obey the control codes in them.
-    message = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda code: f"\\x{ord(code[0]):02x}", message)
+    message = in_python(message)
     if is_warning:
         warnings.warn(message, stacklevel=3)
     else:
         logging.getLogger("bary").info(message)
+
+
+def folders_of(plugin_path: Path | Sequence[Path] | None) -> tuple[str, ...]:
+    folders = [plugin_path] if isinstance(plugin_path, str | os.PathLike) else plugin_path or []
+    return tuple(os.fspath(folder) for folder in folders)
 
 
 def engine_for(space: object, plugin_path: Path | Sequence[Path] | None, threads: int | None) -> Engine:
@@ -54,15 +61,16 @@ def engine_for(space: object, plugin_path: Path | Sequence[Path] | None, threads
         space = space()
     if not isinstance(space, str | None) and not callable(getattr(space, "loss", None)):
         raise UsageError(f"a space is a name, or an object with a method loss(prediction, truth), not {space!r}")
-    folders = [plugin_path] if isinstance(plugin_path, str | os.PathLike) else plugin_path or []
-    return Engine(None if isinstance(space, str) else space, [os.fspath(f) for f in folders], threads or 0, _tell)
+    if not isinstance(threads, Integral | None):
+        raise UsageError(f"threads takes a whole number, with -1 for all, not {threads!r}")
+    return Engine(None if isinstance(space, str) else space, list(folders_of(plugin_path)), int(threads or 0), _tell)
 
 
 def encoders(plugin_path: Path | Sequence[Path] | None = None) -> list[str]:
-    """The names of the encoders that can be found. `bary encoders NAME` lists the options of one."""
+    """The names of the encoders that can be found."""
     return engine_for(None, plugin_path, None).encoders()
 
 
 def spaces(plugin_path: Path | Sequence[Path] | None = None) -> list[str]:
-    """The names of the spaces that can be found. `bary spaces NAME` lists the options of one."""
+    """The names of the spaces that can be found."""
     return engine_for(None, plugin_path, None).spaces()

@@ -1,7 +1,12 @@
-"""What `Estimator.assess` returns, and the entries of `importances_`."""
+"""What `Estimator.assess` and `Estimator.report` return, and the entries of `importances_`."""
 
-from dataclasses import dataclass
+import html
+import os
+import pathlib
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from ._cells import Array
 
 
 class Scored(NamedTuple):
@@ -25,7 +30,7 @@ class Importance(NamedTuple):
 class Assessment:
     """What was not asked for is None or empty."""
 
-    prediction: Any
+    prediction: Any  # None if the model abstains
     expected_loss: float | None
     radius: float | None  # the loss stays within it with the coverage asked for
     bounds: dict[str, float]  # of the outputs within the radius, such as the ends of an arc
@@ -33,3 +38,38 @@ class Assessment:
     top: list[Scored]
     reasons: list[Reason]
     far: bool | None  # from all the training data; it comes with the reasons
+    lower: Any = None  # with the coverage, where targets are numbers: one number, or an array with one for each
+    upper: Any = None
+    probabilities: Any = None  # a dictionary by label; of a sequence, a list with that of each token's tag
+    abstains: bool = False
+
+
+class LabelScore(NamedTuple):
+    support: float  # the examples or tokens that have the label
+    precision: float
+    recall: float
+    roc_auc: float  # against the rest; NaN unless some have the label and some have not
+    average_precision: float
+
+
+@dataclass(frozen=True)
+class Report:
+    """A page that a notebook shows inline, and the figures on it."""
+
+    conclusion: str
+    figures: dict[str, float] = field(repr=False)  # as `evaluate` gives them
+    labels: dict[Any, LabelScore] = field(repr=False)  # empty unless the outputs are labels
+    confusion: Array | None = field(repr=False)  # a row for each true class, in the order of `classes_`
+    html: str = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page, which loads nothing and runs no script."""
+        pathlib.Path(path).write_text(self.html, encoding="utf-8")
+
+    def __str__(self) -> str:
+        return self.conclusion
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that its styles and the notebook's stay apart."""
+        page = html.escape(self.html)
+        return f'<iframe title="report" sandbox srcdoc="{page}" style="width: 100%; height: 50em; border: 0"></iframe>'

@@ -89,6 +89,16 @@ class Style:
             return cells.astype(bool)
         return cells.astype(int) if whole else cells
 
+    def labels(self, names: list[str]) -> Array:
+        """With the type that `decode` gives them."""
+        if self.dtype == "U" or (self.dtype == "" and self.kind != "cells"):
+            return np.array(names, object)
+        try:
+            numbers = np.array(names, float)
+        except ValueError:
+            return np.array(names, object)
+        return self._typed(numbers) if np.isfinite(numbers).all() else np.array(names, object)
+
     def decode(self, batch: Batch, form: str) -> Any:
         """An array for the rows of a table, and otherwise a list."""
         as_text = self.dtype == "U" or self.kind != "cells" or (self.dtype == "" and form == "sequences")
