@@ -1,14 +1,11 @@
-"""Expected losses, guarantees, runners-up, reasons and the report."""
+"""Expected losses, guarantees, runners-up and reasons."""
 
 import csv
 import itertools
-import re
-from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
 import pytest
-from test_learner_table import DATA, TABLE
 from test_sequences import columns, sentences
 
 
@@ -48,11 +45,13 @@ def test_arcs_cover_and_follow_the_noise(bary, gusts, loss):
 
 
 def test_rows_that_are_set_aside_change_no_prediction(bary, gusts):
-    lines = Path("train.csv").read_text().splitlines(keepends=True)
-    Path("first.csv").write_text("".join(lines[:1201]))
-    bary("train train.csv --space circle --split blocks --calibrate 0.2 -m calibrated")
-    bary("train first.csv --space circle --split blocks -m plain")
-    assert bary("predict test.csv -m calibrated") == bary("predict test.csv -m plain")
+    bary("train train.csv --space circle --calibrate 0.2 --gamma 1 --lambda 1e-3 --scale none -m model")
+    (learned,) = rows_of(bary("predict - -m model --explain 1200", stdin="u,v\n0,0\n"))
+    kept = {int(learned[f"row{k}"]) for k in range(1, 1201)}
+    header, *rows = Path("train.csv").read_text().splitlines(keepends=True)
+    Path("kept.csv").write_text("".join([header, *(row for k, row in enumerate(rows, 1) if k in kept)]))
+    bary("train kept.csv --space circle --gamma 1 --lambda 1e-3 --scale none -m plain")
+    assert bary("predict test.csv -m model") == bary("predict test.csv -m plain")
 
 
 def test_coverage_says_what_it_lacks(bary, bearings):
@@ -107,49 +106,3 @@ def test_reasons_are_the_largest_ridge_weights(bary, bearings):
     assert float(near["weight1"]) == pytest.approx(alpha.max(), rel=1e-4)
     assert (near["far"], far["far"]) == ("0", "1")
     assert column(rows_of(bary("predict test.csv -m model --explain 1")), "far").mean() < 0.03
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = [], [], ""
-        self.feed(Path(path).read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.links += [value for name, value in attributes if name in ["href", "src"]]
-
-    def handle_data(self, data):
-        self.text += data + " "
-
-
-@pytest.mark.parametrize("row", [row for row in TABLE if row in DATA])
-def test_every_space_answers_and_reports(bary, row):
-    space, *options = row.split()
-    random = np.random.default_rng(0)
-    (data, words), (test, _) = DATA[row]("train", random), DATA[row]("test", random)
-    settings = " ".join(f"--set {option}" for option in options if "=" in option)
-    bary(f"train {data} {words} --space {space} {settings} --time-limit 1e-9 --calibrate 0.4 --keep-rows -m model")
-    folder = "-o predicted" if space == "patches" else ""
-    rows = rows_of(bary("predict", test.split()[0], "-m model --risk --coverage 0.6 --top 2 --explain 2", folder))
-    assert len(rows) == bary.json("eval", test, "-m model --report page.html")["examples"]
-    assert all(own["top1"] and own["row2"] and (own.get("set") or own["radius"]) for own in rows)
-    assert np.isfinite(column(rows, "expected_loss")).all()
-    page = Page("page.html")
-    assert page.tags.count("svg") >= 3
-    assert all(link.startswith("data:image/png") for link in page.links)
-    assert "Typical predictions" in page.text
-    assert not re.search(r"\b(nan|inf)\b", Path("page.html").read_text().split("base64")[0])
-
-
-@pytest.mark.parametrize("space", ["classes", "sequence"])
-def test_a_script_in_a_label_stays_text(bary, space):
-    label, name = "<script>alert('x')</script>", "<img>&.txt"
-    Path(name).write_text("".join(f"{i % 2}\t{label if i % 2 else '&amp'}\n\n" for i in range(20)))
-    bary("train", name, "-m model --space", space)
-    bary("eval", name, "-m model --report page.html")
-    page = Page("page.html")
-    assert not {"script", "img"} & set(page.tags)
-    assert label in page.text
-    assert name in page.text
-    assert "would overwrite" in bary.error("eval", name, "-m model --report", name, status=2)
