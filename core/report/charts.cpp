@@ -28,11 +28,12 @@ Drawing losses_side_by_side(std::span<const Contestant> contestants) {
     if (!std::isnan(one.loss)) ends.push_back(1.05 * (one.loss + std::copysign(one.reach, one.loss)));
   }
   const Range range = Range::of(ends);
-  Plot plot(range, "mean loss; less is better", {0, 3}, "");
+  const auto count = static_cast<double>(contestants.size());
+  Plot plot(range, "mean loss; less is better", {0, count}, "", 55 * count);
   for (std::size_t k = 0; k < contestants.size(); ++k) {
     const auto& [name, figure, loss, reach, losses] = contestants[k];
     if (std::isnan(loss)) continue;
-    const double height = 2.35 - static_cast<double>(k);
+    const double height = count - 0.65 - static_cast<double>(k);
     plot.box(0, height - 0.22, loss, height + 0.22, colour_of(k, contestants.size()));
     if (reach > 0) plot.line(std::max(loss - reach, range.low), height, loss + reach, height, kType, 2);
     const std::string text = shortened(name, 48);

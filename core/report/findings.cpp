@@ -95,7 +95,8 @@ void Findings::keep(const Dataset& data, std::size_t i, Case one) {
 ShownCase Findings::shown(const Dataset& data, std::size_t i, const Case& one,
                           const Assessment& assessment) const {
   constexpr std::size_t kColumns = 4;
-  ShownCase result{one, data.where(i)};
+  const std::string place = data.where(i);
+  ShownCase result{one, place.substr(place.rfind('/') + 1)};
   const std::size_t labels = assessment.probabilities.size();
   if (has_classes(model_.space()))
     result.probability =
@@ -122,10 +123,10 @@ std::vector<ShownCase> Findings::best() const {
 }
 
 std::vector<ShownCase> Findings::worst() const {
-  std::vector<ShownCase> others = first_by(candidates_, SIZE_MAX, best_first);
-  const std::size_t ends = best().size();
-  others.erase(others.begin(), others.begin() + static_cast<std::ptrdiff_t>(ends));
-  return first_by(std::move(others), ends, worst_first);
+  const std::vector<ShownCase> good = best();
+  std::vector<ShownCase> others = candidates_;
+  std::erase_if(others, [&](const Case& one) { return good.empty() || one.loss <= good.back().loss; });
+  return first_by(std::move(others), good.size(), worst_first);
 }
 
 std::vector<ShownCase> Findings::typical() const {

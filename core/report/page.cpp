@@ -29,12 +29,13 @@ small { display: block }
 table { border-collapse: collapse }
 th, td { text-align: left; vertical-align: top; padding: .1em 1.2em .1em 0; overflow-wrap: anywhere }
 th { font-weight: normal; color: #666; white-space: nowrap }
-.figures th, .figures td { text-align: right; white-space: normal }
-.figures th:first-child { text-align: left }
-.figures td { white-space: nowrap }
+.figures { font-size: .93em }
+.figures th, .figures td { text-align: right; white-space: nowrap }
+.figures th:first-child { text-align: left; white-space: normal }
 .matrix td, .across { text-align: right; padding: .25em .6em; white-space: nowrap }
 .matrix td { border: 1px solid #eee }
-.matrix th { vertical-align: bottom }
+.matrix th { vertical-align: middle }
+.matrix tr:first-child th { vertical-align: bottom }
 .dense { font-size: .72em }
 .dense td { padding: .1em .2em }
 .dense th { padding-right: .4em }
@@ -89,10 +90,13 @@ std::string beside_baselines(const Verdicts& verdicts, const Findings& findings,
   if (contestants.size() == 1)
     return section(kTitle, "", "These outputs have no constant prediction to compare with.");
   const Headline& headline = verdicts.headline();
-  Lines lines{{"", headline.figure, "loss"}};
+  Lines lines{{"", join(split(headline.figure, "_"), " "), "loss"}};
   for (const auto& [name, figure, loss, reach, losses] : contestants) {
-    lines.push_back({name, headline.spell(figure),
-                     std::isnan(loss) ? "–" : rounded(loss) + (reach > 0 ? " ± " + spell(reach, 2) : "")});
+    lines.push_back(
+        {name, headline.spell(figure),
+         std::isnan(loss)
+             ? "–"
+             : rounded(loss) + (reach > 0 ? " ± " + (reach < 100 ? spell(reach, 2) : rounded(reach)) : "")});
   }
   for (auto& line : lines) {
     if (headline.figure == "loss") line.erase(line.begin() + 1);
@@ -102,7 +106,7 @@ std::string beside_baselines(const Verdicts& verdicts, const Findings& findings,
     const std::size_t sampled = findings.sample().size();
     caption += sampled < scores.evaluation.examples
                    ? concat(" The constant is fitted to, and scored on, an even sample of ", sampled, ".")
-                   : " The constant is fitted to them, so none could do better.";
+                   : " The constant is the one with the least loss on them.";
   }
   if (scores.baseline && scores.baseline->examples < scores.evaluation.examples)
     caption +=
@@ -174,10 +178,10 @@ std::string loss_sections(const Findings& findings, const Verdicts& verdicts) {
   if (findings.has_times() && losses.size() >= kShortestSeries) {
     sections +=
         chart("Loss over time", loss_over_time(findings.sample(), verdicts.contestants(), verdicts.weights()),
-              "Each step holds as many examples. A line that rises means that the model is going stale.");
+              "Each step holds as many examples. If the model's line rises, it may be going stale.");
   }
   if (!has_classes(findings.model().space())) sections += chart("Spread of the losses", spread_of(losses));
-  if (!std::isnan(risks.front())) {
+  if (std::ranges::min(risks) < std::ranges::max(risks)) {
     sections += chart("Risk against coverage", risk_against_coverage(losses, risks),
                       "What is gained by answering only where the model is surest.");
   }

@@ -36,23 +36,24 @@ struct Range {
 class Plot {
  public:
   // Without a title, an axis has no ticks.
-  Plot(Range across, const std::string& across_title, Range up, const std::string& up_title)
-      : across_(across), up_(up) {
+  Plot(Range across, const std::string& across_title, Range up, const std::string& up_title,
+       double height = 182)
+      : drawing{480, kTop + height + 40}, bottom_(kTop + height), across_(across), up_(up) {
     for (const double tick : across_title.empty() ? std::vector<double>() : across.ticks()) {
       line(tick, up.low, tick, up.high, kRule);
-      add(Mark::label(tick_label(tick), x(tick), kBottom + 11, kType, kSmall));
+      add(Mark::label(tick_label(tick), x(tick), bottom_ + 11, kType, kSmall));
     }
     for (const double tick : up_title.empty() ? std::vector<double>() : up.ticks()) {
       line(across.low, tick, across.high, tick, kRule);
       add(Mark::label(tick_label(tick), kLeft - 5 - width_of(tick_label(tick), kSmall) / 2, y(tick), kType,
                       kSmall));
     }
-    add(Mark::label(across_title, (kLeft + kRight) / 2, kBottom + 29, kType, kSmall + 1));
+    add(Mark::label(across_title, (kLeft + kRight) / 2, bottom_ + 29, kType, kSmall + 1));
     add(Mark::label(up_title, 4 + width_of(up_title, kSmall + 1) / 2, 9, kType, kSmall + 1));
   }
 
   double x(double value) const { return std::lerp(kLeft, kRight, across_.share(value)); }
-  double y(double value) const { return std::lerp(kBottom, kTop, up_.share(value)); }
+  double y(double value) const { return std::lerp(bottom_, kTop, up_.share(value)); }
   void add(Mark mark) { drawing.marks.push_back(std::move(mark)); }
   void line(double x0, double y0, double x1, double y1, std::uint32_t colour, double thickness = 1) {
     add({Mark::Kind::line, x(x0), y(y0), x(x1), y(y1), colour, thickness});
@@ -67,7 +68,7 @@ class Plot {
   // Under the axis, at a share of its length.
   void name_place(double share, const std::string& text) {
     add(Mark::label(text, std::lerp(kLeft, kRight, share) + (0.5 - share) * width_of(text, kSmall),
-                    kBottom + 11, kType, kSmall));
+                    bottom_ + 11, kType, kSmall));
   }
   // A line of the legend, which makes the drawing taller.
   void explain(const std::string& text, std::uint32_t colour) {
@@ -77,13 +78,13 @@ class Plot {
     drawing.height += 16;
   }
 
-  Drawing drawing{480, 250};
+  Drawing drawing;
 
  private:
   static constexpr double kLeft = 64;
   static constexpr double kRight = 456;
   static constexpr double kTop = 28;
-  static constexpr double kBottom = 210;
+  double bottom_;
   Range across_;
   Range up_;
 };

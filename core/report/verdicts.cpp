@@ -35,14 +35,17 @@ std::vector<Array> constant_predictions(const Problem& sample) {
   return std::vector(sample.size(), sdk::Bound(space, some.outputs).decode(shares).output);
 }
 
-std::string name_of_constant(const Space& space, const Array& constant) {
-  constexpr std::size_t kLongest = 30;
-  if (sdk::has_parts(space)) return "a model that has learned only the average";
-  const Cells cells = space.write({}, {&constant, 1})[0];
-  if (cells.size() != 1 || cells.text(0).empty() || cells.text(0).size() > kLongest)
-    return "the best constant prediction";
+std::string name_of_constant(const Problem& sample, const Array& constant) {
+  constexpr std::size_t kLongest = 40;
+  const Space& space = sample.space;
+  if (space.traits().form == Form::queries) return "a random order";
+  const Cells cells = space.write(std::span(sample.data.inputs).first(1), {&constant, 1})[0];
+  const std::string first = cells.size() > 0 ? cells.text(0) : "";
+  const std::vector<std::string> texts = io::texts_of(cells);
+  const bool is_one = cells.shape().columns == 1 && std::ranges::count(texts, first) == std::ssize(texts);
+  if (!is_one || first.empty() || first.size() > kLongest) return "the best constant prediction";
   const bool is_measure = !sdk::has_labels(space) && std::isfinite(cells.numbers()[0]);
-  return "always answering " + (is_measure ? rounded(cells.numbers()[0]) : concat("“", cells.text(0), "”"));
+  return "always answering " + (is_measure ? rounded(cells.numbers()[0]) : concat("“", first, "”"));
 }
 
 }  // namespace
@@ -83,6 +86,8 @@ std::string Headline::spell(double value) const {
 Verdicts::Verdicts(const Findings& findings, const Scores& scores, const std::string& baseline_name)
     : sample_(findings.problem()), headline_(Headline::of(sample_.space, scores.evaluation)) {
   const Evaluation& evaluation = scores.evaluation;
+  if (const auto& names = findings.model().record().target_names; names.size() == 1 && !names[0].empty())
+    subject_ = concat("Predicting “", shortened(names[0], 40), "”, the model ");
   add({.name = "the model",
        .figure = figure_of(evaluation, headline_.figure),
        .loss = evaluation.loss,
@@ -118,7 +123,7 @@ void Verdicts::add_constant() {
   Tally tally;
   tally.add(space, sample_.data, predictions, sample_.outputs);
   const Evaluation evaluation = tally.finish(space);
-  add({.name = name_of_constant(space, predictions.front()),
+  add({.name = name_of_constant(sample_, predictions.front()),
        .figure = figure_of(evaluation, headline_.figure),
        .loss = evaluation.loss,
        .losses = space.losses(predictions, sample_.outputs)});
@@ -145,7 +150,7 @@ std::string Verdicts::comparison(const Contestant& baseline) const {
 
 std::string Verdicts::conclusion() const {
   std::string sentence =
-      concat("The model ", headline_.before, headline_.spell(contestants_[0].figure), headline_.after);
+      concat(subject_, headline_.before, headline_.spell(contestants_[0].figure), headline_.after);
   if (contestants_.size() > 1) {
     const Contestant& baseline = contestants_[1];
     const std::string verdict = comparison(baseline);

@@ -50,6 +50,7 @@ class Verdicts {
 
   Problem sample_;
   Headline headline_;
+  std::string subject_ = "The model ";
   std::vector<Contestant> contestants_;
 };
 

@@ -62,12 +62,16 @@ class Sphere {
         gridded_(loss_ != Loss::chordal && given_landmarks_ != 0),
         landmarks_(gridded_ ? given_landmarks_.value_or(sdk::kUsualNodes) : 0) {}
 
-  void name_columns(CellsView names) const {
-    if (!places_ || names.size() != 2) return;
+  void name_columns(CellsView names) {
+    if (names.size() != 2) return;
     const auto has = [&](std::size_t j, const char* part) {
       return lower_case(names.text(j)).find(part) != std::string::npos;
     };
-    if (!(has(0, "lon") || has(0, "lng")) || has(0, "lat") || !has(1, "lat")) return;
+    const auto is_longitude = [&](std::size_t j) {
+      return (has(j, "lon") || has(j, "lng")) && !has(j, "lat");
+    };
+    named_as_places_ = (has(0, "lat") && is_longitude(1)) || (is_longitude(0) && has(1, "lat"));
+    if (!places_ || !named_as_places_ || has(0, "lat")) return;
     throw InputError(concat("the latitude must be the first target column; name them in the order ",
                             names.text(1), ",", names.text(0)));
   }
@@ -75,6 +79,10 @@ class Sphere {
     if (dimension_ == 0) dimension_ = places_ ? 3 : target.size();
     landmarks_.observe(ArrayView(read(target)).span());
     if (places_ || noted_ || std::abs(sdk::norm(target.numbers().span()) - 1) < 0.01) return;
+    if (named_as_places_)
+      throw InputError(
+          "the targets are named as a latitude and a longitude; set coordinates=latlon, or rename them if "
+          "they are a vector");
     noted_ = true;
     host_.note(
         concat("targets are scaled to unit length",
@@ -232,6 +240,7 @@ class Sphere {
   Landmarks landmarks_;
   std::optional<sdk::SphericalBarycentre> among_landmarks_;
   std::size_t dimension_ = 0;
+  bool named_as_places_ = false;
   bool noted_ = false;  // that targets are scaled
 };
 

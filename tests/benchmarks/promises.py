@@ -1,4 +1,4 @@
-"""The loss that a default `train` expects on each everyday table, beside the loss on its test file."""
+"""The loss that a default `train` expects on each everyday table, and the mean of --risk, beside the loss on its test file."""
 
 import csv
 import gzip
@@ -37,10 +37,12 @@ def measure(name, model):
     gaps = predicted != truths if space == "classes" else (predicted.astype(float) - truths.astype(float)) ** 2
     losses = gaps.sum(axis=1)
     loss, error = losses.mean(), losses.std() / np.sqrt(len(losses))
-    return [name, f"{promised:.4g}", f"{loss:.4g} ± {error / loss:.0%}", f"{promised / loss:.2f}", f"{seconds:.1f} s"]
+    risks = last_columns(bary("predict", test, "-m", model, "--risk").output.splitlines(), 1).astype(float)
+    ratios = [f"{promised / loss:.2f}", f"{risks.mean() / loss:.2f}"]
+    return [name, f"{promised:.4g}", f"{loss:.4g} ± {error / loss:.0%}", *ratios, f"{seconds:.1f} s"]
 
 
 if __name__ == "__main__":
     with tempfile.NamedTemporaryFile() as file:
         rows = (measure(name, file.name) for name in sys.argv[1:] or TABLES)
-        print_table(["Table", "Promised", "Test loss", "Their ratio", "`train`"], rows)
+        print_table(["Table", "Promised", "Test loss", "Their ratio", "Mean `--risk`, likewise", "`train`"], rows)

@@ -75,6 +75,25 @@ TEST_CASE("every space covers as often as was asked, and no more") {
     check_coverage("classes", {}, learner);
 }
 
+TEST_CASE("a host gets probabilities, scores and a report that agree") {
+  const Fitted fitted("classes", {}, {}, 300);
+  const Dataset test = samples_of(Registry().open("classes"), 2, 100);
+  const Assessor assessor(fitted.model, {.probabilities = true});
+  const auto assessed = assessor.assess(test);
+  double log_loss = 0;
+  for (std::size_t i = 0; i < assessed.size(); ++i) {
+    const std::size_t truth =
+        std::ranges::find(assessor.labels(), test.targets[i].text(0)) - assessor.labels().begin();
+    log_loss -= std::log(assessed[i].probabilities[truth]) / 100;
+  }
+  Report report(fitted.model);
+  report.add(test.select(indices(30)));
+  report.add(test.select(indices(70, 30)));
+  CHECK(report.scores().labels.value().log_loss == Approx(log_loss));
+  CHECK(report.scores().evaluation.loss == Approx(fitted.model.evaluate(test).loss));
+  CHECK_MENTIONS(report.page(), report.conclusion());
+}
+
 TEST_CASE("the risk curve finds a known relation, and keeps the order of the doubts") {
   Random random(1);
   std::vector<double> doubts(20000);

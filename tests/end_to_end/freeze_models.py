@@ -52,6 +52,12 @@ def skewed(count, seed):
     return lines(["size,slope,kind,w,level", *rows])
 
 
+def noisy(count, seed):
+    """With rows enough for trees to learn where the errors are large."""
+    u, v, noise = np.random.default_rng(seed).random((3, 3000 if count > 10 else count)).round(3)
+    return lines(["u,v,level", *(f"{a},{b},{a + b * c:.3f}" for a, b, c in zip(u, v, noise, strict=True))])
+
+
 def untidy(count, seed):
     """Decimal commas, and categories and labels that are spelled in several ways."""
     random = np.random.default_rng(seed)
@@ -124,6 +130,9 @@ def cases():
     }
     for space, words in gridded.items():
         yield f"{space}-grid", DATA[space], {"ridge": f"--space {space} {words} {given}"}
+    yield "classes-answers", DATA["classes"], {"probabilities": f"--space classes --calibrate 0.3 {given}"}
+    quantiles = f"--space vector --set loss=quantile --set grid=12 --calibrate 0.2 --centers 20 --split random {given}"
+    yield "vector-answers", text(".csv", noisy), {"intervals": quantiles}
     yield "classes-untidy", text(".csv", untidy), {"ridge": f"--space classes --categorical code --missing , {given}"}
     weights = "--block-weight note.text=2 --block-weight when.hour=0.5"
     yield "vector-encoders", text(".csv", encoded), {"ridge": f"--space vector {given} {weights}"}

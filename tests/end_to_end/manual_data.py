@@ -16,6 +16,7 @@ from conftest import ROOT, shell
 from PIL import Image
 from test_learner_table import queries
 from test_text import tickets
+from test_time import day
 from test_trees import lines
 
 
@@ -144,6 +145,9 @@ FILES = {
     "tensors.csv": table("xx,xy,xz,yy,yz,zz", lambda u, v: [2 + u, v / 2, 0, 2, u / 2, 2 - v]),
     "robot.csv": table(names("torque", range(1, 8)), lambda u, v: v + bump(u, 7)),
     "prices.csv": table("price", lambda u, v: [5000 + 2000 * u]),
+    "sales.csv": text(
+        lines(["day,last_week,sales", *(f"{day(k)},{u},{u + v / 4:.3f}" for k, (u, v) in enumerate(POINTS))])
+    ),
     "sizes.csv": table("p10,p50,p90", lambda u, v: [u, u + 1, u + v + 2]),
     "poses.csv": table("w,x,y,z", lambda u, v: [1, u, v, u * v]),
     "clicks.csv": text(

@@ -10,6 +10,11 @@ from conftest import ROOT
 
 FROZEN = ROOT / "tests/frozen"
 MODELS = sorted(FROZEN.glob("v*/models/*/*.bary"))
+FURTHER = {
+    "calibrated": " --coverage 0.8",
+    "probabilities": " --coverage 0.8 --probabilities --abstain 0.3",
+    "intervals": " --coverage 0.8 --abstain 0.3",
+}
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
 
@@ -19,7 +24,7 @@ def answers(bary, model):
     if data.suffix == ".npy":
         bary("predict", data, "--threads 1 -o predicted.npy -m", model)
         return "".join(" ".join(f"{x:.6g}" for x in row) + "\n" for row in np.load("predicted.npy"))
-    questions = "--risk --explain 1" + " --coverage 0.8" * (model.stem == "calibrated")
+    questions = "--risk --explain 1" + FURTHER.get(model.stem, "")
     said = [bary("predict", data, asked, "--threads 1 -m", model) for asked in ["", questions]]
     return "\n".join(said).replace(f"{data.parent}/", "")
 

@@ -28,3 +28,8 @@ def test_each_loss_learns_a_moving_bump_under_a_cost_that_the_model_keeps(bary, 
     bary("train train.csv --target last:6 --space histogram --set cost=cost.txt -m model --set", f"loss={loss}")
     Path("cost.txt").unlink()
     assert bary.json("eval test.csv -m model")["metrics"]["transport_cost"] < 0.4  # the mean bump costs 3
+
+
+def test_places_are_not_taken_for_a_vector(bary):
+    Path("places.csv").write_text("x,Lat,Lon\n1,48.9,2.4\n2,35.7,139.7\n")
+    assert "coordinates=latlon" in bary.error("train places.csv --target last:2 --space sphere -m model")

@@ -47,7 +47,7 @@ def test_every_space_answers_and_reports(bary, row):
     assert np.isfinite(column(rows, "expected_loss")).all()
     page = Page("page.html")
     assert page.tags.count("svg") >= 2
-    assert re.fullmatch(r"The model [^{}]*\d[^{}]*\.", page.conclusion)
+    assert re.fullmatch(r"(The|Predicting .*, the) model [^{}]*\d[^{}]*\.", page.conclusion)
     assert page.sections[0] == "Beside the baselines"
     assert "Settings" in page.sections[-2:]
     assert all(link.startswith("data:image/png") for link in page.links)
@@ -76,7 +76,7 @@ def test_a_classifier_is_set_beside_the_commonest_class_and_shows_its_surest_mis
     names, counts = np.unique(labels, return_counts=True)
     page = Page("page.html")
     assert page.conclusion.startswith(
-        f"The model is right on {accuracy:.1%} of the examples, against {counts.max() / 400:.1%} "
+        f"Predicting “animal”, the model is right on {accuracy:.1%} of the examples, against {counts.max() / 400:.1%} "
         f"for always answering “{names[counts.argmax()]}”: its loss is"
     )
     assert page.sections[1:5] == [
@@ -101,7 +101,8 @@ def test_a_forecast_is_set_beside_its_column_and_drawn_over_time(bary):
     scores = bary.json("eval series.csv -m model --baseline rival --report page.html")
     page = Page("page.html")
     assert page.conclusion.startswith(
-        f"The model misses by {scores['metrics']['mae']:.3g} on average, against 0.2 for the column “rival”"
+        f"Predicting “y”, the model misses by {scores['metrics']['mae']:.3g} on average, "
+        "against 0.2 for the column “rival”"
     )
     assert page.conclusion.endswith("higher.")
     assert "Predicted against true: y" in page.sections
@@ -116,4 +117,5 @@ def test_a_taggers_baseline_is_scored_on_the_same_file_and_only_mistakes_are_red
     bary("eval test.txt -m model --report page.html")
     page = Page("page.html")
     assert re.findall(r"<td>([\d.]+)</td>", page.section("Beside the baselines")) == ["1", "1"]  # a wrong tag in each
+    assert "for always answering “O”" in page.conclusion
     assert set(re.findall('fill="#d62728">(.*?)<', page.source)) == {"B-a-long-type"}

@@ -64,7 +64,14 @@ void load_and_predict(const Fixture& fixture, std::string_view payload) {
   const io::Schema schema = io::schema_of(model);
   const Dataset data = first_few(fixture.read(schema, false).data);
   model.predict(data);
-  const Questions questions{true, model.record().calibration ? std::optional(0.5) : std::nullopt, 2, 1};
+  const auto& estimate = model.record().estimate;
+  const bool can_abstain = estimate && estimate->risk && !estimate->risk->doubt_quantiles.empty();
+  const Questions questions{.risk = true,
+                            .coverage = model.record().calibration ? std::optional(0.5) : std::nullopt,
+                            .top = 2,
+                            .explain = 1,
+                            .probabilities = sdk::has_labels(model.space()),
+                            .abstain = can_abstain ? std::optional(0.5) : std::nullopt};
   for (const Assessment& assessed : Assessor(model, questions).assess(data.select(indices(1)))) {
     for (const Decoded& next : assessed.top) model.space().write(data.inputs, {&next.output, 1});
   }

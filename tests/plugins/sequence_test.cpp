@@ -1,3 +1,4 @@
+#include <bary/sdk/answers.hpp>
 #include <bary/sdk/marginals.hpp>
 #include <bary/sdk/words.hpp>
 
@@ -281,4 +282,26 @@ TEST_CASE("a long sequence is cut into legal pieces of many runs") {
   CHECK(cuts_in(chunks, {{"cut", "0"}}).empty());
   CHECK(cuts_in(repeated("B-X I-X O", 60), {}).empty());
   CHECK(cuts_in(repeated(concat(repeated("a", 100), " ", repeated("b", 100)), 5), {}).empty());
+}
+
+TEST_CASE("the evidence for a tag is the score of the best legal sequence through it") {
+  const Space space = tagger({"O B-X I-X", "B-X O O"});
+  const sdk::Names tags = sdk::label_names(space);
+  Scored scored(space, rows_of("a b c"));
+  Random random(3);
+  for (auto* scores : {&scored.blocks, &scored.shared})
+    std::ranges::generate(*scores, [&] { return random.normal(); });
+  std::vector<double> best(3 * tags.size(), -kInfinity);
+  for (const std::string& line : all_sequences(join(tags, " "), 3)) {
+    if (!is_legal_bio(line)) continue;
+    const Array output = output_of(space, tagged(line));
+    const double score = scored.score(sdk::joint_terms(space, scored.input, output));
+    const sdk::LabelPositions own = sdk::labels_of(space, {&output, 1}, tags.size())[0];
+    for (std::size_t t = 0; t < 3; ++t)
+      best[t * tags.size() + own[t]] = std::max(best[t * tags.size() + own[t]], score);
+  }
+  const Array found =
+      sdk::label_evidence(space, scored.query(), tags.size(), EvidenceSource::scores, scored.shared)[0];
+  for (std::size_t k = 0; k < best.size(); ++k)
+    CHECK((found[k] == best[k] || std::abs(found[k] - best[k]) < 1e-12));
 }

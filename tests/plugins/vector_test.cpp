@@ -142,3 +142,20 @@ TEST_CASE("bad vectors, weights and scales are refused") {
   CHECK_FAILS_WITH(Trained("vector", {{"scale", "1"}}, {"1"}), "set loss=huber");
   CHECK_FAILS_WITH(Trained("vector", {{"loss", "huber"}, {"scale", "0"}}, {"1"}), "above 0");
 }
+
+TEST_CASE("quantiles are global minima of the pinball loss under signed weights, and never cross") {
+  Random random(4);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Problem problem(random);
+    const Trained both("vector", {{"loss", "quantile"}, {"quantiles", "0.2,0.7"}}, problem.lines);
+    const Decoded found = both.decode(problem.weights);
+    double least = 0;
+    for (const char* level : {"0.2", "0.7"})
+      least += problem.grid_minimum(
+                   Trained("vector", {{"loss", "quantile"}, {"quantiles", level}}, problem.lines)) /
+               2;
+    CHECK(found.objective == Approx(least));
+    CHECK(found.output[0] <= found.output[1]);
+  }
+  test::check_damage_is_survived("vector", {{"loss", "quantile"}}, {"1", "2", "4"});
+}
