@@ -24,6 +24,7 @@ struct TrainingInput {
         options(context.train_options()) {
     reading = io::options_for(space, reading);
     reading.other_forms = open_forms(context);
+    if (options.needs_times()) reading.time = options.time;
     if (options.fixed.memory != 0 && options.fixed.device.is_host())
       watch = keep_within(options.fixed.memory);
   }

@@ -273,8 +273,8 @@ TrainOptions Context::train_options() const {
   take(options.time_limit, arguments.number("time-limit"));
   options.time = arguments.text("time");
   options.half_life = arguments.number("half-life");
-  if (options.half_life && !(*options.half_life > 0))
-    throw arguments.bad_value("half-life", "a number of rows above 0");
+  if (options.half_life && !(*options.half_life >= 1))
+    throw arguments.bad_value("half-life", "a number of rows, of 1 or more");
 
   options.calibrate = arguments.number("calibrate");
   if (options.calibrate && !(*options.calibrate > 0 && *options.calibrate < 1))

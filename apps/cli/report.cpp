@@ -170,6 +170,7 @@ Json to_json(const ModelRecord& record) {
     for (const auto& [column, rise, error] : estimate->importances)
       json["importances"].push_back({{"column", column}, {"rise", rise}, {"error", error}});
   }
+  if (record.half_life) json["half_life"] = *record.half_life;
   if (record.calibration) json["calibration_examples"] = record.calibration->misfits.size();
   return json;
 }

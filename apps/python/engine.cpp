@@ -70,6 +70,7 @@ void Engine::open(const std::string& name, const Options& options, std::uint64_t
 
 void Engine::fit(const py::handle& data, const TrainOptions& options) {
   Given given(data, registry_);
+  if (options.needs_times()) given.ask_for_times(options.time);
   run([&] {
     io::Examples examples = given.for_training(space_.value(), monitor_);
     model_ = train(space_.value(), std::move(examples.data), options, monitor_);

@@ -83,7 +83,8 @@ py::dict describe(const ModelRecord& record) {
                   "lam"_a = found.has_kernel ? found.lambda : std::nullopt, "scale"_a = name_of(found.scale),
                   "examples"_a = record.examples, "rows_kept"_a = record.kept_rows.size() > 0,
                   "targets"_a = record.target_names, "intercept"_a = found.intercept,
-                  "random_state"_a = record.space.seed, "baseline_loss"_a = baseline_loss,
+                  "random_state"_a = record.space.seed, "half_life"_a = record.half_life,
+                  "baseline_loss"_a = baseline_loss,
                   "calibration_examples"_a = record.calibration ? record.calibration->misfits.size() : 0,
                   "expected_loss"_a = record.estimate ? std::optional(record.estimate->loss) : std::nullopt);
 }

@@ -2,6 +2,28 @@
 #include <bary/sdk/answers.hpp>
 
 namespace bary {
+namespace {
+
+// A class that lies wholly in fold 0 would be lost to the model, so the block of its first example leaves
+// that fold.
+void keep_every_class(const Problem& problem, Folds& folds) {
+  const auto class_of = [&](std::size_t i) {
+    return std::vector(problem.outputs[i].begin(), problem.outputs[i].end());
+  };
+  std::set<std::vector<double>> learned;
+  for (const std::size_t i : folds.outside(0)) learned.insert(class_of(i));
+  std::vector<std::size_t> aside = folds.inside(0);
+  std::set<std::size_t> blocks;
+  for (const std::size_t i : aside) {
+    if (learned.insert(class_of(i)).second) blocks.insert(folds.block[i]);
+  }
+  if (std::ranges::all_of(aside, [&](std::size_t i) { return blocks.contains(folds.block[i]); }))
+    throw InputError(
+        "--calibrate needs examples to spare, and those that it would set aside are all of their classes");
+  for (const std::size_t i : aside) folds.of[i] = blocks.contains(folds.block[i]) ? 1 : 0;
+}
+
+}  // namespace
 
 Aside set_aside(const Problem& problem, double share, Split split, std::uint64_t seed) {
   constexpr std::size_t kPercent = 100;
@@ -17,7 +39,9 @@ Aside set_aside(const Problem& problem, double share, Split split, std::uint64_t
     throw InputError("--calibrate needs at least 2 examples, in different groups and of different times");
   const auto aside = std::clamp<std::size_t>(std::lround(share * static_cast<double>(runs)), 1, runs - 1);
   for (std::size_t& fold : folds.of) fold = (forward ? fold < aside : fold + aside >= runs) ? 0 : 1;
-  return {folds.sides(problem, 0), forward || folds.is_contiguous};
+  const bool is_newest = forward || folds.is_contiguous;
+  if (!is_newest && has_classes(problem.space)) keep_every_class(problem, folds);
+  return {folds.sides(problem, 0), is_newest};
 }
 
 std::optional<double> conformal_bound(std::span<const double> misfits, double coverage) {

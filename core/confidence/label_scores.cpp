@@ -176,6 +176,9 @@ LabelScores LabelTally::finish(std::span<const double> factors) const {
   scores.roc_auc = mean_over(judged, &LabelScore::roc_auc);
   scores.average_precision = mean_over(judged, &LabelScore::average_precision);
   if (all.mass > 0) scores.log_loss = all.log_loss / all.mass;
+  double unseen = 0;
+  for (const auto& [pair, weight] : all.confusion) unseen += pair.first == sdk::kUnknownLabel ? weight : 0;
+  scores.unseen = share_of(unseen, unseen + all.mass);
   return scores;
 }
 

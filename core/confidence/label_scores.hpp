@@ -41,6 +41,7 @@ struct LabelScores {
   double roc_auc = kNaN;
   double average_precision = kNaN;
   double log_loss = kNaN;  // of the truths that the model knows
+  double unseen = 0;       // the share of those that it does not know, if the labels are exclusive
   // Of exclusive labels. The truth may be sdk::kUnknownLabel.
   std::map<Pair, double> confusion{};
   std::vector<ReliabilityBin> reliability{};  // those that are not empty

@@ -18,6 +18,7 @@ Dataset Dataset::select(std::span<const std::size_t> chosen) const {
                .blocks = blocks,
                .columns = columns,
                .times = pick(times, chosen),
+               .moments = pick(moments, chosen),
                .baselines = pick(baselines, chosen)};
   if (spell_columns)
     part.spell_columns = [whole = spell_columns, positions](std::size_t i) { return whole(positions[i]); };
@@ -47,6 +48,7 @@ void Dataset::validate() const {
   agree(weights.size(), "weights");
   agree(encoded.size(), "encoded inputs");
   agree(times.size(), "times");
+  agree(moments.size(), "moments");
   agree(baselines.size(), "baselines");
   if (std::ranges::any_of(times, [](double time) { return std::isnan(time); }))
     throw InputError("a time is NaN");

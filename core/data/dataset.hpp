@@ -45,6 +45,7 @@ struct Dataset {
 
   // When each example happened, in any unit. By default as timeline.hpp says.
   std::vector<double> times{};
+  std::vector<std::string> moments{};  // those times, for a person to read
   // Predictions to compare with, such as the last observation, spelled as targets. An example may have no
   // cells.
   std::vector<Cells> baselines{};

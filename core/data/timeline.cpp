@@ -12,18 +12,34 @@ std::vector<double> values_along(const Rows& rows, std::size_t feature) {
   return values;
 }
 
-std::optional<SortedColumn> sorting_of(const Rows& rows, std::size_t feature) {
-  return sorted_column(columns_of(rows, feature, 1, false));
+// The feature that flags the column's gaps, if it had any.
+std::optional<std::size_t> gap_flag(const Dataset& data, const TimeColumn& column) {
+  const std::size_t last = data.columns->at(column.input).features.back().first;
+  const bool is_flag = std::ranges::any_of(data.blocks, [&](const FeatureBlock& block) {
+    return block.kind == FeatureBlock::Kind::indicators && last >= block.first && last < block.end();
+  });
+  return is_flag ? std::optional(last) : std::nullopt;
 }
 
-// In a sorted file, a date that is missing or mistyped leaves its row where it stands.
-std::vector<double> times_along(const Rows& rows, std::size_t feature) {
-  std::vector<double> values = values_along(rows, feature);
-  const auto sorted = sorting_of(rows, feature);
-  if (!sorted) return values;
-  std::vector<double> times(values.size());
-  for (std::size_t i = 1; i < times.size(); ++i)
-    times[i] = times[i - 1] + (values[i] == values[i - 1] ? 0 : sorted->rises ? 1 : -1);
+// In a sorted file, a row without a time has that of the row above it.
+std::vector<double> times_along(const Dataset& data, const TimeColumn& column) {
+  std::vector<double> times = values_along(data.features, column.feature);
+  const auto flag = gap_flag(data, column);
+  if (!flag) return times;
+  const auto is_gap = [&](std::size_t i) { return data.features.at(i, *flag) != 0; };
+  auto dated = indices(times.size());
+  std::erase_if(dated, is_gap);
+  const std::vector<double> known = pick(times, dated);
+  const bool is_sorted = std::ranges::is_sorted(known) || std::ranges::is_sorted(known, std::greater());
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (!is_gap(i)) continue;
+    if (!is_sorted || known.empty()) {
+      throw InputError(concat(data.where(i), ": '", data.columns->at(column.input).name,
+                              "' is empty, and the rows are not sorted by it, so this one has no time; "
+                              "fill it in, remove the row, or give --time rows"));
+    }
+    times[i] = i == 0 ? known.front() : times[i - 1];
+  }
   return times;
 }
 
@@ -55,9 +71,7 @@ TimeColumn named_column(const Dataset& data, const std::string& name) {
 std::optional<TimeColumn> likeliest_column(const Dataset& data) {
   const auto dates = date_columns(data);
   if (dates.empty()) return std::nullopt;
-  for (const TimeColumn& date : dates) {
-    if (sorting_of(data.features, date.feature)) return date;
-  }
+  if (const auto sorted = sorting_date(data)) return sorted;
   for (const TimeColumn& other : dates) {
     if (go_together(data.features, dates[0].feature, other.feature)) continue;
     throw UsageError(concat("the dates of '", (*data.columns)[dates[0].input].name, "' and of '",
@@ -85,7 +99,7 @@ std::vector<TimeColumn> date_columns(const Dataset& data) {
 }
 
 Timeline Timeline::of(const Dataset& data, const std::string& name) {
-  if (name.empty() && !data.times.empty()) return {data.times};
+  if (name != kRows && !data.times.empty()) return {data.times};
   std::optional<TimeColumn> column;
   if (name != kRows) column = name.empty() ? likeliest_column(data) : named_column(data, name);
   if (!column) {
@@ -93,19 +107,21 @@ Timeline Timeline::of(const Dataset& data, const std::string& name) {
     std::iota(times.begin(), times.end(), 0);
     return {std::move(times)};
   }
-  return {times_along(data.features, column->feature), column};
+  return {times_along(data, *column), column};
 }
 
 std::string Timeline::spell(const Dataset& data, std::size_t example) const {
+  if (!data.moments.empty()) return data.moments[example];
   if (column && data.spell_columns) return data.spell_columns(example).at(column->input);
   const std::string place = data.where(example);
   return place.substr(place.rfind('/') + 1);
 }
 
-bool is_sorted_by_date(const Dataset& data) {
-  return std::ranges::any_of(date_columns(data), [&](const TimeColumn& date) {
-    return sorting_of(data.features, date.feature).has_value();
-  });
+std::optional<TimeColumn> sorting_date(const Dataset& data) {
+  for (const TimeColumn& date : date_columns(data)) {
+    if (sorted_column(columns_of(data.features, date.feature, 1, false))) return date;
+  }
+  return std::nullopt;
 }
 
 std::vector<std::size_t> oldest_first(const Dataset& data) {

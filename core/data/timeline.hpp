@@ -19,9 +19,10 @@ std::vector<TimeColumn> date_columns(const Dataset& data);
 struct Timeline {
   static constexpr const char* kRows = "rows";
 
-  // By the input of that name, which holds dates or numbers, or by `kRows`. Without a name, by the dates that
-  // the rows are sorted by, either way; or by the dates that there are; or else by the rows. Throws
-  // UsageError if several columns of dates disagree.
+  // By the data's own times; or by the input of that name, which holds dates or numbers, or by `kRows`.
+  // Without a name, by the dates that the rows are sorted by, either way; or by the dates that there are; or
+  // else by the rows. Throws if several columns of dates disagree, or if a row of an unsorted file has no
+  // time.
   static Timeline of(const Dataset& data, const std::string& name = "");
 
   // That example's cell of the column; without one, its place in the file.
@@ -31,8 +32,8 @@ struct Timeline {
   std::optional<TimeColumn> column{};
 };
 
-// Whether the rows rise or fall with some column of dates.
-bool is_sorted_by_date(const Dataset& data);
+// The first that the rows rise or fall with.
+std::optional<TimeColumn> sorting_date(const Dataset& data);
 
 // The examples from the oldest to the newest. Without times, that is their own order.
 std::vector<std::size_t> oldest_first(const Dataset& data);

@@ -82,6 +82,8 @@ struct ReadOptions {
       true;  // unless the space has parts that encoders cannot serve; such columns are then left out
 
   std::string baseline{};  // a prediction for each target, to compare with. They may be features too
+  // Set if training needs the rows' times: TrainOptions::time, which may then name a column that is no input.
+  std::optional<std::string> time{};
 };
 
 }  // namespace bary::io

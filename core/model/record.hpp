@@ -101,6 +101,7 @@ struct ModelRecord {
   std::vector<double> row_weights{};  // of the training rows, if it holds them all
   Sources sources{};                  // of the rows that it holds
 
+  std::optional<double> half_life{};  // of the weights of its examples, as TrainOptions had it
   std::optional<Estimate> estimate{};
   std::optional<Calibration> calibration{};
   // Bytes that travel with the model, such as the meaning of a table's columns.

@@ -8,6 +8,7 @@
 BOOST_CLASS_VERSION(bary::Calibration, 1)
 BOOST_CLASS_VERSION(bary::Estimate, 2)
 BOOST_CLASS_VERSION(bary::Kernel, 1)
+BOOST_CLASS_VERSION(bary::ModelRecord, 1)
 BOOST_CLASS_VERSION(bary::RidgeOptions, 1)
 BOOST_CLASS_VERSION(bary::RiskCurve, 1)
 BOOST_CLASS_VERSION(bary::Setting, 1)
@@ -200,12 +201,13 @@ inline void require_sound(const ModelRecord& model) {
 }
 
 template <class A>
-void serialize(A& archive, ModelRecord& model, unsigned /*version*/) {
+void serialize(A& archive, ModelRecord& model, unsigned version) {
   archive.choice(model.link, Link::tournament);
   archive(model.space, model.learner, model.settings, model.diagnostics.summary, model.diagnostics.facts);
   archive(model.examples, model.parts, model.features, model.target_names, model.output_shape);
   archive(model.shared, model.outputs, model.kept_rows, model.row_weights, model.sources);
   archive(model.estimate, model.calibration, model.attachments, model.transforms, model.predictor);
+  if (version >= 1) archive(model.half_life);
   require_sound(model);
 }
 

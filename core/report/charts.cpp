@@ -31,12 +31,13 @@ Drawing losses_side_by_side(std::span<const Contestant> contestants) {
   const auto count = static_cast<double>(contestants.size());
   Plot plot(range, "mean loss; less is better", {0, count}, "", 55 * count);
   for (std::size_t k = 0; k < contestants.size(); ++k) {
-    const auto& [name, figure, loss, reach, losses] = contestants[k];
+    const double loss = contestants[k].loss;
+    const double reach = contestants[k].reach;
     if (std::isnan(loss)) continue;
     const double height = count - 0.65 - static_cast<double>(k);
     plot.box(0, height - 0.22, loss, height + 0.22, colour_of(k, contestants.size()));
     if (reach > 0) plot.line(std::max(loss - reach, range.low), height, loss + reach, height, kType, 2);
-    const std::string text = shortened(name, 48);
+    const std::string text = shortened(contestants[k].name, 48);
     plot.add(Mark::label(text, plot.x(range.low) + 4 + width_of(text, kSmall) / 2, plot.y(height + 0.4),
                          kType, kSmall));
   }

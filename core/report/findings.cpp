@@ -35,7 +35,7 @@ std::vector<std::size_t> by_importance(const std::vector<InputColumn>& columns, 
 void Findings::find_time(const Dataset& data) {
   const auto dates = date_columns(data);
   if (!dates.empty()) timeline_.column = dates.front();
-  if (is_sorted_by_date(data)) timeline_.column = Timeline::of(data).column;
+  if (const auto sorted = sorting_date(data)) timeline_.column = sorted;
   const auto& estimate = model_.record().estimate;
   const bool forecasts = estimate && estimate->method.starts_with("forecasts");
   has_times_ = !dates.empty() || !data.times.empty() || forecasts || is_series(data);

@@ -51,7 +51,8 @@ image { image-rendering: pixelated }
 )";
 
 // What the figures say beside the conclusion, a sentence each.
-std::vector<std::string> further_findings(const Evaluation& evaluation, const Scoring& scoring) {
+std::vector<std::string> further_findings(const Evaluation& evaluation, const Scoring& scoring,
+                                          const Headline& headline) {
   const auto figure = [&](std::string_view name) { return figure_of(evaluation, name); };
   std::vector<std::string> sentences;
   if (!std::isnan(figure("band_coverage"))) {
@@ -59,11 +60,15 @@ std::vector<std::string> further_findings(const Evaluation& evaluation, const Sc
                                percent(figure("band_coverage")), " of the truths, and is ",
                                rounded(figure("band_width")), " wide on average."));
   }
+  if (!std::isnan(figure("unseen_labels")))
+    sentences.push_back(
+        concat(percent(figure("unseen_labels")), " of the true labels never occurred in training."));
   if (scoring.coverage) {
     std::string size;
-    if (!std::isnan(figure("width"))) size = concat(", at a mean width of ", rounded(figure("width")));
+    if (!std::isnan(figure("width")))
+      size = concat(", at a mean width of ", headline.spell_length(figure("width")));
     if (!std::isnan(figure("set_size")))
-      size = concat(", with ", rounded(figure("set_size")), " answers on average");
+      size = concat(", with sets of a mean size of ", rounded(figure("set_size")));
     sentences.push_back(concat("Asked to cover ", percent(*scoring.coverage), " of the truths, it covers ",
                                percent(figure("coverage")), size, "."));
   }
@@ -77,11 +82,17 @@ std::vector<std::string> further_findings(const Evaluation& evaluation, const Sc
 
 std::string opening(const Verdicts& verdicts, const Evaluation& evaluation, const ReportOptions& options) {
   std::string text = element("h1", escape(verdicts.conclusion()));
-  for (const std::string& sentence : further_findings(evaluation, options.scoring))
+  for (const std::string& sentence : further_findings(evaluation, options.scoring, verdicts.headline()))
     text += element("p", escape(sentence));
   const std::string subject = concat(options.title, ": ", rounded(static_cast<double>(evaluation.examples)),
                                      evaluation.examples == 1 ? " example" : " examples");
   return element("header", text + element("small", escape(subject)));
+}
+
+std::string with_reach(double mean, double reach) {
+  if (std::isnan(mean)) return "–";
+  if (!(reach > 1e-9 * std::abs(mean))) return rounded(mean);
+  return concat(rounded(mean), " ± ", reach < 100 ? spell(reach, 2) : rounded(reach));
 }
 
 std::string beside_baselines(const Verdicts& verdicts, const Findings& findings, const Scores& scores) {
@@ -91,27 +102,23 @@ std::string beside_baselines(const Verdicts& verdicts, const Findings& findings,
     return section(kTitle, "", "These outputs have no constant prediction to compare with.");
   const Headline& headline = verdicts.headline();
   Lines lines{{"", join(split(headline.figure, "_"), " "), "loss"}};
-  for (const auto& [name, figure, loss, reach, losses] : contestants) {
-    lines.push_back(
-        {name, headline.spell(figure),
-         std::isnan(loss)
-             ? "–"
-             : rounded(loss) + (reach > 0 ? " ± " + (reach < 100 ? spell(reach, 2) : rounded(reach)) : "")});
+  for (const Contestant& one : contestants) {
+    lines.push_back({one.name, headline.spell(one.figure), with_reach(one.loss, one.reach)});
+    if (one.examples == 0) continue;
+    lines.back().front() +=
+        concat(", on the ", rounded(static_cast<double>(one.examples)), " examples that have it");
+    lines.push_back({"the model, on those", headline.spell(one.model_figure), rounded(one.model_loss)});
   }
   for (auto& line : lines) {
     if (headline.figure == "loss") line.erase(line.begin() + 1);
   }
-  std::string caption = "All are scored on these same examples, with 95% intervals for independent ones.";
+  std::string caption = "All are scored on this same file, with 95% intervals for independent ones.";
   if (contestants.back().name != headline.rival) {
     const std::size_t sampled = findings.sample().size();
     caption += sampled < scores.evaluation.examples
                    ? concat(" The constant is fitted to, and scored on, an even sample of ", sampled, ".")
-                   : " The constant is the one with the least loss on them.";
+                   : " The constant is the one with the least loss on it.";
   }
-  if (scores.baseline && scores.baseline->examples < scores.evaluation.examples)
-    caption +=
-        concat(" The first baseline is empty for ", scores.evaluation.examples - scores.baseline->examples,
-               ", which its comparison leaves out.");
   const std::string bars =
       std::isnan(contestants.back().loss) ? "" : svg_of(losses_side_by_side(contestants), kTitle);
   return section(kTitle, table_of(lines, true) + bars, caption);

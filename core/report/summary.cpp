@@ -64,9 +64,10 @@ std::vector<std::vector<std::string>> summary_of(const ModelRecord& record) {
   const auto& names = record.target_names;
   std::vector<std::vector<std::string>> lines{
       {"space", space},
-      {"trained on", concat(record.examples, " examples, ",
-                            record.parts == record.examples ? "" : concat(record.parts, " parts, "),
-                            record.features, " features")},
+      {"trained on",
+       concat(record.examples, " examples, ",
+              record.parts == record.examples ? "" : concat(record.parts, " parts, "), record.features,
+              " features", record.half_life ? concat(", with a half-life of ", *record.half_life) : "")},
       {"learner", learner},
       {"settings", record.settings.text()},
       {"predictor", record.predictor->describe()},

@@ -35,7 +35,13 @@ std::vector<Array> constant_predictions(const Problem& sample) {
   return std::vector(sample.size(), sdk::Bound(space, some.outputs).decode(shares).output);
 }
 
-std::string name_of_constant(const Problem& sample, const Array& constant) {
+Evaluation evaluation_of(const Problem& examples, std::span<const Array> predictions) {
+  Tally tally;
+  tally.add(examples.space, examples.data, predictions, examples.outputs);
+  return tally.finish(examples.space);
+}
+
+std::string name_of_constant(const Problem& sample, const Array& constant, const Headline& headline) {
   constexpr std::size_t kLongest = 40;
   const Space& space = sample.space;
   if (space.traits().form == Form::queries) return "a random order";
@@ -45,7 +51,8 @@ std::string name_of_constant(const Problem& sample, const Array& constant) {
   const bool is_one = cells.shape().columns == 1 && std::ranges::count(texts, first) == std::ssize(texts);
   if (!is_one || first.empty() || first.size() > kLongest) return "the best constant prediction";
   const bool is_measure = !sdk::has_labels(space) && std::isfinite(cells.numbers()[0]);
-  return "always answering " + (is_measure ? rounded(cells.numbers()[0]) : concat("“", first, "”"));
+  return "always answering " +
+         (is_measure ? headline.spell_length(cells.numbers()[0]) : concat("“", first, "”"));
 }
 
 }  // namespace
@@ -83,6 +90,8 @@ std::string Headline::spell(double value) const {
   return std::isnan(value) ? "–" : unit == "%" ? percent(value) : rounded(value) + unit;
 }
 
+std::string Headline::spell_length(double value) const { return rounded(value) + (unit == "%" ? "" : unit); }
+
 Verdicts::Verdicts(const Findings& findings, const Scores& scores, const std::string& baseline_name)
     : sample_(findings.problem()), headline_(Headline::of(sample_.space, scores.evaluation)) {
   const Evaluation& evaluation = scores.evaluation;
@@ -92,7 +101,7 @@ Verdicts::Verdicts(const Findings& findings, const Scores& scores, const std::st
        .figure = figure_of(evaluation, headline_.figure),
        .loss = evaluation.loss,
        .losses = findings.all(&Case::loss)});
-  if (scores.baseline) add_given(evaluation, baseline_name);
+  if (scores.baseline) add_given(findings, scores, baseline_name);
   if (const double figure = figure_of(evaluation, headline_.rival_figure); !std::isnan(figure)) {
     add({.name = headline_.rival, .figure = figure, .loss = headline_.figure == "loss" ? figure : kNaN});
   } else if (!sdk::has_parts(sample_.space) ||
@@ -106,58 +115,66 @@ void Verdicts::add(Contestant contestant) {
   contestants_.push_back(std::move(contestant));
 }
 
-void Verdicts::add_given(const Evaluation& evaluation, const std::string& name) {
+void Verdicts::add_given(const Findings& findings, const Scores& scores, const std::string& name) {
   const auto [examples, outputs] = Baselines::read(sample_.space, sample_.data);
-  const std::vector<double> own = sample_.space.losses(outputs, pick(sample_.outputs, examples));
-  std::vector<double> losses(sample_.size(), kNaN);
-  for (std::size_t k = 0; k < examples.size(); ++k) losses[examples[k]] = own[k];
-  add({.name = name,
-       .figure = figure_of(evaluation, "baseline_" + headline_.figure),
-       .loss = figure_of(evaluation, "baseline_loss"),
-       .losses = std::move(losses)});
+  const Problem shared = sample_.select(examples);
+  const std::vector<double> own = sample_.space.losses(outputs, shared.outputs);
+  Contestant given{.name = name,
+                   .figure = figure_of(scores.evaluation, "baseline_" + headline_.figure),
+                   .loss = scores.baseline.value().loss,
+                   .losses = std::vector(sample_.size(), kNaN)};
+  for (std::size_t k = 0; k < examples.size(); ++k) given.losses[examples[k]] = own[k];
+  if (scores.baseline->examples < scores.evaluation.examples && !examples.empty()) {
+    given.examples = scores.baseline->examples;
+    given.model_figure =
+        figure_of(evaluation_of(shared, pick(findings.all(&Case::prediction), examples)), headline_.figure);
+    given.model_loss = scores.baseline->model_loss;
+  }
+  add(std::move(given));
 }
 
 void Verdicts::add_constant() {
   const Space& space = sample_.space;
   const std::vector<Array> predictions = constant_predictions(sample_);
-  Tally tally;
-  tally.add(space, sample_.data, predictions, sample_.outputs);
-  const Evaluation evaluation = tally.finish(space);
-  add({.name = name_of_constant(sample_, predictions.front()),
+  const Evaluation evaluation = evaluation_of(sample_, predictions);
+  add({.name = name_of_constant(sample_, predictions.front(), headline_),
        .figure = figure_of(evaluation, headline_.figure),
        .loss = evaluation.loss,
        .losses = space.losses(predictions, sample_.outputs)});
 }
 
-std::string Verdicts::comparison(const Contestant& baseline) const {
+// The loss decides, by the differences example by example. The headline's figure may be another, and
+// disagree.
+std::string Verdicts::comparison(const Contestant& baseline, double model_figure) const {
+  constexpr std::ptrdiff_t kFewest = 5;
   const Contestant& model = contestants_.front();
   if (std::isnan(baseline.loss)) return "";
   std::vector<double> gains = baseline.losses;
   for (std::size_t i = 0; i < gains.size(); ++i) gains[i] -= model.losses[i];
-  const Mean gain = gains.empty() ? Mean{baseline.loss - model.loss, 0} : mean_of(gains, weights());
-  if (!(std::abs(gain.mean) > gain.reach)) return "their losses differ by no more than chance";
-  // The mean of the examples' losses is the loss itself, unless the space leaves some of them out.
-  const double whole = gains.empty() ? baseline.loss : mean_of(baseline.losses, weights()).mean;
-  const char* const way = gain.mean > 0 ? "lower" : "higher";
-  if (!(whole > 0)) return concat("its loss is ", way);
-  const double share = 100 * std::abs(gain.mean) / whole;
-  return concat("its loss is ",
-                share > 99.5 && share < 100 ? "over 99"
-                : share < 1                 ? spell(share, 1)
-                                            : rounded(std::round(share)),
-                "% ", way);
+  const std::vector<double>& known = gains.empty() ? model.losses : gains;
+  if (std::ranges::count_if(known, [](double gain) { return !std::isnan(gain); }) < kFewest)
+    return "too few examples to tell";
+  const Mean gain = gains.empty() ? Mean{baseline.loss - model.loss, model.reach} : mean_of(gains, weights());
+  const bool is_clear = std::abs(gain.mean) > gain.reach;
+  const std::string verdict = !is_clear       ? "no clear difference"
+                              : gain.mean > 0 ? "clearly better"
+                                              : "clearly worse";
+  if (headline_.figure == "loss") return verdict;
+  const double perfect = figure_of(evaluation_of(sample_, sample_.outputs), headline_.figure);
+  const double lead = std::abs(baseline.figure - perfect) - std::abs(model_figure - perfect);
+  return is_clear && lead * gain.mean < 0 ? "but by the loss that it was trained for, " + verdict : verdict;
 }
 
 std::string Verdicts::conclusion() const {
-  std::string sentence =
-      concat(subject_, headline_.before, headline_.spell(contestants_[0].figure), headline_.after);
-  if (contestants_.size() > 1) {
-    const Contestant& baseline = contestants_[1];
-    const std::string verdict = comparison(baseline);
-    sentence += concat(", against ", headline_.spell(baseline.figure), " for ", baseline.name,
-                       verdict.empty() ? "" : ": ", verdict);
-  }
-  return sentence + ".";
+  const bool is_alone = contestants_.size() == 1;
+  const Contestant& baseline = contestants_[is_alone ? 0 : 1];
+  const double figure = baseline.examples > 0 ? baseline.model_figure : contestants_[0].figure;
+  std::string sentence = concat(subject_, headline_.before, headline_.spell(figure), headline_.after);
+  if (is_alone) return sentence + ".";
+  const std::string verdict = comparison(baseline, figure);
+  return concat(sentence, ", against ", headline_.spell(baseline.figure), " for ", baseline.name,
+                baseline.examples > 0 ? " where that has a value" : "", verdict.empty() ? "" : ": ", verdict,
+                ".");
 }
 
 }  // namespace bary::page

@@ -13,6 +13,8 @@ struct Headline {
 
   // With its unit; "–" for NaN.
   std::string spell(double value) const;
+  // Of a length in the targets' unit.
+  std::string spell_length(double value) const;
 
   std::string before{};
   std::string figure{};
@@ -28,6 +30,9 @@ struct Contestant {
   double loss = kNaN;
   double reach = 0;              // half the width of its 95% interval
   std::vector<double> losses{};  // on the sample, with NaN where it has no prediction; or none
+  std::size_t examples = 0;      // that it is scored on, if those are not all
+  double model_figure = kNaN;    // on those
+  double model_loss = kNaN;
 };
 
 class Verdicts {
@@ -40,12 +45,12 @@ class Verdicts {
   const std::vector<double>& weights() const { return sample_.data.weights; }
 
   std::string conclusion() const;
-  // As "its loss is 45% lower".
-  std::string comparison(const Contestant& baseline) const;
 
  private:
+  // As "clearly better".
+  std::string comparison(const Contestant& baseline, double model_figure) const;
   void add(Contestant contestant);
-  void add_given(const Evaluation& evaluation, const std::string& name);
+  void add_given(const Findings& findings, const Scores& scores, const std::string& name);
   void add_constant();
 
   Problem sample_;

@@ -49,7 +49,15 @@ void Assessor::prepare_abstention(double share) {
     throw UsageError(
         "--abstain needs a threshold that this model lacks; train it again, with enough examples to hold "
         "out");
-  if (share > 0) most_doubt_ = doubt_exceeded_by(*curve(), share);
+  if (share == 0) return;
+  most_doubt_ = doubt_exceeded_by(*curve(), share);
+  const std::vector<double>& doubts = curve()->doubt_quantiles;
+  if (doubts.front() == doubts.back())
+    throw UsageError(
+        "--abstain has no effect, since this model is as sure of one prediction as of any other");
+  const auto beyond = static_cast<double>(doubts.end() - std::ranges::upper_bound(doubts, most_doubt_));
+  if (beyond + 1 < share / 2 * static_cast<double>(doubts.size()))
+    monitor_.warn("many predictions are equally sure, so far fewer than that share are left empty");
 }
 
 const RiskCurve* Assessor::curve() const {

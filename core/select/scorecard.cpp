@@ -140,6 +140,7 @@ Scores Scorecard::finish() const {
 
   if (labels_) {
     const LabelScores& labels = scores.labels.emplace(labels_->finish(factors));
+    if (labels.unseen > 0) add("unseen_labels", labels.unseen);
     add("log_loss", labels.log_loss);
     add("roc_auc", labels.roc_auc);
     add("average_precision", labels.average_precision);

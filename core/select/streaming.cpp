@@ -71,7 +71,8 @@ class StreamTrainer {
     const std::string why = obstacle(space_, options_, true);
     if (!whole && !why.empty()) {
       throw Error(concat(why, " needs all ", census_.rows, " rows in memory, where ", problem.size(),
-                         " fit; raise --memory, or use ridge and a loss that folds"));
+                         " fit; raise --memory, or ",
+                         why.starts_with("--") ? "leave it out" : "use ridge and a loss that folds"));
     }
     const std::size_t centres = options_.fixed.centers;
     // A team shares a large system, unless that is to be factorised.

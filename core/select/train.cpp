@@ -45,20 +45,18 @@ Model tune_and_fit(Problem problem, TrainOptions options, bool judged, const Mon
 // Gives the examples their times, if anything is to read them.
 Timeline put_in_time(Problem& problem, const TrainOptions& options, const Monitor& monitor) {
   Dataset& data = problem.data;
-  const bool is_asked = options.split == Split::forward || options.half_life;
-  if (!options.time.empty() && !is_asked && !options.calibrate)
+  if (!options.time.empty() && options.split != Split::forward && !options.half_life && !options.calibrate)
     throw UsageError("--time has no effect without --split forward, --half-life or --calibrate");
-  if (options.half_life && !(*options.half_life > 0))
-    throw UsageError(concat("--half-life takes a number of rows above 0, not ", *options.half_life));
-  const bool is_wanted = is_asked || !options.time.empty();
-  if (is_wanted && sdk::units_of(problem.space.traits().form) != nullptr) {
+  if (options.half_life && !(*options.half_life >= 1))
+    throw UsageError(concat("--half-life takes a number of rows, of 1 or more, not ", *options.half_life));
+  if (!options.needs_times()) return {};
+  if (sdk::units_of(problem.space.traits().form) != nullptr) {
     throw UsageError(
         concat("--split forward, --half-life and --time need examples that each have a time, and ",
                name_of(problem.space.traits().form), " are held out within theirs; use --split blocks"));
   }
-  if (!is_wanted && !(options.calibrate && is_sorted_by_date(data))) return {};
   Timeline timeline = Timeline::of(data, options.time);
-  if (is_wanted && options.time.empty() && data.times.empty()) {
+  if (options.time.empty() && data.times.empty()) {
     monitor.note(timeline.column
                      ? concat("time follows the dates of '", (*data.columns)[timeline.column->input].name,
                               "'; --time names another column, or the rows")
@@ -66,6 +64,22 @@ Timeline put_in_time(Problem& problem, const TrainOptions& options, const Monito
   }
   data.times = timeline.times;
   return timeline;
+}
+
+// A table that is sorted by date is a series, whichever end is the newest. One that only has dates may be.
+void find_newest(Dataset& data, const TrainOptions& options, const Monitor& monitor) {
+  if (!data.times.empty() || options.split == Split::random || !data.groups.empty()) return;
+  const auto dates = date_columns(data);
+  if (const auto sorted = sorting_date(data)) {
+    const std::size_t feature = sorted->feature;
+    const bool rises =
+        data.features.at(data.size() / 4, feature) < data.features.at(3 * data.size() / 4, feature);
+    for (std::size_t i = 0; i < data.size(); ++i) data.times.push_back(rises ? i : data.size() - i);
+  } else if (!dates.empty()) {
+    monitor.note(concat("the rows are not sorted by '", (*data.columns)[dates[0].input].name,
+                        "', so --coverage will hold for rows like them, and not for later ones; for those, "
+                        "give --split forward"));
+  }
 }
 
 // Examples that would weigh under a millionth are left out.
@@ -94,6 +108,7 @@ Problem weighed(Problem problem, const TrainOptions& options) {
 Model train_calibrated(Problem problem, TrainOptions options, const Monitor& monitor) {
   const Deadline deadline(options.time_limit);
   const double time_limit = options.time_limit;
+  find_newest(problem.data, options, monitor);
   const auto [sides, is_newest] =
       set_aside(problem, options.calibrate.value(), options.split, options.fixed.seed);
   if (is_newest) options.time_limit /= 2;
@@ -119,7 +134,9 @@ Period period_of(const Dataset& data, const Timeline& timeline, std::span<const 
 Tally pooled_tally(const Space& whole, const Problem& held_out, std::span<const Array> predictions) {
   const Dataset& data = held_out.data;
   Tally tally;
-  if (sdk::units_of(whole.traits().form) != nullptr || held_out.space.counters() == whole.counters()) {
+  // The counts of a table may rest on what its space has observed, such as a centre.
+  const bool counts_alike = sdk::has_parts(whole) && held_out.space.counters() == whole.counters();
+  if (sdk::units_of(whole.traits().form) != nullptr || counts_alike) {
     tally.add(held_out.space, data, predictions, held_out.outputs);
   } else {
     tally.add(whole, data, whole.read(data.inputs, held_out.space.write(data.inputs, predictions)),
@@ -140,8 +157,11 @@ Model train(Problem problem, const TrainOptions& options, const Monitor& monitor
   Baselines::read(problem.space, problem.data);  // so that a bad cell stops the work now
   problem.data.spell_columns = {};               // which frees the cells that it holds
   put_in_time(problem, options, monitor);
-  if (options.calibrate) return train_calibrated(std::move(problem), options, monitor);
-  return tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
+  Model model = options.calibrate
+                    ? train_calibrated(std::move(problem), options, monitor)
+                    : tune_and_fit(weighed(std::move(problem), options), options, true, monitor);
+  model.annotations().half_life = options.half_life;
+  return model;
 }
 
 CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOptions& options,
@@ -157,8 +177,10 @@ CrossValidation cross_validate(Problem problem, std::size_t count, const TrainOp
   const Transforms cleaning =
       clean(problem, own, monitor);  // or the fold that holds a wild input out would not know it
   const Folds folds = make_folds(problem, options.split, count, options.fixed.seed);
-  if (folds.count < 2)
-    throw InputError("cross-validation needs at least 2 examples, in different groups; or, forward, 3 times");
+  if (folds.count < 2 && folds.is_forward)
+    throw InputError(concat("a forward split needs 3 periods of different times, and these examples make ",
+                            folds.count + 1));
+  if (folds.count < 2) throw InputError("cross-validation needs at least 2 examples, in different groups");
   if (folds.count < count) monitor.note(concat("the data has room for ", folds.count, " folds only"));
 
   folds.note_copies(monitor);

@@ -46,6 +46,8 @@ struct TrainOptions {
   // For Split::forward, `half_life` and `calibrate`: the input that orders the examples; see Timeline::of.
   std::string time{};
   std::optional<double> half_life{};  // an example weighs half as much for each so many that are newer
+
+  bool needs_times() const { return split == Split::forward || half_life || !time.empty(); }
 };
 
 // `space` gives its settings and stays as it is, so it may serve again.

@@ -244,7 +244,7 @@ class Vector {
     const double mae = pooled.mean(kAbsoluteError);
     if (!quantiles_)
       return {{"rmse", std::sqrt(pooled.mean(kSquaredError))}, {"mae", mae}, {"r2", pooled.r2}};
-    if (quantiles_->has_median()) figures.emplace_back("mae", mae);
+    if (quantiles_->has_median()) figures = {{"mae", mae}, {"r2", pooled.r2}};
     if (each() == 1) return figures;
     figures.emplace_back("band_coverage", pooled.mean(kWithinBand));
     figures.emplace_back("band_width", pooled.mean(kBandWidth));
@@ -267,7 +267,9 @@ class Vector {
     const bool has_mae = !quantiles_ || quantiles_->has_median();
     return {.decode_cost = each_column * static_cast<double>(columns),
             .linear = !robust() && !constraint_.active() && !uses_fisher_,
-            .headline = has_mae ? "misses by {mae} on average" : "has a mean pinball loss of {loss}"};
+            .headline = !has_mae              ? "has a mean pinball loss of {loss}"
+                        : columns_.size() > 1 ? "misses by {mae} on average over its targets"
+                                              : "misses by {mae} on average"};
   }
 
  private:

@@ -1,4 +1,4 @@
-"""The loss that a default `train` expects on each everyday table, and the mean of --risk, beside the loss on its test file."""
+"""The expected loss of a default `train` on each everyday table, and its mean --risk, beside its test loss."""
 
 import csv
 import gzip

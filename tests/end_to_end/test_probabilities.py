@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 from test_confidence import column, rows_of
-from test_learner_table import TABLE_LEARNERS
+from test_learner_table import TABLE_LEARNERS, queries
 from test_sequences import columns, sentences
 from test_trees import lines
 
@@ -82,7 +82,7 @@ def test_a_label_that_training_never_saw_has_a_row_of_the_matrix(bary):
     scores = bary.json("eval test.csv -m model")
     assert scores["confusion"]["labels"] == ["ant", "bee", "(unseen)"]
     assert sum(scores["confusion"]["matrix"][2]) == np.sum(labels == "cow")
-    assert scores["metrics"]["log_loss"] < 5
+    assert scores["metrics"]["unseen_labels"] == pytest.approx(np.mean(labels == "cow"))
 
 
 @pytest.mark.parametrize(
@@ -194,3 +194,15 @@ def test_texts_of_no_known_topic_get_large_sets_and_are_far(bary):
     assert np.mean([row["set"].count("|") for row in foreign]) > 1
     assert column(known, "far").mean() < 0.05 < 0.9 < column(foreign, "far").mean()
     assert all(row["topic"] == "" for row in foreign)
+
+
+def test_calibration_keeps_a_rare_class(bary):
+    Path("data.csv").write_text(lines(["x,label", *(f"{k * 7 % 60},{'ab'[k % 2] if k > 9 else k}" for k in range(60))]))
+    bary("train data.csv --space classes --calibrate 0.5 --learner knn -m model")
+    assert len(rows_of(bary("predict data.csv -m model --probabilities"))[0]) == 1 + 12
+
+
+def test_a_model_without_doubts_cannot_abstain(bary):
+    Path("queries.txt").write_text(queries(15, 0))
+    bary("train queries.txt --space ranking -m model")
+    assert "no effect" in bary.error("predict queries.txt -m model --abstain 0.2", status=2)

@@ -77,7 +77,7 @@ def test_a_classifier_is_set_beside_the_commonest_class_and_shows_its_surest_mis
     page = Page("page.html")
     assert page.conclusion.startswith(
         f"Predicting “animal”, the model is right on {accuracy:.1%} of the examples, against {counts.max() / 400:.1%} "
-        f"for always answering “{names[counts.argmax()]}”: its loss is"
+        f"for always answering “{names[counts.argmax()]}”: clearly better."
     )
     assert page.sections[1:5] == [
         "Which columns matter",
@@ -104,7 +104,7 @@ def test_a_forecast_is_set_beside_its_column_and_drawn_over_time(bary):
         f"Predicting “y”, the model misses by {scores['metrics']['mae']:.3g} on average, "
         "against 0.2 for the column “rival”"
     )
-    assert page.conclusion.endswith("higher.")
+    assert page.conclusion.endswith("clearly worse.")
     assert "Predicted against true: y" in page.sections
     assert day(0) in page.section("Loss over time")
     assert day(199) in page.section("Loss over time")
@@ -119,3 +119,19 @@ def test_a_taggers_baseline_is_scored_on_the_same_file_and_only_mistakes_are_red
     assert re.findall(r"<td>([\d.]+)</td>", page.section("Beside the baselines")) == ["1", "1"]  # a wrong tag in each
     assert "for always answering “O”" in page.conclusion
     assert set(re.findall('fill="#d62728">(.*?)<', page.source)) == {"B-a-long-type"}
+
+
+def test_the_conclusion_compares_like_with_like(bary):
+    random = np.random.default_rng(0)
+    x = random.normal(size=400).round(2)
+    y = (10 * x + random.normal(size=400)).round(2)
+    wild = (y + np.where(np.arange(400) % 10 == 0, 6, 0)).round(2)  # better in the mean, and worse in the square
+    write("data.csv", "x,wild,rare,y", x, wild, ["" if k % 4 else value + 5 for k, value in enumerate(y)], y)
+    bary("train data.csv --ignore wild,rare --space vector --kernel linear -m model")
+    bary("eval data.csv -m model --baseline wild --report page.html")
+    assert Page("page.html").conclusion.endswith("but by the loss that it was trained for, clearly better.")
+    bary("eval data.csv -m model --baseline rare --report page.html")
+    error = np.abs(bary.numbers("predict data.csv -m model") - y)[::4].mean()
+    assert f"by {error:.3g} on average, against 5 for the column “rare” where" in Page("page.html").conclusion
+    bary("eval - -m model --report page.html", stdin="x,y\n1,10\n2,0\n")
+    assert Page("page.html").conclusion.endswith("too few examples to tell.")

@@ -71,10 +71,10 @@ def test_dates_that_disagree_need_a_choice(bary):
     ("words", "cause"),
     [
         ("--time x", "no effect"),
-        ("--split forward --time when", "not among the inputs"),
+        ("--split forward --time when", "when"),
         ("--split forward --split-by shop", "groups"),
         ("--half-life 30d", "--half-life"),
-        ("--half-life 0", "above 0"),
+        ("--half-life 0.5", "1 or more"),
         ("--baseline y", "is a target"),
         ("--baseline x,shop", "a column for each target"),
     ],
@@ -179,3 +179,30 @@ def test_the_intervals_of_a_forecast_cover_the_future(bary):
     assert np.mean(
         (column(rows, "lower") <= cells[2][1500:]) & (cells[2][1500:] <= column(rows, "upper"))
     ) == pytest.approx(0.9, abs=0.05)
+
+
+@pytest.mark.parametrize("words", ["--keep day", "--ignore day", "--ignore day --time day", "--time 1"])
+def test_dates_order_the_rows_though_they_are_no_input(bary, words):
+    write("series.csv", "day,x,y", map(day, range(600)), *drifting(), order=np.arange(600)[::-1])
+    assert bary.json("cv series.csv --split forward", words, LINE)["periods"][-1]["to"] == day(599)
+
+
+def test_a_late_entry_follows_its_date_and_a_gap_its_neighbour(bary):
+    x, y = drifting()
+    write("series.csv", "day,x,y", map(day, range(600)), x, y, order=np.roll(np.arange(600), -3))
+    assert bary.json("cv series.csv --split forward", LINE)["periods"][-1]["to"] == day(599)
+    days = ["" if k % 100 == 90 else day(k) for k in range(600)]
+    write("series.csv", "day,x,y", days, x, y)
+    assert [one["examples"] for one in bary.json("cv series.csv --split forward --folds 2", LINE)["periods"]] == [
+        200,
+        200,
+    ]
+    write("series.csv", "day,x,y", days, x, y, order=np.roll(np.arange(600), 300))
+    assert "series.csv:92: 'day' is empty" in bary.error("cv series.csv --split forward", LINE)
+
+
+def test_the_r2_of_folds_is_that_of_their_pooled_predictions(bary):
+    x, y = drifting()
+    write("series.csv", "x,y", x, y + np.arange(600) / 50)
+    scores = bary.json("cv series.csv --split forward --folds 5", LINE)
+    assert scores["metrics"]["r2"] == pytest.approx(1 - scores["loss"] / np.var((y + np.arange(600) / 50)[100:]))

@@ -93,8 +93,9 @@ def test_a_cost_matrix_may_be_in_memory(tmp_path):
         assert list(model.predict(X)) == list(expected)
     model.save(tmp_path / "model")
     assert list(clone(bary.load(tmp_path / "model")).fit(X, LABELS).predict(X)) == list(expected)
-    flags = bary.Estimator("classes", {"costs": [[0, 1], [9, 0]]}, **GIVEN).fit(X, LABELS == "yes")
-    assert list(flags.predict(X)) == list(expected == "yes")
+    for costs in [[[0, 1], [9, 0]], {False: {False: 0, True: 1}, True: {False: 9, True: 0}}]:
+        flags = bary.Estimator("classes", {"costs": costs}, **GIVEN).fit(X, LABELS == "yes")
+        assert list(flags.predict(X)) == list(expected == "yes")
     with pytest.raises(bary.UsageError, match="2 classes"):
         bary.Estimator("classes", {"costs": np.ones((3, 3))}).fit(X, LABELS)
 
@@ -157,6 +158,8 @@ def test_quantiles_intervals_and_abstention():
     model = bary.Estimator("vector", {"loss": "quantile", "quantiles": [0.1, 0.9]}, **GIVEN).fit(X, y)
     assert (model.output_names_, model.predict(X).shape) == (["fare_q0.1", "fare_q0.9"], (300, 2))
     assert model.score(X, y) == -model.evaluate(X, y)["loss"]
+    model.set_params(options__quantiles=0.5).fit(X, y)
+    assert model.score(X, y) == pytest.approx(metrics.r2_score(y, model.predict(X)))
     model = bary.Estimator(**GIVEN, calibrate=0.3).fit(X, y)
     assessed = model.assess(X, coverage=0.8, abstain=0.2)
     figures = model.evaluate(X, y, coverage=0.8, abstain=0.2)

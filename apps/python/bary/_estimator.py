@@ -296,7 +296,10 @@ class Estimator(BaseEstimator):
 
     @available_if(_is_classifier)
     def decision_function(self, X: Any) -> Array:
-        """The log odds of the second of two classes, or of each label; among more classes, log probabilities."""
+        """The log odds of the second of two classes, or of each label; among more classes, log probabilities.
+
+        Under another loss than zero-one, the prediction need not be the likeliest class.
+        """
         return log_odds(self.predict_proba(X), exclusive=self._engine().kind() == "classes")
 
     def recommend(self, users: Sequence[object], count: int = 10) -> list[list[tuple[str, float]]]:
@@ -557,6 +560,7 @@ def load(
         "scale",
         "metric",
         "intercept",
+        "half_life",
         "random_state",
     )
     chosen = {key: model.settings_[key] for key in fitted}

@@ -67,6 +67,8 @@ def baselines_of(baseline: Any, X: Any, data: Data, style: Style, form: str) -> 
             if name not in data.names:
                 raise UsageError(f"X has no column {name!r}")
         baseline = X[baseline]
+    if not hasattr(baseline, "__len__"):
+        raise UsageError(f"baseline= takes the name of a column of X, or a value for each example, not {baseline!r}")
     batch = style.encode(baseline, form)
     if len(batch[0]) != data.size:
         raise InputError(f"X has {data.size} examples, and the baseline has {len(batch[0])}")

@@ -46,7 +46,9 @@ def _rows_of(table: Any) -> list[list[object]]:
 
 def _file(table: Any) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(_rows_of(table))
+    # A y of booleans has the labels 0 and 1.
+    rows = ([int(cell) if isinstance(cell, bool | np.bool_) else cell for cell in row] for row in _rows_of(table))
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
@@ -71,9 +73,8 @@ def with_labelled_costs(options: Mapping[str, Any] | None, y: Any) -> dict[str, 
             f"the costs have the shape {matrix.shape}, and y has {len(classes)} classes; "
             "give a data frame or a dictionary of dictionaries, which name theirs"
         )
-    names = [int(label) if isinstance(label, bool) else label for label in classes]
     rows = matrix.astype(float).tolist()
-    return options | {"costs": [["", *names], *([name, *row] for name, row in zip(names, rows, strict=True))]}
+    return options | {"costs": [["", *classes], *([name, *row] for name, row in zip(classes, rows, strict=True))]}
 
 
 def seed_of(random_state: Any) -> int:
@@ -100,6 +101,8 @@ def column_name(column: str | int | None, data: Data) -> str | None:
     """As a model names it: by its label, or else by its position from 1."""
     if column is None or isinstance(column, str):
         return column
+    if not 0 <= column < (data.width or 0):
+        raise UsageError(f"X has no column {column}")
     return data.names[column] if data.names else str(column + 1)
 
 

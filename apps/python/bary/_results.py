@@ -59,7 +59,7 @@ class Report:
     conclusion: str
     figures: dict[str, float] = field(repr=False)  # as `evaluate` gives them
     labels: dict[Any, LabelScore] = field(repr=False)  # empty unless the outputs are labels
-    confusion: Array | None = field(repr=False)  # a row for each true class, in the order of `classes_`
+    confusion: Array | None = field(repr=False)  # a row for each true class, as `classes_` has them; no unseen one
     html: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:

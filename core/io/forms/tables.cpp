@@ -5,6 +5,7 @@
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/survey.hpp>
 #include <bary/io/columns/targets.hpp>
+#include <bary/io/columns/times.hpp>
 #include <bary/io/columns/weights.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/io/forms/tables.hpp>
@@ -227,6 +228,7 @@ Examples training_rows(Table& table, const ReadOptions& options, const Monitor& 
   const Survey found = survey(Pieces::of(table), options, true, monitor);
   if (const std::string columns = describe(found, table); !columns.empty()) monitor.note(columns.substr(1));
   Examples examples = rows_of(table, found.schema, Purpose::training, options, without_notes(monitor));
+  read_times(table, found.schema, options, monitor, examples.data);
   for (const auto& [j, why] : found.left_out)
     examples.left_out.push_back(concat(table.title(j), " (", why, ")"));
   return examples;
