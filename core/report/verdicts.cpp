@@ -156,9 +156,9 @@ std::string Verdicts::comparison(const Contestant& baseline, double model_figure
     return "too few examples to tell";
   const Mean gain = gains.empty() ? Mean{baseline.loss - model.loss, model.reach} : mean_of(gains, weights());
   const bool is_clear = std::abs(gain.mean) > gain.reach;
-  const std::string verdict = !is_clear       ? "no clear difference"
-                              : gain.mean > 0 ? "clearly better"
-                                              : "clearly worse";
+  std::string verdict = !is_clear       ? "no clear difference"
+                        : gain.mean > 0 ? "clearly better"
+                                        : "clearly worse";
   if (headline_.figure == "loss") return verdict;
   const double perfect = figure_of(evaluation_of(sample_, sample_.outputs), headline_.figure);
   const double lead = std::abs(baseline.figure - perfect) - std::abs(model_figure - perfect);

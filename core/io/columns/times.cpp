@@ -3,6 +3,7 @@
 #include <bary/io/columns/encoder_choices.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/times.hpp>
+#include <bary/sdk/random.hpp>
 
 namespace bary::io {
 namespace {
