@@ -1,6 +1,7 @@
 #include <bary/confidence/probabilities.hpp>
 #include <bary/confidence/risk.hpp>
 #include <bary/confidence/runners_up.hpp>
+#include <bary/data/batches.hpp>
 #include <bary/select/assess.hpp>
 
 namespace bary {
@@ -89,14 +90,7 @@ std::size_t Assessor::batch_size() const {
 }
 
 std::vector<Assessment> Assessor::assess(const Dataset& data) const {
-  const std::size_t most = batch_size();
-  if (data.size() <= most) return assess_batch(data);
-  std::vector<Assessment> assessed;
-  for (std::size_t first = 0; first < data.size(); first += most) {
-    std::ranges::move(assess_batch(data.select(indices(std::min(most, data.size() - first), first))),
-                      std::back_inserter(assessed));
-  }
-  return assessed;
+  return in_batches(data, batch_size(), [&](const Dataset& batch) { return assess_batch(batch); });
 }
 
 std::vector<Assessment> Assessor::assess_batch(const Dataset& data) const {

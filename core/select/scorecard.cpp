@@ -1,3 +1,4 @@
+#include <bary/data/batches.hpp>
 #include <bary/select/scorecard.hpp>
 
 namespace bary {
@@ -32,14 +33,7 @@ Scorecard::Scorecard(const Model& model, const Scoring& scoring, const Monitor& 
 }
 
 std::vector<Array> Scorecard::add(const Dataset& data) {
-  const std::size_t most = assessor_.batch_size();
-  if (data.size() <= most) return add_batch(data);
-  std::vector<Array> predictions;
-  for (std::size_t first = 0; first < data.size(); first += most) {
-    std::ranges::move(add_batch(data.select(indices(std::min(most, data.size() - first), first))),
-                      std::back_inserter(predictions));
-  }
-  return predictions;
+  return in_batches(data, assessor_.batch_size(), [&](const Dataset& batch) { return add_batch(batch); });
 }
 
 std::vector<Array> Scorecard::add_batch(const Dataset& data) {
