@@ -11,8 +11,8 @@ void correct(Model& model, HeldOut& held_out) {
   for (HeldOut::Fold& fold : held_out.folds) {
     const auto& [space, data, truths] = fold.examples;
     fold.folded = fold.values();
-    for (std::size_t i = 0; i < truths.size(); ++i)
-      sdk::count_held_out(space, fold.folded.row(i), truths[i], weight_of(data.weights, i), totals);
+    sdk::count_held_out(space, sdk::Queries::from_rows(fold.folded.span(), fold.folded.columns()),
+                        EvidenceSource::fold, {}, truths, data.weights, totals);
   }
   const auto corrected = [&](const Space& space) {
     return space.restored(sdk::corrected_state(space, totals));

@@ -219,8 +219,9 @@ class Vector {
 
   bool corrects() const { return quantiles_ && grids_.layout(); }
   std::size_t correction_counters() const { return quantiles_.value().counters(columns_.size()); }
-  void count_held_out(const Folded& folded, ArrayView y, double weight, std::span<double> totals) const {
-    quantiles_.value().count(grids_.distributions(folded), y, weight, totals);
+  void count_held_out(const sdk::HeldOutExample& example, std::span<double> totals) const {
+    const std::vector<double> folded = example.query.pull();
+    quantiles_.value().count(grids_.distributions(Folded(folded)), example.truth, example.weight, totals);
   }
   void save_corrected(std::span<const double> totals, ByteWriter& state) const {
     save_with(quantiles_.value().corrected(totals), state);

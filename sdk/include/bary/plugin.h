@@ -191,7 +191,8 @@ typedef enum bary_form {
 } bary_form;
 
 /* What a space tells the host about itself. Every field starts as zero, which means no opinion. `linear`,
- * `form` and `exact_targets` are known once the space is created, and the rest once it is frozen. */
+ * `form`, `exact_targets` and the last four are known once the space is created, and the rest once it is
+ * frozen. */
 typedef struct bary_traits {
   const char* scale;  /* "standard" or "none", to spare tuning the choice */
   double decode_cost; /* arithmetic operations in one decode; for a weighted one, per training output */
@@ -212,7 +213,16 @@ typedef struct bary_traits {
    * space's own may follow a semicolon: "scores {psnr dB}; interpolation {bicubic_psnr}". It lasts as long as
    * the space. */
   const char* headline;
-  uint64_t reserved[5];
+  /* Since 1.1. Of sequences: the columns to take unless the user chooses, as "form,upos" and "head,deprel".
+   * They count where the file has columns of these names, in any case, and last as long as the space. */
+  const char* input_columns;
+  const char* target_columns;
+  /* Since 1.1. Of sequences: how many target cells a token has; 0 stands for 1. */
+  uint64_t token_targets;
+  /* Since 1.1. With the scores table: `search` is never given BARY_SLACK, and learners that need it refuse.
+   */
+  uint64_t declines_slack;
+  uint64_t reserved[1];
 } bary_traits;
 
 struct bary_plugin {
@@ -330,6 +340,16 @@ typedef struct bary_embedding {
   bary_status (*decode)(const bary_space* space, const bary_query* queries, size_t count,
                         const bary_decoded_sink* results, bary_error* error);
 } bary_embedding;
+
+/* Since 1.1. Scores outputs that the host brings, such as a query's candidates. Without this table the host
+ * needs the weights themselves, at a cost that grows with n. It needs the embedding table, and one part.
+ * Law: a decoded output gets the objective that `decode` gave it. */
+#define BARY_OBJECTIVE "objective/1"
+typedef struct bary_objective {
+  /* objectives[k] = sum_i a_i l(outputs[k], y_i), or a surrogate's estimate of it, from the folded vector. */
+  bary_status (*evaluate)(const bary_space* space, const double* folded, const bary_array* outputs,
+                          size_t count, double* objectives, bary_error* error);
+} bary_objective;
 
 /* ---- Parts ---- */
 
@@ -490,14 +510,40 @@ typedef struct bary_quantities {
                          bary_quantity* quantities, bary_error* error);
 } bary_quantities;
 
-/* Since 1.1. For a decoder of folds that learns from its own errors on held-out examples, as where a quantile
- * at 0.1 proves to have 0.13 of the truths below it. It needs the embedding table. */
+/* Since 1.1. For outputs that mark runs of the input's rows, such as named entities. It needs the labels
+ * table, with a place for each row. */
+#define BARY_SPANS "spans/1"
+typedef struct bary_span {
+  size_t first, end; /* its first row, and the one after its last */
+  const char* type;  /* UTF-8 */
+  double probability;
+} bary_span;
+typedef struct bary_span_sink {
+  void* context;
+  bary_status (*put)(void* context, const bary_span* spans, size_t count); /* appends */
+} bary_span_sink;
+typedef struct bary_spans {
+  /* Whether the observed outputs mark any. */
+  int (*marked)(const bary_space* space);
+  /* Puts them in order. `probabilities` has a row for each place and a column for each label, from which a
+   * span gets the probability that it is right, in its ends and its type. It may be empty: then that is NaN.
+   */
+  bary_status (*list)(const bary_space* space, const bary_array* output, const bary_array* probabilities,
+                      const bary_span_sink* spans, bary_error* error);
+} bary_spans;
+
+/* Since 1.1. For a decoder that learns from its own errors on held-out examples, as where a quantile at 0.1
+ * proves to have 0.13 of the truths below it, or a tagger to miss most entities. It needs the embedding
+ * table. A corrected decoder, or plain search, may prefer an output to one with a better objective. */
 #define BARY_CORRECTION "correction/1"
 typedef struct bary_correction {
+  /* 0 if, after what it has observed, there is nothing to correct. */
   size_t (*counters)(const bary_space* space);
-  /* Adds one example to totals[counters]. The totals of spaces that have observed different folds add up. */
-  bary_status (*count)(const bary_space* space, const double* folded, const bary_array* truth, double weight,
-                       double* totals, bary_error* error);
+  /* Adds one example to totals[counters]. The totals of spaces that have observed different folds add up.
+   * `shared` is NULL for a fold. */
+  bary_status (*count)(const bary_space* space, bary_source source, const double* shared,
+                       const bary_query* query, const bary_array* truth, double weight, double* totals,
+                       bary_error* error);
   /* Puts the state of this space with its decoder corrected, as `save` would. It embeds as before. */
   bary_status (*correct)(const bary_space* space, const double* totals, const bary_bytes_sink* state,
                          bary_error* error);
@@ -549,7 +595,7 @@ typedef struct bary_samples {
 #define BARY_CAPABILITIES                                                                              \
   BARY_WEIGHTED, BARY_EMBEDDING, BARY_PARTS, BARY_SCORES, BARY_MARGINALS, BARY_RUNNERS_UP, BARY_BALLS, \
       BARY_METRICS, BARY_DRAWING, BARY_SAMPLES, BARY_CUTS, BARY_COLUMNS, BARY_LABELS, BARY_QUANTITIES, \
-      BARY_CORRECTION
+      BARY_CORRECTION, BARY_OBJECTIVE, BARY_SPANS
 
 #ifdef __cplusplus
 }

@@ -20,6 +20,7 @@
 //   Embedding    std::optional<Layout> layout() const; // for ℓ(z, y) = ⟨ψ(z), φ(y)⟩ + c(z) + c′(y)
 //                double embed(ArrayView y, std::span<double> phi) const;  // phi starts as 0; returns c′(y)
 //                Decoded decode(const Folded&) const;
+//   Objective    double folded_objective(const Folded&, ArrayView z) const;  // Σ αᵢ ℓ(z, yᵢ), for candidates
 //   Parts        PartList parts(CellsView input, ArrayView output) const;
 //                Features features(CellsView input, std::span<const std::size_t> parts) const;
 //                std::vector<Array> part_outputs(CellsView input, ArrayView output, parts) const;
@@ -41,9 +42,11 @@
 //                const;
 //   Quantities   std::size_t quantities() const;
 //                Quantity quantity_of(ArrayView output, std::size_t target, double loss) const;
+//   Spans        bool marks_spans() const;
+//                std::vector<Span> spans_of(ArrayView output, ArrayView probabilities) const;
 //   Correction   bool corrects() const;                std::size_t correction_counters() const;
-//                void count_held_out(const Folded&, ArrayView y, double weight, std::span<double> totals)
-//                const; void save_corrected(std::span<const double> totals, ByteWriter&) const;
+//                void count_held_out(const sdk::HeldOutExample&, std::span<double> totals) const;
+//                void save_corrected(std::span<const double> totals, ByteWriter&) const;
 //   Metrics      std::size_t counters() const;
 //                void count(ArrayView z, ArrayView y, std::span<double> totals) const;
 //                Metrics finish(std::span<const double> totals) const;
@@ -55,7 +58,7 @@
 // first argument. Either `decode` may take a `const sdk::Query&` as its last, to see the input and pull its
 // own values. sdk::Instance::open gives a constructor another space to work with. Const methods are called
 // from several threads at once. Any method but `layout`, `widths`, `counters`, `traits`, `draws`,
-// `listed_outputs`, `decodes_weights`, `labels_are_exclusive`, `quantities`, `corrects` and
+// `listed_outputs`, `decodes_weights`, `labels_are_exclusive`, `quantities`, `marks_spans`, `corrects` and
 // `correction_counters` may throw.
 #pragma once
 

@@ -96,6 +96,10 @@ struct Basics {
             traits.exact_targets,
             traits.completion,
             traits.headline,
+            traits.input_columns,
+            traits.target_columns,
+            traits.token_targets,
+            traits.declines_slack,
             {}};
   }
 };
@@ -150,6 +154,12 @@ const void* capability(const bary_plugin* /*plugin*/, [[maybe_unused]] const bar
   }
   if constexpr (Corrects<S>) {
     if (name == BARY_CORRECTION) return offer<S, CorrectionTable>(space);
+  }
+  if constexpr (Evaluates<S>) {
+    if (name == BARY_OBJECTIVE) return offer<S, ObjectiveTable>(space);
+  }
+  if constexpr (MarksSpans<S>) {
+    if (name == BARY_SPANS) return offer<S, SpansTable>(space);
   }
   if constexpr (Draws<S>) {
     if (name == BARY_DRAWING) return offer<S, DrawingTable>(space);

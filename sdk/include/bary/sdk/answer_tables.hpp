@@ -1,4 +1,5 @@
-// As tables.hpp, for the capabilities that shape an answer: its columns, labels, quantities and correction.
+// As tables.hpp, for the capabilities that shape an answer: its columns, labels, quantities, spans,
+// correction and objective.
 #pragma once
 
 #include <bary/sdk/bytes.hpp>
@@ -15,7 +16,20 @@ template <class S>
 concept HasQuantities = requires { &S::quantity_of; };
 template <class S>
 concept Corrects = requires { &S::save_corrected; };
+template <class S>
+concept Evaluates = requires { &S::folded_objective; };
+template <class S>
+concept MarksSpans = requires { &S::spans_of; };
 // clang-format on
+
+// Empty for a fold.
+template <class S>
+std::span<const double> shared_scores(const S& space, const double* shared) {
+  if constexpr (Searches<S>) {
+    if (shared != nullptr) return {shared, ScoresTable<S>::widths_of(space).value_or(Widths()).shared};
+  }
+  return {};
+}
 
 template <class S>
 struct ColumnsTable {
@@ -42,14 +56,10 @@ struct LabelsTable {
                            const bary_query* queries, std::size_t count, const bary_array_sink* evidence,
                            bary_error* error) {
     const S& space = self<S>(handle);
-    std::span<const double> shared_scores;
-    if constexpr (Searches<S>) {
-      if (shared != nullptr)
-        shared_scores = {shared, ScoresTable<S>::widths_of(space).value_or(Widths()).shared};
-    }
     return guard_each(count, error, [&](std::size_t i) {
       put_array(evidence, i,
-                space.label_evidence(Query(queries[i]), static_cast<EvidenceSource>(source), shared_scores));
+                space.label_evidence(Query(queries[i]), static_cast<EvidenceSource>(source),
+                                     shared_scores(space, shared)));
     });
   }
   static constexpr bary_labels kTable{exclusive, names, list, weigh};
@@ -72,12 +82,14 @@ template <class S>
 struct CorrectionTable {
   static bool offered(const S& space) { return space.corrects(); }
   static std::size_t counters(const bary_space* space) { return self<S>(space).correction_counters(); }
-  static bary_status count(const bary_space* handle, const double* folded, const bary_array* truth,
-                           double weight, double* totals, bary_error* error) {
+  static bary_status count(const bary_space* handle, bary_source source, const double* shared,
+                           const bary_query* query, const bary_array* truth, double weight, double* totals,
+                           bary_error* error) {
     const S& space = self<S>(handle);
     return guard(error, [&] {
-      const std::size_t width = EmbeddingTable<S>::layout_of(space).value_or(Layout()).folded_width();
-      space.count_held_out(Folded({folded, width}), *truth, weight, std::span(totals, counters(handle)));
+      const HeldOutExample example{Query(*query), static_cast<EvidenceSource>(source),
+                                   shared_scores(space, shared), *truth, weight};
+      space.count_held_out(example, std::span(totals, counters(handle)));
     });
   }
   static bary_status correct(const bary_space* space, const double* totals, const bary_bytes_sink* state,
@@ -90,6 +102,36 @@ struct CorrectionTable {
     });
   }
   static constexpr bary_correction kTable{counters, count, correct};
+};
+
+template <class S>
+struct ObjectiveTable {
+  static bool offered(const S& space) { return EmbeddingTable<S>::offered(space); }
+  static bary_status evaluate(const bary_space* handle, const double* folded, const bary_array* outputs,
+                              std::size_t count, double* objectives, bary_error* error) {
+    const S& space = self<S>(handle);
+    const Folded fold({folded, EmbeddingTable<S>::layout_of(space).value_or(Layout()).folded_width()});
+    return guard_each(count, error,
+                      [&](std::size_t k) { objectives[k] = space.folded_objective(fold, outputs[k]); });
+  }
+  static constexpr bary_objective kTable{evaluate};
+};
+
+template <class S>
+struct SpansTable {
+  static int marked(const bary_space* space) { return self<S>(space).marks_spans() ? 1 : 0; }
+  static bary_status list(const bary_space* space, const bary_array* output, const bary_array* probabilities,
+                          const bary_span_sink* sink, bary_error* error) {
+    return guard(error, [&] {
+      const std::vector<Span> spans = self<S>(space).spans_of(*output, *probabilities);
+      std::vector<bary_span> raw;
+      raw.reserve(spans.size());
+      for (const Span& span : spans)
+        raw.push_back({span.first, span.end, span.type.c_str(), span.probability});
+      put(sink, raw.data(), raw.size());
+    });
+  }
+  static constexpr bary_spans kTable{marked, list};
 };
 
 }  // namespace bary::sdk::detail

@@ -1,4 +1,5 @@
-// The calling side of the capabilities that shape an answer: columns, labels, quantities and correction.
+// The calling side of the capabilities that shape an answer: columns, labels, quantities, spans, correction
+// and objective.
 #pragma once
 
 #include <bary/sdk/instance.hpp>
@@ -101,20 +102,80 @@ inline std::vector<Quantity> quantities_of(const Instance& space, ArrayView outp
   return quantities;
 }
 
+// ---- Spans ----
+
+inline bool marks_spans(const Instance& space) {
+  const auto* table = space.find<bary_spans>(BARY_SPANS);
+  return table != nullptr && table->marked(space.handle()) != 0;
+}
+
+// Of an output for that many rows. With the probabilities of its labels, each span gets its own.
+inline std::vector<Span> spans_of(const Instance& space, ArrayView output, std::size_t rows,
+                                  ArrayView probabilities = {}) {
+  const auto& table = space.require<bary_spans>(BARY_SPANS);
+  std::vector<Span> spans;
+  space.once([&](Call& call) {
+    const auto sink = call.sink<bary_span_sink>([&](const bary_span* raw, std::size_t count) {
+      for (const bary_span& span : std::span(raw, count)) {
+        if (span.first >= span.end || span.end > rows || span.type == nullptr)
+          throw plugin_fault(space.plugin(), "returned a span that is empty, untyped or beyond its input");
+        spans.push_back({span.first, span.end, span.type, span.probability});
+      }
+    });
+    return table.list(space.handle(), &output.raw(), &probabilities.raw(), &sink, call.error());
+  });
+  return spans;
+}
+
+// ---- Objective ----
+
+inline bool has_objective(const Instance& space) {
+  return space.find<bary_objective>(BARY_OBJECTIVE) != nullptr;
+}
+
+// Σ αᵢ ℓ(z, yᵢ) of each output z.
+inline std::vector<double> folded_objectives(const Instance& space, std::span<const double> folded,
+                                             std::span<const Array> outputs) {
+  const auto& table = space.require<bary_objective>(BARY_OBJECTIVE);
+  std::vector<double> objectives(outputs.size());
+  space.spread(outputs.size(), [&](Call& call, Slice slice) {
+    return table.evaluate(space.handle(), folded.data(), slice.of(outputs).data(), slice.count,
+                          objectives.data() + slice.first, call.error());
+  });
+  require_finite(space.plugin(), objectives, "an objective");
+  return objectives;
+}
+
 // ---- Correction ----
 
 inline bool has_correction(const Instance& space) {
-  return space.find<bary_correction>(BARY_CORRECTION) != nullptr;
+  const auto* table = space.find<bary_correction>(BARY_CORRECTION);
+  return table != nullptr && table->counters(space.handle()) > 0;
 }
 
-// Adds an example to the totals, which may start empty.
-inline void count_held_out(const Instance& space, std::span<const double> folded, ArrayView truth,
-                           double weight, std::vector<double>& totals) {
+// Adds a batch to the totals, which may start empty. Each slice has its own, added in order, so that threads
+// do not change the sums.
+inline void count_held_out(const Instance& space, const Queries& queries, EvidenceSource source,
+                           std::span<const double> shared, std::span<const Array> truths,
+                           std::span<const double> weights, std::vector<double>& totals) {
   const auto& table = space.require<bary_correction>(BARY_CORRECTION);
   totals.resize(table.counters(space.handle()));
-  space.once([&](Call& call) {
-    return table.count(space.handle(), folded.data(), &truth.raw(), weight, totals.data(), call.error());
+  std::vector<std::vector<double>> partial(queries.count);
+  space.ask(queries, [&](Call& call, Slice slice, const bary_query* raw) {
+    std::vector<double>& own = partial[slice.first];
+    own.resize(totals.size());
+    bary_status status = BARY_OK;
+    for (std::size_t i = slice.first; i < slice.first + slice.count && status == BARY_OK; ++i) {
+      status = table.count(space.handle(), static_cast<bary_source>(source),
+                           source == EvidenceSource::fold ? nullptr : shared.data(), raw++,
+                           &ArrayView(truths[i]).raw(), weights.empty() ? 1 : weights[i], own.data(),
+                           call.error());
+    }
+    return status;
   });
+  for (const auto& counts : partial) {
+    for (std::size_t j = 0; j < counts.size(); ++j) totals[j] += counts[j];
+  }
 }
 
 inline State corrected_state(const Instance& space, std::span<const double> totals) {

@@ -141,4 +141,13 @@ class Query {
   const bary_query* raw_;
 };
 
+// What a model says of an example that it has not learned from, beside the truth. See bary_correction.
+struct HeldOutExample {
+  Query query;
+  EvidenceSource source;
+  std::span<const double> shared;
+  ArrayView truth;
+  double weight;
+};
+
 }  // namespace bary::sdk

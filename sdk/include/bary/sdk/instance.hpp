@@ -130,9 +130,20 @@ class Instance {
   Traits traits() const {
     bary_traits raw{};
     if (plugin_->traits != nullptr) plugin_->traits(space_.get(), &raw);
-    return {
-        raw.scale,   raw.decode_cost,   raw.ragged != 0,        raw.linear != 0, static_cast<Form>(raw.form),
-        raw.learner, raw.one_part != 0, raw.exact_targets != 0, raw.completion,  raw.headline};
+    return {.scale = raw.scale,
+            .decode_cost = raw.decode_cost,
+            .ragged = raw.ragged != 0,
+            .linear = raw.linear != 0,
+            .form = static_cast<Form>(raw.form),
+            .learner = raw.learner,
+            .one_part = raw.one_part != 0,
+            .exact_targets = raw.exact_targets != 0,
+            .completion = raw.completion,
+            .headline = raw.headline,
+            .input_columns = raw.input_columns,
+            .target_columns = raw.target_columns,
+            .token_targets = std::max<std::size_t>(raw.token_targets, 1),
+            .declines_slack = raw.declines_slack != 0};
   }
 
   std::vector<Array> read(std::span<const Cells> inputs, std::span<const Cells> targets) const {

@@ -258,11 +258,23 @@ struct Traits {
   bool exact_targets = false;
   const char* completion = nullptr;
   const char* headline = nullptr;
+  const char* input_columns = nullptr;
+  const char* target_columns = nullptr;
+  std::size_t token_targets = 1;
+  bool declines_slack = false;
 };
 
 // See bary_labels and bary_quantities.
 enum class EvidenceSource { fold = BARY_FROM_FOLD, scores = BARY_FROM_SCORES, field = BARY_FROM_FIELD };
 using Quantity = bary_quantity;
+
+// See bary_spans.
+struct Span {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  std::string type{};
+  double probability = kNaN;
+};
 
 using Metrics = std::vector<std::pair<std::string, double>>;
 
