@@ -98,6 +98,17 @@ class Circle {
     return {{wrap(radius_ * std::atan2(folded.phi[1], folded.phi[0]))},
             2 * radius_ * radius_ * (folded.mass - length)};
   }
+  double folded_objective(const Folded& folded, ArrayView z) const {
+    if (loss_ == Loss::chordal) {
+      const double along =
+          folded.phi[0] * std::cos(z[0] / radius_) + folded.phi[1] * std::sin(z[0] / radius_);
+      return 2 * radius_ * radius_ * (folded.mass - along);
+    }
+    const std::vector<double> weights = grid_.weights(folded.phi, folded.mass);
+    double sum = folded.offset;
+    for (std::size_t j = 0; j < weights.size(); ++j) sum += weights[j] * loss_at(arc(z[0], grid_.nodes()[j]));
+    return sum;
+  }
 
   static std::size_t counters() { return 2; }
   void count(ArrayView z, ArrayView y, std::span<double> totals) const {

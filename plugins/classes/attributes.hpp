@@ -23,11 +23,13 @@ class Attributes {
     return values;
   }
 
-  // Σ αᵢ ‖a_k − a(yᵢ)‖² for each class k.
+  // Σ αᵢ ‖a_k − a(yᵢ)‖²
+  double risk(const Folded& folded, std::size_t k) const {
+    return folded.mass * square(k) - 2 * product(k, folded.phi) + folded.offset;
+  }
   std::vector<double> risks(const Folded& folded) const {
-    std::vector<double> values = scores(folded.phi);
-    for (std::size_t k = 0; k < values.size(); ++k)
-      values[k] = folded.mass * square(k) - 2 * values[k] + folded.offset;
+    std::vector<double> values(rows_.size());
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = risk(folded, k);
     return values;
   }
 

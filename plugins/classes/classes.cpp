@@ -176,6 +176,20 @@ class Classes {
                             attributes_.empty() ? Verdict::exact : Verdict::heuristic},
                            risk, query.wanted(), std::less());
   }
+  double folded_objective(const Folded& folded, ArrayView z) const {
+    if (!attributes_.empty()) {
+      if (!is_class(z[0]))
+        throw InputError("this class has no attributes; add it to their file, and train again");
+      return attributes_.risk(folded, index(z[0]));
+    }
+    if (loss_ == Loss::zero_one) return folded.mass - (is_class(z[0]) ? folded.phi[index(z[0])] : 0);
+    double sum = 0;
+    for (std::size_t k = 0; k < folded.phi.size(); ++k) {
+      const auto y = static_cast<double>(k);
+      sum += folded.phi[k] * loss(z, {&y, {}});
+    }
+    return sum;
+  }
 
   std::size_t listed_outputs() const { return labels_.size(); }
 

@@ -1,1 +1,1 @@
-bary_add_plugin(multilabel multilabel.cpp notation.cpp lists.cpp search.cpp)
+bary_add_plugin(multilabel multilabel.cpp notation.cpp lists.cpp search.cpp jaccard.cpp)

@@ -5,6 +5,7 @@
 #include <bary/sdk/objection.hpp>
 #include <bary/space.hpp>
 
+#include "jaccard.hpp"
 #include "notation.hpp"
 #include "search.hpp"
 
@@ -18,8 +19,9 @@ class Multilabel {
   static constexpr sdk::About about{
       .name = "multilabel", .summary = "any number of labels out of several", .state_version = 2};
   static constexpr std::array options{
-      sdk::choice("loss", "hamming|subset|precision|f1", "hamming",
-                  "the share of wrong labels, 1 for any mistake, 1 - precision@k, or 1 - F1"),
+      sdk::choice("loss", "hamming|subset|precision|f1|cosine|jaccard", "hamming",
+                  "the share of wrong labels, 1 for any mistake, or 1 less precision@k, F1, the cosine or "
+                  "intersection over union"),
       sdk::integer("k", "", "the number of labels that loss=precision predicts; 1 if unset"),
       sdk::choice("encoding", "auto|columns|list", "auto",
                   "a column of 0 and 1 for each label, or lists of labels; auto takes one column for a list"),
@@ -63,10 +65,18 @@ class Multilabel {
   }
   double loss(ArrayView z, ArrayView y) const { return loss_(Overlap::of(z, y)); }
 
+  bool decodes_weights() const { return loss_.kind == Loss::jaccard; }
+  JaccardMedian bind(std::span<const ArrayView> outputs) const { return {outputs, labels()}; }
+  static Decoded decode(const JaccardMedian& median, std::span<const double> weights) {
+    return median.decode(weights);
+  }
+
   // hamming, precision: a bit for each label.
   // subset: one-hot over the sets seen.
   // f1: for each label, one-hot over "absent" and "in a set of this size"; then such a run for the empty set.
+  // cosine, and as a surrogate jaccard: the bits over their length; then one for the empty set.
   std::optional<Layout> layout() const {
+    if (embeds_direction()) return Layout{.width = labels() + 1, .exact = loss_.kind == Loss::cosine};
     if (loss_.kind == Loss::subset) return Layout{.width = sets_.size(), .group = sets_.size()};
     if (loss_.kind == Loss::f1) return Layout{.width = (labels() + 1) * run(), .group = run()};
     return Layout{.width = labels(), .group = 1};
@@ -78,6 +88,11 @@ class Multilabel {
       return 0;
     }
     const Set set = known(y);
+    if (embeds_direction()) {
+      for (const std::size_t label : set) phi[label] = 1 / std::sqrt(y.size());
+      phi[labels()] = y.size() == 0 ? 1 : 0;
+      return 0;
+    }
     if (loss_.kind != Loss::f1) {
       for (const std::size_t label : set) phi[label] = 1;
       return loss_.kind == Loss::hamming ? static_cast<double>(y.size() - set.size()) / labels() : 0;
@@ -93,8 +108,25 @@ class Multilabel {
     if (loss_.kind == Loss::hamming) return majority(folded);
     const Found best = loss_.kind == Loss::subset ? heaviest_set(folded.phi)
                        : loss_.kind == Loss::f1   ? heaviest_f1(folded.phi)
+                       : embeds_direction()       ? best_cosine(folded.phi.first(labels()), folded.phi.back())
                                                   : largest(folded.phi, loss_.k);
-    return {output_of(best.set), folded.mass - best.value / static_cast<double>(loss_.k)};
+    return {output_of(best.set), folded.mass - best.value / static_cast<double>(loss_.k),
+            loss_.kind == Loss::jaccard ? Verdict::heuristic : Verdict::exact};
+  }
+  double folded_objective(const Folded& folded, ArrayView z) const {
+    if (loss_.kind == Loss::subset) {
+      const auto position = position_in(sets_, set_of(z));
+      return folded.mass - (position ? folded.phi[*position] : 0);
+    }
+    if (loss_.kind == Loss::f1) return folded.mass - weighted_f1(folded.phi, z);
+    const auto size = static_cast<double>(z.size());
+    double held = 0;
+    for (const std::size_t label : known(z)) held += folded.phi[label];
+    if (embeds_direction()) return folded.mass - (size > 0 ? held / std::sqrt(size) : folded.phi.back());
+    if (loss_.kind == Loss::precision)
+      return folded.mass - held / std::max(static_cast<double>(loss_.k), size);
+    const double all = std::reduce(folded.phi.begin(), folded.phi.end());
+    return (size * folded.mass + all - 2 * held) / static_cast<double>(labels()) + folded.offset;
   }
 
   // Where the loss ties the labels together, each size of set has a shared score.
@@ -129,6 +161,14 @@ class Multilabel {
       }
       return weights;
     }
+    if (embeds_direction()) {
+      // The shares sum to Σ αᵢ √|yᵢ|, and so tell by about how much each was divided.
+      const double filled = folded.mass - folded.phi.back();
+      const double sum = std::reduce(folded.phi.begin(), folded.phi.end() - 1);
+      const double length = filled > 0 ? std::clamp(sum / filled, 1.0, std::sqrt(sizes_.back())) : 1;
+      for (std::size_t label = 0; label < labels(); ++label) weights[label] = length * folded.phi[label];
+      return weights;
+    }
     for (std::size_t label = 0; label < labels(); ++label)
       weights[label] = loss_.kind == Loss::f1 ? folded.mass - folded.phi[label * run()] : folded.phi[label];
     return weights;
@@ -142,7 +182,7 @@ class Multilabel {
                                          overlap.f1(),
                                          overlap.share_of(overlap.predicted),
                                          overlap.share_of(overlap.truth),
-                                         overlap.share_of(overlap.both + overlap.mistakes()),
+                                         overlap.jaccard(),
                                          overlap.mistakes() / static_cast<double>(labels()),
                                          overlap.mistakes() == 0 ? 1.0 : 0.0};
     for (std::size_t c = 0; c < kSums; ++c) totals[c] += sums[c];
@@ -195,12 +235,15 @@ class Multilabel {
       "finds the labels with an F1 of {micro_f1%}",
       "gets the whole set of labels right on {subset_accuracy%} of the examples",
       "is right with {example_precision%} of the labels that it names",
-      "finds an example's labels with an F1 of {example_f1%}"};
+      "finds an example's labels with an F1 of {example_f1%}",
+      "finds an example's labels with an F1 of {example_f1%}",
+      "finds an example's labels with an intersection over union of {jaccard%}"};
   static constexpr std::size_t kSums = 1 + kMeans.size();
 
   std::size_t labels() const { return loss_.labels; }
   std::size_t run() const { return 1 + sizes_.size(); }
-  bool scores_sizes() const { return loss_.kind == Loss::subset || loss_.kind == Loss::f1; }
+  bool scores_sizes() const { return loss_.kind != Loss::hamming && loss_.kind != Loss::precision; }
+  bool embeds_direction() const { return loss_.kind == Loss::cosine || loss_.kind == Loss::jaccard; }
 
   Set known(ArrayView output) const {
     return {output.begin(), std::lower_bound(output.begin(), output.end(), static_cast<double>(labels()))};
@@ -241,6 +284,17 @@ class Multilabel {
         joint[t * labels() + label] = phi[label * run() + 1 + t];
     }
     return best_f1(joint, sizes_, phi[labels() * run() + 1]);
+  }
+
+  // Σ αᵢ F1(z, yᵢ); see best_f1.
+  double weighted_f1(std::span<const double> phi, ArrayView z) const {
+    if (z.size() == 0) return phi[labels() * run() + 1];
+    double sum = 0;
+    for (const std::size_t label : known(z)) {
+      for (std::size_t t = 0; t < sizes_.size(); ++t)
+        sum += 2 * phi[label * run() + 1 + t] / static_cast<double>(sizes_[t] + z.size());
+    }
+    return sum;
   }
 
   sdk::Host host_;

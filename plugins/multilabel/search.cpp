@@ -58,6 +58,21 @@ Found best_f1(std::span<const double> joint, std::span<const std::size_t> sizes,
   return best;
 }
 
+Found best_cosine(std::span<const double> shares, double empty) {
+  const Ranked ranked(indices(shares.size()), shares);
+  Found best{{}, empty};
+  std::size_t best_size = 0;
+  for (std::size_t size = 1; size <= shares.size(); ++size) {
+    const double value = ranked.sums[size] / std::sqrt(size);
+    if (value <= best.value + kTie * std::abs(best.value)) continue;
+    best.value = value;
+    best_size = size;
+  }
+  best.set.assign(ranked.order.begin(), ranked.order.begin() + best_size);
+  std::ranges::sort(best.set);
+  return best;
+}
+
 std::optional<Set> first_absent(const std::vector<Set>& sets, std::size_t labels) {
   for (std::size_t code = 0; labels >= 64 || code >> labels == 0; ++code) {
     Set set;

@@ -25,6 +25,10 @@ Found largest(std::span<const double> values, std::size_t count);
 // so the best set of each size has the largest of those inner sums.
 Found best_f1(std::span<const double> joint, std::span<const std::size_t> sizes, double empty);
 
+// The set with the greatest Σ αᵢ cos(z, yᵢ) = Σ_{j ∈ z} shares[j] / √|z|, where shares[j] is the sum of
+// αᵢ / √|yᵢ| over the outputs that hold label j, and `empty` the weight of the empty ones.
+Found best_cosine(std::span<const double> shares, double empty);
+
 // The first set, in binary counting, that is not among `sets`, which ascend; none if all are.
 std::optional<Set> first_absent(const std::vector<Set>& sets, std::size_t labels);
 

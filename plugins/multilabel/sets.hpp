@@ -21,8 +21,14 @@ struct Overlap {
   double both;
 
   static Overlap of(ArrayView z, ArrayView y) {
-    const auto both = std::count_if(
-        z.begin(), z.end(), [&](double label) { return std::binary_search(y.begin(), y.end(), label); });
+    std::size_t both = 0;
+    for (std::size_t i = 0, j = 0; i < z.size() && j < y.size();) {
+      const double a = z[i];
+      const double b = y[j];
+      both += static_cast<std::size_t>(a == b);
+      i += static_cast<std::size_t>(a <= b);
+      j += static_cast<std::size_t>(!(a < b));
+    }
     return {static_cast<double>(z.size()), static_cast<double>(y.size()), static_cast<double>(both)};
   }
 
@@ -30,10 +36,12 @@ struct Overlap {
   // Nothing to find and nothing found is a perfect answer.
   double share_of(double whole) const { return whole > 0 ? both / whole : mistakes() == 0; }
   double f1() const { return share_of((predicted + truth) / 2); }
+  double cosine() const { return share_of(std::sqrt(predicted * truth)); }
+  double jaccard() const { return share_of(predicted + truth - both); }
 };
 
 struct Loss {
-  enum Kind { hamming, subset, precision, f1 };
+  enum Kind { hamming, subset, precision, f1, cosine, jaccard };
 
   Kind kind;
   std::size_t k = 1;  // of precision@k
@@ -43,7 +51,8 @@ struct Loss {
     if (kind == hamming) return overlap.mistakes() / static_cast<double>(labels);
     if (kind == subset) return overlap.mistakes() > 0;
     if (kind == precision) return 1 - overlap.both / std::max(static_cast<double>(k), overlap.predicted);
-    return 1 - overlap.f1();
+    if (kind == cosine) return 1 - overlap.cosine();
+    return 1 - (kind == jaccard ? overlap.jaccard() : overlap.f1());
   }
 
   // Whether a prediction may have that many labels.

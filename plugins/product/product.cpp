@@ -2,6 +2,7 @@
 // alone.
 #include <bary/sdk/answers.hpp>
 #include <bary/sdk/bound.hpp>
+#include <bary/sdk/probing.hpp>
 #include <bary/space.hpp>
 
 #include "search.hpp"
@@ -144,18 +145,26 @@ class Product {
     return 0;
   }
   Decoded decode(const Folded& folded) const {
+    const auto rows = folds_of_factors(folded);
     std::vector<Decoded> own;
-    auto rest = folded.phi;
     for (const Factor& factor : factors_) {
-      const std::size_t width = layout_of(factor).width;
-      std::vector<double> row(rest.begin(), rest.begin() + width);
-      for (double& x : row) x /= scales_[own.size()];
-      row.insert(row.end(), {folded.mass, rest[width] / kOffsetScale});
-      rest = rest.subspan(width + 1);
+      const std::vector<double>& row = rows[own.size()];
       own.push_back(factor.blame(
           [&] { return factor.space.decode_folded(sdk::Queries::from_rows(row, row.size()))[0]; }));
     }
     return join_decoded(factors_, std::move(own));
+  }
+  double folded_objective(const Folded& folded, ArrayView z) const {
+    const auto rows = folds_of_factors(folded);
+    const std::vector<Array> pieces = pieces_of(z);
+    double sum = 0;
+    for (std::size_t k = 0; k < factors_.size(); ++k) {
+      const Factor& factor = factors_[k];
+      sum += factor.weight * factor.blame([&] {
+        return sdk::objectives_of(factor.space, rows[k], {&pieces[k], 1})[0];
+      });
+    }
+    return sum;
   }
 
   std::optional<Widths> widths() const { return widths_of(factors_); }
@@ -216,6 +225,18 @@ class Product {
   }
 
  private:
+  std::vector<std::vector<double>> folds_of_factors(const Folded& folded) const {
+    std::vector<std::vector<double>> rows(factors_.size());
+    auto rest = folded.phi;
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      const std::size_t width = layout_of(factors_[k]).width;
+      for (const double x : rest.first(width)) rows[k].push_back(x / scales_[k]);
+      rows[k].insert(rows[k].end(), {folded.mass, rest[width] / kOffsetScale});
+      rest = rest.subspan(width + 1);
+    }
+    return rows;
+  }
+
   // Tuning judges the squared error of φ. c′ only completes the objective, so it should have no say.
   static constexpr double kOffsetScale = 0x1p-24;
 

@@ -151,12 +151,20 @@ class Sphere {
   Decoded decode(const Folded& folded) const {
     if (gridded_) return decode_on_landmarks(folded);
     sdk::Point z = sdk::UnitSphere().nearest(folded.phi, 1e-14 * std::abs(folded.mass));
-    const double chords = 2 * (folded.mass - sdk::dot(z, folded.phi));
-    if (loss_ != Loss::arc) {
-      return {std::move(z), radius_ * radius_ * chords,
-              loss_ == Loss::chordal ? Verdict::exact : Verdict::heuristic};
+    const double objective = folded_objective(folded, {z.data(), {1, z.size()}});
+    return {std::move(z), objective, loss_ == Loss::chordal ? Verdict::exact : Verdict::heuristic};
+  }
+  double folded_objective(const Folded& folded, ArrayView z) const {
+    if (!gridded_) {
+      const double chords = 2 * (folded.mass - sdk::dot(z.span(), folded.phi));
+      if (loss_ != Loss::arc) return radius_ * radius_ * chords;
+      return radius_ * std::sqrt(std::max(chords * folded.mass, 0.0));
     }
-    return {std::move(z), radius_ * std::sqrt(std::max(chords * folded.mass, 0.0)), Verdict::heuristic};
+    const std::vector<double> weights = landmarks_.weights(folded.phi, folded.mass);
+    double sum = 0;
+    for (std::size_t j = 0; j < weights.size(); ++j)
+      sum += weights[j] * loss(z, {landmarks_.points()[j].data(), z.shape()});
+    return sum;
   }
 
   static std::size_t counters() { return 2; }

@@ -128,6 +128,12 @@ double Quantiles::loss(ArrayView z, ArrayView y) const {
   return sum / static_cast<double>(size());
 }
 
+double Quantiles::loss_at(std::span<const double> z, double y) const {
+  double sum = 0;
+  for (std::size_t k = 0; k < size(); ++k) sum += pinball(levels_[k], z[k], y);
+  return sum / static_cast<double>(size());
+}
+
 Decoded Quantiles::decode(std::span<const Distribution> targets) const {
   Decoded result{Array::filled({1, targets.size() * size()})};
   for (std::size_t j = 0; j < targets.size(); ++j) {
@@ -138,12 +144,8 @@ Decoded Quantiles::decode(std::span<const Distribution> targets) const {
       if (shift != 0 || !targets[j].is_exact()) result.verdict = Verdict::approximate;
     }
     std::ranges::sort(own);  // close levels may be shifted past each other
-    for (std::size_t k = 0; k < size(); ++k) {
-      for (const Point& point : targets[j].points())
-        result.objective += point.weight * pinball(levels_[k], own[k], point.at);
-    }
+    for (const Point& point : targets[j].points()) result.objective += point.weight * loss_at(own, point.at);
   }
-  result.objective /= static_cast<double>(size());
   return result;
 }
 

@@ -44,6 +44,8 @@ class Quantiles {
   Array repeated(ArrayView truth) const;
   // The mean over the levels, summed over the targets.
   double loss(ArrayView z, ArrayView y) const;
+  // Of one target's quantiles.
+  double loss_at(std::span<const double> z, double y) const;
   Decoded decode(std::span<const Distribution> targets) const;
 
   // A smoothed distribution has its quantiles too far out, and an overfitted one too far in. So each is read

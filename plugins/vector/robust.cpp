@@ -135,6 +135,16 @@ std::vector<std::vector<double>> Grids::weights(const Folded& folded) const {
   return all;
 }
 
+double Grids::weighted_sum(const Folded& folded,
+                           const std::function<double(std::size_t, double)>& loss) const {
+  const auto all = weights(folded);
+  double sum = 0;
+  for (std::size_t j = 0; j < all.size(); ++j) {
+    for (const Point& node : points_of(columns_[j].grid, all[j])) sum += node.weight * loss(j, node.at);
+  }
+  return sum;
+}
+
 std::vector<Distribution> Grids::distributions(const Folded& folded) const {
   const auto all = weights(folded);
   std::vector<Distribution> found;

@@ -1,6 +1,8 @@
 // The loss of one column, and the grids on which the robust losses fold.
 #pragma once
 
+#include <functional>
+
 #include <bary/sdk/grid.hpp>
 
 #include "quantiles.hpp"
@@ -37,6 +39,8 @@ class Grids {
   std::optional<Layout> layout() const;
   void embed(std::span<const double> y, std::span<double> phi) const;
   Decoded decode(const Folded& folded) const;
+  // Σ αᵢ Σⱼ loss(j, yᵢⱼ), with the nodes for the targets.
+  double weighted_sum(const Folded& folded, const std::function<double(std::size_t j, double y)>& loss) const;
   std::vector<Distribution> distributions(const Folded& folded) const;
 
  private:

@@ -1,10 +1,12 @@
 // Real vectors. An output is one number for each target column, or NaN where a target leaves it out; or
-// several, under the quantile loss. Every loss is a sum over the columns that both outputs have.
+// several, under the quantile loss. Every loss is a sum over the columns that both outputs have. That holds
+// for the cosine too: its outputs have length 1, where 1 − cos = ‖z − y‖² / 2.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include <bary/sdk/missing.hpp>
+#include <bary/sdk/spherical.hpp>
 #include <bary/space.hpp>
 
 #include "constraint.hpp"
@@ -21,9 +23,9 @@ class Vector {
   static constexpr sdk::About about{
       .name = "vector", .summary = "one or more real numbers", .state_version = 3};
   static constexpr std::array options{
-      sdk::choice("loss", "squared|absolute|huber|cauchy|quantile", "squared",
-                  "for each column; squared is fastest, the next three resist outliers, and quantile "
-                  "predicts a range"),
+      sdk::choice("loss", "squared|absolute|huber|cauchy|quantile|cosine", "squared",
+                  "squared is fastest, the next three resist outliers, quantile predicts a range, and "
+                  "cosine a direction"),
       sdk::text("quantiles", "", "that loss=quantile predicts of each column; 0.1,0.5,0.9 if unset"),
       sdk::number("scale", "",
                   "the error at which huber and cauchy stop being quadratic; "
@@ -47,12 +49,17 @@ class Vector {
 
   explicit Vector(const sdk::Settings& settings)
       : host_(settings.host()),
-        loss_(settings.choice<Loss>("loss")),
+        by_cosine_(settings.text("loss") == "cosine"),
+        loss_(by_cosine_ ? Loss::squared : settings.choice<Loss>("loss")),
         grids_(loss_, sdk::given_nodes(settings, !robust())),
         constraint_(settings),
         uses_fisher_(settings.text("embedding") == "fisher") {
     if (robust() && (constraint_.active() || uses_fisher_)) {
       throw InputError(concat("loss=", settings.text("loss"), " decodes each column alone, so it takes no ",
+                              uses_fisher_ ? "Fisher embedding" : "constraint", "; set loss=squared"));
+    }
+    if (by_cosine_ && (constraint_.active() || uses_fisher_)) {
+      throw InputError(concat("loss=cosine predicts a direction, so it takes no ",
                               uses_fisher_ ? "Fisher embedding" : "constraint", "; set loss=squared"));
     }
     if (settings.has("components")) {
@@ -139,7 +146,7 @@ class Vector {
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       if (!std::isnan(z[j] - y[j])) sum += penalties_[j](z[j] - y[j]);
     }
-    return sum;
+    return factor() * sum;
   }
 
   bool decodes_weights() const { return robust(); }
@@ -172,7 +179,10 @@ class Vector {
     if (robust()) return grids_.layout();
     if (uses_fisher_)
       return Layout{.width = fisher_.width(), .exact = false, .loss_per_square = unit_ * unit_};
-    return Layout{.width = columns_.size(), .exact = !gaps_, .gaps = gaps_, .loss_per_square = unit_ * unit_};
+    return Layout{.width = columns_.size(),
+                  .exact = !gaps_,
+                  .gaps = gaps_,
+                  .loss_per_square = factor() * unit_ * unit_};
   }
   // A row with gaps counts in c′ as if its other columns were like those that it has.
   double embed(ArrayView y, std::span<double> phi) const {
@@ -206,15 +216,24 @@ class Vector {
     if (uses_fisher_) fisher_.invert(mean, z);
     for (std::size_t j = 0; j < z.size(); ++j) z[j] = columns_[j].centre + unit_ * z[j];
     constraint_.apply(z);
-
-    double objective = folded.offset - folded.mass * squared_norm(mean);
-    if (uses_fisher_ || constraint_.active()) {
-      sdk::Point phi(mean.size());
-      embed({z.data(), {1, z.size()}}, phi);
-      objective += folded.mass * sdk::squared_distance(phi, mean);
+    if (by_cosine_) z = sdk::UnitSphere().nearest(z);
+    const double objective = folded_objective(folded, {z.data(), {1, z.size()}});
+    return {std::move(z), objective, uses_fisher_ || gaps_ ? Verdict::heuristic : Verdict::exact};
+  }
+  double folded_objective(const Folded& folded, ArrayView z) const {
+    if (robust()) {
+      return grids_.weighted_sum(folded, [&](std::size_t j, double y) {
+        return quantiles_ ? quantiles_->loss_at(z.span().subspan(j * each(), each()), y)
+                          : penalties_[j](z[j] - y);
+      });
     }
-    if (uses_fisher_) return {std::move(z), objective, Verdict::heuristic};
-    return {std::move(z), unit_ * unit_ * objective, gaps_ ? Verdict::heuristic : Verdict::exact};
+    sdk::Point phi = scaled(z.span());
+    if (uses_fisher_) {
+      phi.assign(fisher_.width(), 0);
+      embed(z, phi);
+    }
+    const double squares = folded.mass * squared_norm(phi) - 2 * sdk::dot(phi, folded.phi) + folded.offset;
+    return uses_fisher_ ? squares : factor() * unit_ * unit_ * squares;
   }
 
   bool corrects() const { return quantiles_ && grids_.layout(); }
@@ -227,7 +246,7 @@ class Vector {
     save_with(quantiles_.value().corrected(totals), state);
   }
 
-  std::size_t quantities() const { return columns_.size(); }
+  std::size_t quantities() const { return by_cosine_ ? 0 : columns_.size(); }
   Quantity quantity_of(ArrayView output, std::size_t j, double loss) const {
     return {output[j * each()], middle_of(output, j), output[(j + 1) * each() - 1],
             penalties_[j].error_at(std::max(loss, 0.0))};
@@ -242,6 +261,7 @@ class Vector {
     const PooledErrors pooled(totals);
     Metrics figures;
     if (pooled.sums[kRows] == 0) return figures;
+    if (by_cosine_) return {{"cosine", 1 - factor() * columns_.size() * pooled.mean(kSquaredError)}};
     const double mae = pooled.mean(kAbsoluteError);
     if (!quantiles_)
       return {{"rmse", std::sqrt(pooled.mean(kSquaredError))}, {"mae", mae}, {"r2", pooled.r2}};
@@ -253,6 +273,8 @@ class Vector {
   }
 
   Sample sample(Random& random) const {
+    if (by_cosine_)
+      return {.target = Cells(Array{random.normal(), 1 + random.normal(), 3 * random.normal()})};
     if (!constraint_.active()) return {.target = Cells(Array{random.normal(), 100 + 3 * random.normal()})};
     sdk::Point y(constraint_.width() > 0 ? constraint_.width() : 3);
     for (double& value : y) value = random.normal();
@@ -267,8 +289,9 @@ class Vector {
     const std::size_t columns = robust() && grids_.folds() ? grids_.width() : columns_.size();
     const bool has_mae = !quantiles_ || quantiles_->has_median();
     return {.decode_cost = each_column * static_cast<double>(columns),
-            .linear = !robust() && !constraint_.active() && !uses_fisher_,
-            .headline = !has_mae              ? "has a mean pinball loss of {loss}"
+            .linear = !robust() && !by_cosine_ && !constraint_.active() && !uses_fisher_,
+            .headline = by_cosine_            ? "has a mean cosine of {cosine} with the truth"
+                        : !has_mae            ? "has a mean pinball loss of {loss}"
                         : columns_.size() > 1 ? "misses by {mae} on average over its targets"
                                               : "misses by {mae} on average"};
   }
@@ -281,6 +304,8 @@ class Vector {
   };
 
   bool robust() const { return loss_ != Loss::squared; }
+  // On the sum over the columns.
+  double factor() const { return by_cosine_ ? 0.5 : 1; }
 
   // The numbers that an output has for each column, and the one that stands for them.
   std::size_t each() const { return quantiles_ ? quantiles_->size() : 1; }
@@ -294,9 +319,16 @@ class Vector {
     Array output(std::vector(target.numbers().begin(), target.numbers().end()));
     for (std::size_t j = 0; j < output.size(); ++j) {
       const bool gap = columns_.size() > 1 && std::isnan(output[j]) && sdk::is_missing(trim(target.text(j)));
-      if (!gap) output[j] = target.number(j);
+      if (!gap || by_cosine_) output[j] = target.number(j);
     }
-    return output;
+    return by_cosine_ ? direction_of(output) : output;
+  }
+
+  static Array direction_of(ArrayView y) {
+    if (y.size() < 2) throw InputError("loss=cosine needs at least 2 target columns");
+    if (std::ranges::all_of(y, [](double x) { return x == 0; }))
+      throw InputError("this target is all zeros, and so has no direction for loss=cosine");
+    return sdk::UnitSphere().nearest(y.span());
   }
 
   void save_with(const std::optional<Quantiles>& quantiles, ByteWriter& state) const {
@@ -344,7 +376,8 @@ class Vector {
   }
 
   sdk::Host host_;
-  Loss loss_;
+  bool by_cosine_;
+  Loss loss_;  // of each column
   std::optional<double> given_scale_;
   Grids grids_;
   std::optional<Quantiles> quantiles_;
