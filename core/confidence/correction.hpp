@@ -5,7 +5,8 @@
 
 namespace bary {
 
-// If the space can and the model folds: corrects the model, and the held-out predictions likewise.
+// If the space can, and the model does not decode from its weights: corrects the model, and the held-out
+// predictions likewise.
 void correct(Model& model, HeldOut& held_out);
 
 }  // namespace bary

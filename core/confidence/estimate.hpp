@@ -6,8 +6,8 @@
 
 namespace bary {
 
-// It warns if the model is no better than that constant, unless the examples are too few to tell; and if it
-// is worse than the baseline.
-Estimate estimate_from(const HeldOut& held_out, const Model& model, const Monitor& monitor);
+// It first lets the space correct its decoder; see correction.hpp. It warns if the model is no better than
+// that constant, unless the examples are too few to tell; and if it is worse than the baseline.
+Estimate correct_and_estimate(HeldOut& held_out, Model& model, const Monitor& monitor);
 
 }  // namespace bary

@@ -63,11 +63,8 @@ sdk::Queries LabelEvidence::folds_of(const sdk::Queries& weights) const {
 
 LabelEvidence::Tables LabelEvidence::of_batch(const sdk::Queries& queries) const {
   const Link link = model_.record().link;
-  const EvidenceSource source = link == Link::scores      ? EvidenceSource::scores
-                                : link == Link::marginals ? EvidenceSource::field
-                                                          : EvidenceSource::fold;
   Tables tables = sdk::label_evidence(model_.space(), link == Link::weights ? folds_of(queries) : queries,
-                                      labels_.size(), source, model_.record().shared);
+                                      labels_.size(), source_of(link), model_.record().shared);
   const bool exclusive = sdk::has_exclusive_labels(model_.space());
   if (has_weights(link) || (link == Link::scores && !exclusive)) return tables;
   for (Array& table : tables)

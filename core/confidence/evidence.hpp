@@ -11,6 +11,12 @@
 
 namespace bary {
 
+// What a space is to take a model's values for, once any weights are folded.
+inline EvidenceSource source_of(Link link) {
+  if (link == Link::scores) return EvidenceSource::scores;
+  return link == Link::marginals ? EvidenceSource::field : EvidenceSource::fold;
+}
+
 class LabelEvidence {
  public:
   // Of each example, a row for each place and a column for each label.

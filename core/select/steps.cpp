@@ -1,4 +1,3 @@
-#include <bary/confidence/correction.hpp>
 #include <bary/confidence/estimate.hpp>
 #include <bary/confidence/importance.hpp>
 #include <bary/confidence/reasons.hpp>
@@ -166,8 +165,7 @@ void annotate(Model& model, const Problem& problem, const Parts& parts, Fit fit,
     monitor.progress("judging", 0, 1);
     auto held_out = search->assess(model, parts, std::move(fit.solver));
     if (held_out) {
-      correct(model, *held_out);
-      Estimate& estimate = record.estimate.emplace(estimate_from(*held_out, model, monitor));
+      Estimate& estimate = record.estimate.emplace(correct_and_estimate(*held_out, model, monitor));
       estimate.trials = search->trials();
       estimate.members = search->members();
       const bool has_columns = !sdk::has_parts(model.space()) &&

@@ -1,1 +1,1 @@
-bary_add_plugin(sequence sequence.cpp chain.cpp marginals.cpp tags.cpp strays.cpp tokens.cpp)
+bary_add_plugin(sequence sequence.cpp chain.cpp marginals.cpp tags.cpp strays.cpp tokens.cpp bonus.cpp)

@@ -3,6 +3,7 @@
 #include <bary/sdk/objection.hpp>
 #include <bary/space.hpp>
 
+#include "bonus.hpp"
 #include "chain.hpp"
 #include "cuts.hpp"
 #include "drawing.hpp"
@@ -19,20 +20,24 @@ class Sequence {
  public:
   static constexpr sdk::About about{.name = "sequence",
                                     .summary = "a tag for each token: parts of speech, chunks, letters",
-                                    .state_version = 2};
+                                    .state_version = 3};
   static constexpr std::array options{
       sdk::integer("window", "", "the neighbours that a token sees on each side; 2 for text, otherwise 0"),
       sdk::choice("scheme", "auto|none", "auto",
                   "auto keeps BIO, IOB1 and BIOES predictions legal, and refuses stray tags"),
       sdk::integer(
           "cut", "",
-          "ssvm, perceptron: learn from a sequence of more tokens in pieces; 200 if unset, 0 for never")};
+          "ssvm, perceptron: learn from a sequence of more tokens in pieces; 200 if unset, 0 for never"),
+      sdk::number(
+          "bonus", "",
+          "that each chunk earns in decoding; if unset, the best for the chunk F1 of held-out examples")};
 
   explicit Sequence(const sdk::Settings& settings)
       : host_(settings.host()), constrained_(settings.text("scheme") == "auto") {
     constexpr double kWidestWindow = 20;
     if (settings.has("cut")) longest_whole_ = settings.number("cut");
     if (longest_whole_ < 0) throw InputError("cut must be a number of tokens, or 0 for never");
+    if (settings.has("bonus")) given_bonus_ = settings.number("bonus");
     if (!settings.has("window")) return;
     const double window = settings.number("window");
     if (window < 0 || window > kWidestWindow)
@@ -52,10 +57,7 @@ class Sequence {
       ++pairs_[pair];
     }
   }
-  void save(ByteWriter& state) const {
-    state(static_cast<std::uint8_t>(kind_.content), kind_.columns, pairs_, version_one_);
-    heads_.save(state);
-  }
+  void save(ByteWriter& state) const { save_with(bonus_, state); }
   void merge(ByteReader& state) {
     const TokenKind kind{static_cast<TokenKind::Content>(state.read<std::uint8_t>()),
                          state.read<std::size_t>()};
@@ -64,10 +66,15 @@ class Sequence {
     for (const auto& [pair, count] : state.read<TagPairs>()) pairs_[pair] += count;
     version_one_ |= state.version() < 2 || state.read<bool>();
     if (state.version() >= 2) heads_.merge(state);
+    if (state.version() >= 3) bonus_ = state.read<double>();
+    ByteReader::require(std::isfinite(bonus_));
   }
   void freeze() {
     tags_ = Tags(pairs_, constrained_);
     if (constrained_ && !version_one_) strays_ = Strays(pairs_);
+    if (given_bonus_ && *given_bonus_ != 0 && !tags_.mark_chunks())
+      throw InputError("these tags mark no chunks, so a bonus has no effect; leave it out");
+    bonus_ = given_bonus_.value_or(bonus_);
     if (tags_.illegal_training_steps() == 0) return;
     host_.note(concat("the training tags break the ", tags_.scheme_name(), " scheme ",
                       tags_.illegal_training_steps(), " time(s); predictions never do, unless scheme=none"));
@@ -80,8 +87,7 @@ class Sequence {
     if (constrained_ && heads_.recognised()) {
       throw InputError(
           "the tags are the heads of dependency trees, and a tagger's output would be no tree. "
-          "This needs the space 'dependency', which is not bundled; if they are tags after all, set "
-          "scheme=none");
+          "Use the space 'dependency'; if they are tags after all, set scheme=none");
     }
     Array codes = Array::filled(target.shape());
     for (std::size_t t = 0; t < codes.size(); ++t) {
@@ -123,15 +129,7 @@ class Sequence {
     if (tags_.known(y[0])) phi[static_cast<std::size_t>(y[0])] = 1;
     return 0;
   }
-  Decoded decode(const sdk::Query& query) const {
-    const std::vector<double> rows = pull_tokens(query);
-    Chain chain{tags_.size(), {}, tags_.barriers()};
-    for (std::size_t at = 0; at < rows.size(); at += query.width()) {
-      const Folded token({&rows[at], query.width()});
-      for (const double share : token.phi) chain.emissions.push_back(share - token.mass);
-    }
-    return fewest_wrong(chain, 0, query.wanted());
-  }
+  Decoded decode(const sdk::Query& query) const { return fewest_wrong(shares_of(query), 0, query.wanted()); }
 
   // ---- Scores ----
 
@@ -156,7 +154,8 @@ class Sequence {
   // Over the legal sequences and the truth, which may not be one.
   Decoded search(const sdk::Query& query, const Goal& goal) const {
     Chain chain = chain_of(query, goal.shared, tags_.barriers());
-    if (goal.mode == Mode::plain) return best_paths(chain, query.wanted());
+    if (goal.mode == Mode::plain)
+      return best_paths(with_bonus(std::move(chain), tags_, bonus_), query.wanted());
 
     require_one_each(query.input(), {goal.truth.size(), 1});
     double truth_score = 0;
@@ -189,9 +188,7 @@ class Sequence {
 
   // The legal sequence with the fewest wrong tags on average: Σₜ 1 − p(zₜ).
   Decoded least_risk(const sdk::Query& query, std::span<const double> shared) const {
-    Chain rights{tags_.size(), std::vector<double>(query.input().shape().rows * tags_.size()),
-                 tags_.barriers()};
-    marginals(chain_of(query, shared, tags_.lenient_barriers()), rights.emissions, {});
+    const Chain rights = marginals_of(query, shared);
     return fewest_wrong(rights, static_cast<double>(rights.length()), query.wanted());
   }
 
@@ -219,6 +216,31 @@ class Sequence {
         std::copy_n(&rows[t * query.width()], tags_.size(), &evidence[t * tags_.size()]);
     }
     return evidence;
+  }
+
+  // ---- Chunks ----
+
+  bool marks_spans() const { return tags_.mark_chunks(); }
+  std::vector<Span> spans_of(ArrayView output, ArrayView probabilities) const {
+    std::vector<Span> spans;
+    for (const Chunk& chunk : marks_spans() ? tags_.chunks(output) : std::vector<Chunk>()) {
+      spans.push_back({chunk.begin, chunk.end, tags_.type_name(chunk),
+                       probabilities.size() > 0 ? probability_of(chunk, output, probabilities) : kNaN});
+    }
+    return spans;
+  }
+
+  bool corrects() const { return !given_bonus_; }
+  std::size_t correction_counters() const { return tags_.mark_chunks() ? kBonusCounters : 0; }
+  void count_held_out(const sdk::HeldOutExample& example, std::span<double> totals) const {
+    const auto& [query, source, shared, truth, weight] = example;
+    const Chain chain = source == EvidenceSource::fold    ? shares_of(query)
+                        : source == EvidenceSource::field ? marginals_of(query, shared)
+                                                          : chain_of(query, shared, tags_.barriers());
+    count_bonuses(chain, tags_, truth, weight, totals);
+  }
+  void save_corrected(std::span<const double> totals, ByteWriter& state) const {
+    save_with(best_bonus(totals), state);
   }
 
   // ---- Judging ----
@@ -277,12 +299,41 @@ class Sequence {
  private:
   enum Counter { kSequences, kRightSequences, kTokens, kRightTokens, kKnownTokens, kChunks };
 
-  // The best paths, each with `total` less its score as the objective.
-  static Decoded fewest_wrong(const Chain& rights, double total, std::size_t wanted) {
-    Decoded best = best_paths(rights, wanted);
-    best.objective = total - best.objective;
-    for (Decoded& next : best.runners_up) next.objective = total - next.objective;
+  void save_with(double bonus, ByteWriter& state) const {
+    state(static_cast<std::uint8_t>(kind_.content), kind_.columns, pairs_, version_one_);
+    heads_.save(state);
+    state(bonus);
+  }
+
+  // The best paths, each with `total` less its score as the objective. The bonus is no part of that.
+  Decoded fewest_wrong(const Chain& rights, double total, std::size_t wanted) const {
+    Decoded best = best_paths(with_bonus(rights, tags_, bonus_), wanted);
+    const auto settle = [&](Decoded& path) {
+      const double earned = bonus_ == 0 ? 0 : bonus_ * static_cast<double>(tags_.chunks(path.output).size());
+      path.objective = total - (path.objective - earned);
+    };
+    settle(best);
+    std::ranges::for_each(best.runners_up, settle);
     return best;
+  }
+
+  // The tags of a chunk stand or fall together, so it is about as likely as the least likely of its demands:
+  // each of its tags, and that the next one does not continue it.
+  double probability_of(const Chunk& chunk, ArrayView codes, ArrayView probabilities) const {
+    const Shape shape{codes.size(), tags_.size()};
+    if (probabilities.shape() != shape) throw InputError("the probabilities are not those of these tokens");
+    double least = 1;
+    for (std::size_t t = chunk.begin; t < chunk.end; ++t) {
+      if (!tags_.known(codes[t])) return 0;
+      least = std::min(least, probabilities[shape.index(t, static_cast<std::size_t>(codes[t]))]);
+    }
+    if (chunk.end == codes.size()) return least;
+    double goes_on = 0;
+    for (std::size_t tag = 0; tag < tags_.size(); ++tag) {
+      if (tags_.continues_chunk(static_cast<std::size_t>(codes[chunk.end - 1]), tag))
+        goes_on += probabilities[shape.index(chunk.end, tag)];
+    }
+    return std::clamp(1 - goes_on, 0.0, least);
   }
 
   std::string tag_in(CellsView target, std::size_t t) const {
@@ -320,10 +371,31 @@ class Sequence {
     return {tags_.size(), pull_tokens(query), std::move(barriers)};
   }
 
+  // Of a fold: each tag's weight less the whole.
+  Chain shares_of(const sdk::Query& query) const {
+    const std::vector<double> rows = pull_tokens(query);
+    Chain chain{tags_.size(), {}, tags_.barriers()};
+    for (std::size_t at = 0; at < rows.size(); at += query.width()) {
+      const Folded token({&rows[at], query.width()});
+      for (const double share : token.phi) chain.emissions.push_back(share - token.mass);
+    }
+    return chain;
+  }
+
+  // Of a field: each tag's probability.
+  Chain marginals_of(const sdk::Query& query, std::span<const double> shared) const {
+    Chain chain{tags_.size(), std::vector<double>(query.input().shape().rows * tags_.size()),
+                tags_.barriers()};
+    marginals(chain_of(query, shared, tags_.lenient_barriers()), chain.emissions, {});
+    return chain;
+  }
+
   sdk::Host host_;
   bool constrained_;
   std::optional<std::size_t> window_;
   double longest_whole_ = 200;
+  std::optional<double> given_bonus_;
+  double bonus_ = 0;
   TokenKind kind_;
   TagPairs pairs_;
   Heads heads_;

@@ -76,6 +76,24 @@ std::vector<Chunk> Tags::chunks(ArrayView codes) const {
   return found;
 }
 
+bool Tags::begins_chunk(std::size_t before, std::size_t tag) const {
+  return marks_[tag].role != Role::outside && !continues_chunk(before, tag);
+}
+
+bool Tags::continues_chunk(std::size_t before, std::size_t tag) const {
+  return before < size() && continues(marks_[before], marks_[tag]);
+}
+
+std::string Tags::type_name(const Chunk& chunk) const {
+  constexpr std::size_t kPrefix = 2;
+  for (std::size_t tag = 0; tag < size(); ++tag) {
+    if (marks_[tag].role == Role::outside || marks_[tag].type != chunk.type) continue;
+    const std::string& name = labels_.name(tag);
+    return name.size() > kPrefix ? name.substr(kPrefix) : "chunk";
+  }
+  return "(unseen)";
+}
+
 // A type is 48 bits of a hash, so that a code is exact as a double.
 Tags::Mark Tags::mark_of(std::string_view name) {
   constexpr std::string_view kLetters = "BIMELSU";

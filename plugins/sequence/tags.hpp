@@ -49,6 +49,11 @@ class Tags {
   bool mark_chunks() const { return mark_chunks_; }
   // As conlleval finds them, legal or not.
   std::vector<Chunk> chunks(ArrayView codes) const;
+  // Of known tags; `before` may be the edge.
+  bool begins_chunk(std::size_t before, std::size_t tag) const;
+  bool continues_chunk(std::size_t before, std::size_t tag) const;
+  // As "person" for B-person.
+  std::string type_name(const Chunk& chunk) const;
 
  private:
   enum class Scheme { none, bio, iob1, bioes };
