@@ -6,12 +6,7 @@ namespace bary::cli {
 namespace {
 
 Questions questions_of(const Arguments& arguments) {
-  constexpr std::size_t kMost = 10'000;
-  const auto count = [&](const std::string& name) {
-    const std::size_t given = arguments.count(name, 1).value_or(0);
-    if (given > kMost) throw arguments.bad_value(name, concat(kMost, " at most"));
-    return given;
-  };
+  const auto count = [&](const std::string& name) { return listed_count(arguments, name); };
   return {arguments.has("risk"), arguments.number("coverage"),   count("top"),
           count("explain"),      arguments.has("probabilities"), arguments.number("abstain")};
 }
@@ -23,6 +18,21 @@ std::string escape_bars(std::string_view text) {
 }
 
 }  // namespace
+
+std::size_t listed_count(const Arguments& arguments, const std::string& name) {
+  constexpr std::size_t kMost = 10'000;
+  const std::size_t given = arguments.count(name, 1).value_or(0);
+  if (given > kMost) throw arguments.bad_value(name, concat(kMost, " at most"));
+  return given;
+}
+
+void refuse_beside(const Arguments& arguments, std::string_view option,
+                   std::initializer_list<const char*> others) {
+  for (const char* other : others) {
+    if (arguments.has(other))
+      throw UsageError(concat("--", other, " does not go with --", option, "; leave one out"));
+  }
+}
 
 OptionGroup confidence_options() {
   return {

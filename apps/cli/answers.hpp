@@ -8,6 +8,11 @@
 namespace bary::cli {
 
 OptionGroup confidence_options();
+// Of --top or --explain; 0 if it is not given.
+std::size_t listed_count(const Arguments& arguments, const std::string& name);
+// Throws if one of the others is given.
+void refuse_beside(const Arguments& arguments, std::string_view option,
+                   std::initializer_list<const char*> others);
 
 class Answers {
  public:

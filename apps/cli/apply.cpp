@@ -1,4 +1,5 @@
 // The commands that decode: predict, eval and decode.
+#include <bary/confidence/spans.hpp>
 #include <bary/data/files.hpp>
 #include <bary/io/attachment.hpp>
 #include <bary/io/formats/table_reader.hpp>
@@ -7,12 +8,14 @@
 #include <bary/model/file.hpp>
 #include <bary/report/report.hpp>
 #include <bary/sdk/bound.hpp>
+#include <bary/select/retrieval_card.hpp>
 
 #include "answers.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "destination.hpp"
 #include "report.hpp"
+#include "shortlists.hpp"
 
 namespace bary::cli {
 namespace {
@@ -91,6 +94,35 @@ Model open_model(const Context& context) {
   return model;
 }
 
+void predict_candidates(const Context& context, const Model& model) {
+  Shortlists shortlists(context, model);
+  TextOutput output(context);
+  for_each_piece(model, context, false,
+                 [&](const io::Examples& piece) { output.append(shortlists.format(piece)); });
+  output.finish();
+  shortlists.finish();
+}
+
+void predict_spans(const Context& context, const Model& model) {
+  refuse_beside(context.arguments, "spans",
+                {"probabilities", "risk", "abstain", "coverage", "top", "explain", "draw", "keep"});
+  const SpanFinder finder(model, context.monitor);
+  TextOutput output(context);
+  const auto answer = [&](const io::Passages& piece) {
+    output.append(json_lines_of(piece.texts, piece.locate(finder.find(piece.sentences))));
+  };
+  io::read_passages(context.arguments.operands().front(), io::schema_of(model),
+                    io::options_for(model.space(), context.read_options()), answer, context.monitor);
+  output.finish();
+}
+
+void evaluate_candidates(const Context& context, const Model& model) {
+  const Shortlists shortlists(context, model);
+  RetrievalCard card(shortlists.retriever(), context.arguments.count("top", 1).value_or(1));
+  for_each_piece(model, context, true, [&](const io::Examples& piece) { card.add(piece.data, piece.keys); });
+  print(report(Scores{card.finish()}, context.arguments.has("json")));
+}
+
 std::vector<double> given_weights(const Arguments& arguments, std::size_t count) {
   auto weights = arguments.has("weights") ? arguments.numbers("weights")
                                           : std::vector(count, 1 / static_cast<double>(count));
@@ -102,6 +134,8 @@ std::vector<double> given_weights(const Arguments& arguments, std::size_t count)
 
 void run_predict(const Context& context) {
   const Model model = open_model(context);
+  if (context.arguments.has("candidates")) return predict_candidates(context, model);
+  if (context.arguments.has("spans")) return predict_spans(context, model);
   PredictionWriter writer{context, model};
   const io::FormEntry& form = io::entry_of(model.space().traits().form);
   if (form.encode != nullptr) return writer.write_files(form);
@@ -114,6 +148,8 @@ void run_predict(const Context& context) {
 void run_eval(const Context& context) {
   const Arguments& arguments = context.arguments;
   const Model model = open_model(context);
+  if (arguments.has("candidates")) return evaluate_candidates(context, model);
+  if (arguments.has("top")) throw UsageError("--top has no effect on eval without --candidates");
   Drawings drawings(context, model.space());
   const Scoring scoring{arguments.number("coverage"), arguments.number("abstain"), arguments.has("balance")};
   const auto add_all_to = [&](auto& judge) {

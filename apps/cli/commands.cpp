@@ -1,6 +1,7 @@
 #include "commands.hpp"
 
 #include "answers.hpp"
+#include "shortlists.hpp"
 
 namespace bary::cli {
 
@@ -39,6 +40,8 @@ std::vector<Command> commands() {
         "bary predict new.csv -m wind.bary --keep station -o forecast.csv",
         "bary predict new.csv -m wind.bary --risk --top 3 --explain 5",
         "bary predict customers.csv -m churn.bary --probabilities --abstain 0.1",
+        "bary predict spectra.csv -m ms.bary --candidates molecules.csv --match formula --top 5",
+        "bary predict news.txt -m entities.bary --spans",
         "bary predict users.csv -m films.bary --recommend 10"},
        {own({model,
              draw,
@@ -46,11 +49,12 @@ std::vector<Command> commands() {
              {"keep", "COLS", "copy these columns into the predictions", true},
              {"no-formulas", "", "put ' before text that a spreadsheet would run, such as =A1 (the default)"},
              formulas,
+             {"spans", "", "find the entities or chunks in raw text, as a line of JSON for each line"},
              {"recommend", "N", "with ratings: the best N unseen items of each user listed"},
              history,
              network_option(),
              device_option()}),
-        confidence_options(), file_options()},
+        confidence_options(), candidate_options(), file_options()},
        run_predict},
       {"eval",
        "DATA",
@@ -63,13 +67,14 @@ std::vector<Command> commands() {
              baseline_option(),
              {"coverage", "P", "measure the coverage and the width of predict --coverage"},
              {"abstain", "SHARE", "measure what predict --abstain leaves out, and the loss of the rest"},
+             {"top", "K", "with candidates: also how often the truth is among the first K"},
              draw,
              weight_option(),
              balance_option(),
              history,
              network_option(),
              device_option()}),
-        file_options()},
+        candidate_options(), file_options()},
        run_eval},
       {"cv",
        "DATA",

@@ -30,6 +30,8 @@ struct Context {
   // The operands, with their patterns expanded.
   std::vector<std::filesystem::path> data_files() const;
   io::ReadOptions read_options() const;
+  // Of --match: the queries' column, and the candidates'.
+  std::pair<std::string, std::string> matched_columns() const;
   io::Formulas formulas() const;
   // Without the validation data, which can be read only after the training data.
   TrainOptions train_options() const;

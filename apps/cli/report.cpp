@@ -66,9 +66,19 @@ void add_labels(const LabelScores& scores, Json& json) {
   }
 }
 
+std::string figure(double value) { return std::isnan(value) ? "-" : fmt::format("{:.4f}", value); }
+
+Lines type_lines(std::span<const SpanScore> scores) {
+  Lines lines{{"type", "support", "predicted", "precision", "recall", "f1"}};
+  for (const SpanScore& one : scores) {
+    lines.push_back({one.type, concat(one.support), concat(one.predicted), figure(one.precision()),
+                     figure(one.recall()), figure(one.f1())});
+  }
+  return lines;
+}
+
 Lines label_lines(const LabelScores& scores) {
   constexpr std::size_t kListed = 200;
-  const auto figure = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.4f}", value); };
   Lines lines{{"label", "support", "precision", "recall", "roc_auc", "average_precision"}};
   std::size_t more = 0;
   for (const LabelScore& one : scores.labels) {
@@ -200,10 +210,19 @@ std::string aligned(const Lines& rows, std::string_view indent) {
 std::string report(const Scores& scores, bool json) {
   if (json) {
     Json all = to_json(scores.evaluation);
+    for (const SpanScore& one : scores.spans) {
+      all["types"].push_back({{"type", one.type},
+                              {"support", one.support},
+                              {"predicted", one.predicted},
+                              {"precision", one.precision()},
+                              {"recall", one.recall()},
+                              {"f1", one.f1()}});
+    }
     if (scores.labels) add_labels(*scores.labels, all);
     return dump(all);
   }
   std::string text = aligned(to_lines(scores.evaluation));
+  if (!scores.spans.empty()) text += "\n" + aligned(type_lines(scores.spans));
   if (scores.labels) text += "\n" + aligned(label_lines(*scores.labels));
   if (scores.labels && !scores.labels->confusion.empty())
     text += "\n" + aligned(confusion_lines(*scores.labels));
@@ -239,6 +258,22 @@ std::string report_importances(const ModelRecord& record) {
   if (importances.size() > kListed)
     lines.push_back({"", concat("and ", importances.size() - kListed, " more, which --json lists")});
   return "\n" + aligned(lines);
+}
+
+std::string json_lines_of(std::span<const std::string> texts, std::span<const io::Entities> entities) {
+  std::string lines;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    Json found = Json::array();
+    for (const io::Entity& one : entities[i]) {
+      found.push_back({{"type", one.type},
+                       {"text", one.text},
+                       {"start", one.start},
+                       {"end", one.end},
+                       {"probability", parse_number(spell(one.probability, 6))}});
+    }
+    lines += dump({{"text", texts[i]}, {"entities", found}});
+  }
+  return lines;
 }
 
 std::string json_lines_of(const Rows& rows, const FeatureBlocks& blocks) {

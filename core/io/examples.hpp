@@ -31,6 +31,7 @@ struct Examples {
   std::shared_ptr<std::size_t> predicted_columns{};  // in that header; the pieces share it
   std::vector<std::string> left_out{};               // the columns that training dropped, with the reasons
   std::vector<std::filesystem::path> pictures{};     // the files that a table's cells name
+  std::vector<std::string> keys{};                   // of each row, in the column ReadOptions::match
 };
 
 // With the form of that space, and so that rows without a target are left out.

@@ -84,6 +84,7 @@ struct ReadOptions {
   std::string baseline{};  // a prediction for each target, to compare with. They may be features too
   // Set if training needs the rows' times: TrainOptions::time, which may then name a column that is no input.
   std::optional<std::string> time{};
+  std::string match{};  // the column that ties a row to its candidates; see candidates.hpp
 };
 
 }  // namespace bary::io

@@ -45,6 +45,7 @@ std::vector<Array> Scorecard::add_batch(const Dataset& data) {
   for (const Assessment& one : assessed) predictions.push_back(one.prediction.output);
   examination_.add(data, predictions, truths);
   baseline_.add(data, space, predictions);
+  spans_.add(space, data, predictions, truths);
   has_baselines_ = has_baselines_ || !data.baselines.empty();
   if (witness_) data.blame([&] { witness_(data, assessed, truths); });
 
@@ -119,7 +120,8 @@ void Scorecard::add_coverage(const Assessment& one, const Array& truth, double l
 }
 
 Scores Scorecard::finish() const {
-  Scores scores{.evaluation = examination_.finish(), .baseline = baseline_.result()};
+  Scores scores{
+      .evaluation = examination_.finish(), .baseline = baseline_.result(), .spans = spans_.finish()};
   if (has_baselines_ && !scores.baseline) throw InputError("the baseline is empty in every row");
   Metrics& metrics = scores.evaluation.metrics;
   const auto add = [&](const std::string& name, double value) {

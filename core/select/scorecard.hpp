@@ -9,6 +9,7 @@
 
 #include <bary/confidence/baseline.hpp>
 #include <bary/confidence/label_scores.hpp>
+#include <bary/confidence/spans.hpp>
 #include <bary/select/assess.hpp>
 
 namespace bary {
@@ -23,6 +24,7 @@ struct Scores {
   Evaluation evaluation;  // with the figures of the probabilities, the coverage, abstention and the baseline
   std::optional<LabelScores> labels{};
   std::optional<BaselineResult> baseline{};  // if the data has any
+  std::vector<SpanScore> spans{};            // by type, if the outputs mark any
 };
 
 class Scorecard {
@@ -62,6 +64,7 @@ class Scorecard {
   Examination examination_;
   BaselineTally baseline_;
   std::optional<LabelTally> labels_;
+  SpanTally spans_;
   std::map<std::vector<double>, std::size_t> group_numbers_;
   std::vector<Group> groups_;
   std::vector<std::string> figure_names_;  // of the means, in order

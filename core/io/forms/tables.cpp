@@ -1,4 +1,5 @@
 #include <bary/data/budgets.hpp>
+#include <bary/io/candidates.hpp>
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/decimals.hpp>
 #include <bary/io/columns/encoding.hpp>
@@ -206,6 +207,7 @@ Examples rows_of(Table& table, const Schema& schema, Purpose purpose, const Read
   examples.pictures = pictures_in(table, schema);
   data.features.set_origins(data.origins);
   data.locate = table.locator();
+  if (!options.match.empty()) examples.keys = keys_in(table, options.match);
   if (purpose == Purpose::prediction) {
     take_kept(table, options, examples);
     return examples;
