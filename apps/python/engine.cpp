@@ -2,9 +2,26 @@
 
 #include <future>
 
+#include <bary/io/columns/spelling.hpp>
+
 #include "examples.hpp"
 
 namespace bary::python {
+namespace {
+
+// As the targets of training were.
+Candidates respelled(Candidates candidates, const io::Schema& schema) {
+  for (Cells& target : candidates.targets) {
+    if (!CellsView(target).has_text()) continue;
+    Cells own;
+    for (std::size_t k = 0; k < target.size(); ++k)
+      own.add(io::respelled(target.text(k), schema.target_column(k).spelling), target.numbers()[k]);
+    target = std::move(own);
+  }
+  return candidates;
+}
+
+}  // namespace
 
 Engine::Engine(const py::object& python_space, const std::vector<std::string>& plugin_path, int threads,
                py::function tell)
@@ -193,6 +210,42 @@ py::list Engine::assess(const py::handle& data, const Questions& questions) {
                             "probabilities"_a = probabilities[i], "abstains"_a = one.abstains));
   }
   return results;
+}
+
+std::vector<Shortlist> Engine::retrieve(const py::handle& data, Candidates candidates,
+                                        const std::vector<std::string>& keys, std::size_t wanted) {
+  Given given(data, registry_);
+  std::vector<Shortlist> lists;
+  run([&] {
+    const Retriever retriever(model(), respelled(std::move(candidates), schema_), monitor_);
+    lists = retriever.best(given.for_prediction(schema_, monitor_).data, keys, wanted);
+  });
+  return lists;
+}
+
+Evaluation Engine::score_candidates(const py::handle& data, Candidates candidates,
+                                    const std::vector<std::string>& keys) {
+  Given given(data, registry_);
+  Evaluation evaluation;
+  run([&] {
+    const Retriever retriever(model(), respelled(std::move(candidates), schema_), monitor_);
+    const Dataset test = given.for_evaluation(schema_, model().space(), monitor_).data;
+    RetrievalCard card(retriever);
+    card.add(test, test.origins.empty() ? keys : pick(keys, test.origins));
+    evaluation = card.finish();
+  });
+  return evaluation;
+}
+
+std::vector<io::Entities> Engine::spans(const py::handle& data, std::vector<std::string> texts) {
+  const Given given(data, registry_);
+  std::vector<io::Entities> entities;
+  run([&] {
+    const SpanFinder finder(model(), monitor_);
+    const io::Passages passages = io::passages_of(std::move(texts), schema_, given.options(), monitor_);
+    entities = passages.locate(finder.find(passages.sentences));
+  });
+  return entities;
 }
 
 }  // namespace bary::python

@@ -45,6 +45,14 @@ class Engine {
   Matrix<double> weights(const py::handle& data);
   py::list assess(const py::handle& data, const Questions& questions);
 
+  // `keys` are those of the queries; see Candidates.
+  std::vector<Shortlist> retrieve(const py::handle& data, Candidates candidates,
+                                  const std::vector<std::string>& keys, std::size_t wanted);
+  Evaluation score_candidates(const py::handle& data, Candidates candidates,
+                              const std::vector<std::string>& keys);
+  // Of `data` it reads the encoders alone.
+  std::vector<io::Entities> spans(const py::handle& data, std::vector<std::string> texts);
+
  private:
   void run(const std::function<void()>& work);
   void deliver();

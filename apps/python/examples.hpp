@@ -14,6 +14,7 @@ class Given {
   // Needs the GIL, which nothing else here does.
   Given(const py::handle& data, const Registry& registry);
 
+  const io::ReadOptions& options() const { return options_; }
   void ask_for_times(const std::string& column) { options_.time = column; }
   // Decides what the columns mean, as the command line would for a file of these inputs and then the targets.
   io::Examples for_training(const Space& space, const Monitor& monitor);

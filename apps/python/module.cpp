@@ -130,7 +130,22 @@ py::dict scores_of(const Scores& scores) {
   for (const auto& [pair, count] : all.confusion) {
     if (pair.first != sdk::kUnknownLabel) confusion.append(py::make_tuple(pair.first, pair.second, count));
   }
-  return py::dict("figures"_a = figures, "labels"_a = labels, "confusion"_a = confusion);
+  py::dict types;
+  for (const SpanScore& one : scores.spans)
+    types[text_of(one.type)] = py::make_tuple(one.support, one.precision(), one.recall(), one.f1());
+  return py::dict("figures"_a = figures, "labels"_a = labels, "confusion"_a = confusion, "types"_a = types);
+}
+
+// A list of tuples for each of the lists.
+template <class Lists, class Fields>
+py::list tuples_of(const Lists& lists, Fields fields) {
+  py::list all;
+  for (const auto& list : lists) {
+    py::list own;
+    for (const auto& item : list) own.append(fields(item));
+    all.append(own);
+  }
+  return all;
 }
 
 // Without `rows`, it has only those that prediction needs.
@@ -163,6 +178,7 @@ void add_errors(py::module_& module) {
 }
 
 void add_engine(py::module_& module) {
+  using Keys = std::vector<std::string>;
   py::class_<Engine>(module, "Engine")
       .def(py::init<const py::object&, const std::vector<std::string>&, int, py::function>())
       .def("spaces", [](const Engine& engine) { return engine.registry().names(); })
@@ -221,6 +237,24 @@ void add_engine(py::module_& module) {
            })
       .def("weights", [](Engine& engine,
                          const py::handle& data) { return bytes_of<double>(engine.weights(data).span()); })
+      .def("retrieve",
+           [](Engine& engine, const py::handle& data, const py::handle& candidates, const Keys& query_keys,
+              const Keys& keys, std::size_t top) {
+             return tuples_of(
+                 engine.retrieve(data, {cells_of(candidates), keys}, query_keys, top),
+                 [](const ScoredCandidate& one) { return py::make_tuple(one.candidate, one.score); });
+           })
+      .def("score_candidates",
+           [](Engine& engine, const py::handle& data, const py::handle& candidates, const Keys& query_keys,
+              const Keys& keys) {
+             return scores_of({engine.score_candidates(data, {cells_of(candidates), keys}, query_keys)});
+           })
+      .def("spans",
+           [](Engine& engine, const py::handle& data, std::vector<std::string> texts) {
+             return tuples_of(engine.spans(data, std::move(texts)), [](const io::Entity& one) {
+               return py::make_tuple(text_of(one.type), one.text, one.start, one.end, one.probability);
+             });
+           })
       .def("assess",
            [](Engine& engine, const py::handle& data, bool risk, std::optional<double> coverage,
               std::size_t top, std::size_t explain, bool probabilities, std::optional<double> abstain) {

@@ -92,4 +92,20 @@ std::string label_sections(const LabelScores& scores) {
                  "On the diagonal, a probability means what it says. Larger dots stand for more examples."));
 }
 
+std::string type_section(std::vector<SpanScore> scores) {
+  const std::size_t count = scores.size();
+  std::ranges::stable_sort(scores, std::greater(), &SpanScore::support);
+  scores.resize(std::min(count, 2 * kMostLabels));
+  Lines lines{{"type", "true", "precision", "recall", "F1"}};
+  for (const SpanScore& one : scores) {
+    lines.push_back({shortened(one.type, kLongestLabel), rounded(one.support),
+                     one.predicted > 0 ? percent(one.precision()) : "–",
+                     one.support > 0 ? percent(one.recall()) : "–", percent(one.f1())});
+  }
+  return section(
+      "Type by type", table_of(lines, true),
+      concat(count > scores.size() ? concat("The commonest ", scores.size(), " of ", count, ". ") : "",
+             "A chunk is right only if its type and both its ends are."));
+}
+
 }  // namespace bary::page

@@ -214,6 +214,7 @@ std::string write(const Findings& findings, const Scores& scores, const ReportOp
   const ModelRecord& record = findings.model().record();
   const Verdicts verdicts(findings, scores, options.baseline);
   const std::string charts = concat(beside_baselines(verdicts, findings, scores), columns_that_matter(record),
+                                    scores.spans.empty() ? "" : type_section(scores.spans),
                                     scores.labels ? label_sections(*scores.labels) : "",
                                     scatter_plots(findings), loss_sections(findings, verdicts));
   return concat(kHead, element("title", escape(options.title)), opening(verdicts, scores.evaluation, options),

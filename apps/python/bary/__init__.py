@@ -6,11 +6,13 @@ model.predict(X_new)
 
 from ._estimator import Estimator, load
 from ._native import Error, InputError, Space, UsageError, encoders, learners, spaces, version
-from ._results import Assessment, Importance, LabelScore, Reason, Report, Scored
+from ._results import Assessment, Candidate, Entity, Importance, LabelScore, Reason, Report, Scored, TypeScore
 
 __version__ = version
 __all__ = [
     "Assessment",
+    "Candidate",
+    "Entity",
     "Error",
     "Estimator",
     "Importance",
@@ -20,6 +22,7 @@ __all__ = [
     "Report",
     "Scored",
     "Space",
+    "TypeScore",
     "UsageError",
     "encoders",
     "learners",

@@ -6,7 +6,7 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
@@ -17,8 +17,8 @@ from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._cells import Array, arrays_of, unpack
-from ._examples import baselines_of, group_numbers, style_of, with_targets
+from ._cells import Array, Batch, arrays_of, unpack
+from ._examples import baselines_of, group_numbers, keys_of, style_of, with_targets
 from ._inputs import Data, holds_queries, in_order, inputs_of, labels_of, table
 from ._labels import Labels, log_odds, refuse_measurements
 from ._native import Engine, InputError, Path, Space, UsageError, engine_for
@@ -32,7 +32,7 @@ from ._parameters import (
     spelled,
     with_labelled_costs,
 )
-from ._results import Assessment, Importance, LabelScore, Reason, Report, Scored
+from ._results import Assessment, Candidate, Entity, Importance, LabelScore, Reason, Report, Scored, TypeScore
 from ._targets import Style
 
 _Self = TypeVar("_Self", bound="Estimator")
@@ -314,6 +314,29 @@ class Estimator(BaseEstimator):
         best = dict(zip(distinct, lists, strict=True))
         return [best[name] for name in names]
 
+    def retrieve(self, X: Any, candidates: Any, match: Any = None, *, top: int = 1) -> list[list[Candidate]]:
+        """Each query's `top` best among `candidates`, which are values like those of y. It may have none.
+
+        `match` is a pair: a key for each row of X, and one for each candidate. Without it, one list serves all.
+        """
+        if top < 1:
+            raise UsageError("top= must be 1 or more")
+        data = self._inputs(X)
+        lists = self._engine().retrieve(data, *self._candidates(candidates, match, data), top)
+        return [[Candidate(*one) for one in best] for best in lists]
+
+    def spans(self, texts: str | Iterable[str]) -> Any:
+        """The entities or chunks in raw text: a list of them for one string, and such a list for each of many."""
+        if isinstance(texts, str):
+            return self.spans([texts])[0]
+        encoded = []
+        for text in texts:
+            if not isinstance(text, str):
+                raise InputError(f"spans() takes strings, and text {len(encoded) + 1} is {type(text).__name__}")
+            encoded.append(text.encode())
+        found = self._engine().spans(Data(0, encoders=encoder_choices(self.encoder)), encoded)
+        return [[Entity(*one) for one in entities] for entities in found]
+
     def assess(
         self,
         X: Any,
@@ -352,13 +375,21 @@ class Estimator(BaseEstimator):
         coverage: float | None = None,
         abstain: float | None = None,
         baseline: Any = None,
+        candidates: Any = None,
+        match: Any = None,
     ) -> dict[str, float]:
         """The mean loss, the space's own figures, and those of any probabilities.
 
         `coverage` and `abstain` measure those of `assess`. `baseline` is a prediction to compare with, such as the
-        last observation: values like those of y, or the names of columns of X.
+        last observation: values like those of y, or the names of columns of X. With `candidates` and `match`, as for
+        `retrieve`, the figures say how high the truth stands among them.
         """
-        return dict(self._engine().score(self._test(X, y, sample_weight, baseline), coverage, abstain)["figures"])
+        data = self._test(X, y, sample_weight, baseline)
+        if candidates is None and match is None:
+            return dict(self._engine().score(data, coverage, abstain)["figures"])
+        if candidates is None or any(option is not None for option in (coverage, abstain, baseline)):
+            raise UsageError("match= needs candidates=, and they do not go with coverage=, abstain= or baseline=")
+        return dict(self._engine().score_candidates(data, *self._candidates(candidates, match, data))["figures"])
 
     def report(
         self,
@@ -386,7 +417,8 @@ class Estimator(BaseEstimator):
             for truth, predicted, count in scores["confusion"]:
                 confusion[truth, predicted] = count
             confusion = confusion[np.ix_(order, order)]
-        return Report(conclusion, scores["figures"], labels, confusion, page)
+        types = {name: TypeScore(*figures) for name, figures in scores["types"].items()}
+        return Report(conclusion, scores["figures"], labels, confusion, page, types)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """As scikit-learn has it: the accuracy of classes, and R² of numbers. Otherwise, minus the mean loss."""
@@ -453,12 +485,23 @@ class Estimator(BaseEstimator):
         engine = self._engine()
         return self._checked(inputs_of(in_order(X, self._input_labels), engine.form()))
 
+    def _style_for(self, y: Any) -> Style:
+        """A model from the command line has none of its own."""
+        if self._style.dtype != "":
+            return self._style
+        return style_of(y, self._engine(), self.settings_["space"], self.settings_["options"])
+
+    def _candidates(self, candidates: Any, match: Any, queries: Data) -> tuple[Batch, list[str], list[str]]:
+        if (candidates.shape[0] if hasattr(candidates, "shape") else len(candidates)) == 0:
+            raise InputError("there are no candidates")
+        candidates = in_order(candidates, self._target_labels)
+        batch = self._style_for(candidates).encode(candidates, self._engine().form())
+        return batch, *keys_of(match, queries.size, len(batch[0]))
+
     def _test(self, X: Any, y: Any, sample_weight: Any, baseline: Any) -> Data:
         engine = self._engine()
         X, y = in_order(X, self._input_labels), in_order(y, self._target_labels)
-        style = self._style
-        if style.dtype == "":
-            style = style_of(y, engine, self.settings_["space"], self.settings_["options"])
+        style = self._style_for(y)
         data = self._checked(with_targets(X, y, engine.form(), style, sample_weight))
         data.baselines = baselines_of(baseline, X, data, style, engine.form())
         return data

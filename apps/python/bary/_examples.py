@@ -1,10 +1,10 @@
-"""X with what goes beside it: y, weights, groups and a baseline."""
+"""X with what goes beside it: y, weights, groups, a baseline and the keys of candidates."""
 
 from typing import Any
 
 import numpy as np
 
-from ._cells import Batch
+from ._cells import Batch, spell
 from ._inputs import Data, inputs_of, table
 from ._native import Engine, InputError, UsageError
 from ._targets import Style, names_of
@@ -73,3 +73,24 @@ def baselines_of(baseline: Any, X: Any, data: Data, style: Style, form: str) -> 
     if len(batch[0]) != data.size:
         raise InputError(f"X has {data.size} examples, and the baseline has {len(batch[0])}")
     return batch
+
+
+def keys_of(match: Any, queries: int, candidates: int) -> tuple[list[str], list[str]]:
+    """Of the queries, and of the candidates."""
+    if match is None:
+        return [], []
+    if not isinstance(match, tuple | list) or len(match) != 2 or any(np.ndim(side) != 1 for side in match):
+        raise UsageError("match= takes a pair: a key for each row of X, and a key for each candidate")
+    of_queries, of_candidates = ([_key(value) for value in side] for side in match)
+    if (len(of_queries), len(of_candidates)) != (queries, candidates):
+        raise InputError(
+            f"{queries} queries and {candidates} candidates have {len(of_queries)} and {len(of_candidates)} keys"
+        )
+    if "" in of_candidates:
+        raise InputError(f"candidate {of_candidates.index('') + 1} has no key, so it is for no query")
+    return of_queries, of_candidates
+
+
+def _key(value: Any) -> str:
+    """A gap turns a column of whole numbers into floats, so 6.0 is 6."""
+    return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else spell(value)

@@ -16,6 +16,7 @@ _ARGUMENTS = {
     "risk": "risk=True",
     "seed": "random_state=",
     "set": "options=",
+    "spans": "spans()",
     "split-by": "groups=",
     "target": "y",
     "weight": "sample_weight=",

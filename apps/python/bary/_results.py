@@ -1,4 +1,4 @@
-"""What `Estimator.assess` and `Estimator.report` return, and the entries of `importances_`."""
+"""What `assess`, `retrieve`, `spans` and `report` return, and the entries of `importances_`."""
 
 import html
 import os
@@ -13,6 +13,19 @@ class Scored(NamedTuple):
     output: Any
     score: float  # an objective, of which less is better; or a max-margin model's score, of which more is
     verdict: str  # "exact", "converged", "approximate", "iteration limit", "heuristic" or "fallback"
+
+
+class Candidate(NamedTuple):
+    position: int  # among all the candidates, from 0
+    score: float  # as in Scored
+
+
+class Entity(NamedTuple):
+    type: str
+    text: str
+    start: int  # so that the text is whole[start:end]
+    end: int
+    probability: float  # that its ends and its type are right
 
 
 class Reason(NamedTuple):
@@ -52,6 +65,13 @@ class LabelScore(NamedTuple):
     average_precision: float
 
 
+class TypeScore(NamedTuple):
+    support: float  # the true entities or chunks of the type
+    precision: float
+    recall: float
+    f1: float
+
+
 @dataclass(frozen=True)
 class Report:
     """A page that a notebook shows inline, and the figures on it."""
@@ -61,6 +81,7 @@ class Report:
     labels: dict[Any, LabelScore] = field(repr=False)  # empty unless the outputs are labels
     confusion: Array | None = field(repr=False)  # a row for each true class, as `classes_` has them; no unseen one
     html: str = field(repr=False)
+    types: dict[str, TypeScore] = field(repr=False)  # empty unless the tags mark chunks
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the page, which loads nothing and runs no script."""
