@@ -32,6 +32,17 @@ std::vector<std::size_t> candidate_targets(const Table& table, const Schema& sch
   return columns;
 }
 
+// An answer has the candidate's own cells, and must not have 80,5 among numbers with a point.
+void spell_numbers_plainly(Cells& target) {
+  Cells plain;
+  for (std::size_t k = 0; k < target.size(); ++k) {
+    const double number = target.numbers()[k];
+    const bool is_plain = std::isnan(number) || parse_number(target.text(k)) == number;
+    plain.add(is_plain ? target.text(k) : spell(number), number);
+  }
+  target = std::move(plain);
+}
+
 }  // namespace
 
 std::vector<std::string> keys_in(const Table& table, std::string_view column) {
@@ -79,6 +90,7 @@ CandidateTable read_candidates(const std::filesystem::path& path, const Schema& 
   for (const std::size_t j : targets) numbers.push_back({&schema.target_column(numbers.size()), j});
   settle_decimals(table, numbers, schema, options.decimal, false);
   found.candidates.targets = Targets(table, targets, schema, options).cells();
+  if (!table.plain) std::ranges::for_each(found.candidates.targets, spell_numbers_plainly);
   return found;
 }
 

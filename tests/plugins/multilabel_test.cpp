@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t kLabels = 7;
 const std::vector<Options> kSetLosses{
-    {{"loss", "hamming"}}, {{"loss", "subset"}}, {{"loss", "precision"}, {"k", "3"}}, {{"loss", "f1"}}};
+    {{"loss", "hamming"}}, {{"loss", "subset"}}, {{"loss", "precision"}, {"k", "3"}},
+    {{"loss", "f1"}},      {{"loss", "cosine"}}, {{"loss", "jaccard"}}};
 
 std::string bits_of(std::size_t code) {
   std::string line;
@@ -44,7 +45,7 @@ TEST_CASE("each loss has its textbook value") {
   const auto loss = [](const Options& options, const char* z, const char* y) {
     return Trained("multilabel", options, {"1 0 0 0 0"}).loss(z, y);
   };
-  const std::array expected{3.0 / 5, 1.0, 1 - 1.0 / 3, 1 - 2.0 / 5};
+  const std::array expected{3.0 / 5, 1.0, 1 - 1.0 / 3, 1 - 2.0 / 5, 1 - 1 / std::sqrt(6.0), 1 - 1.0 / 4};
   for (std::size_t i = 0; i < kSetLosses.size(); ++i)
     CHECK(loss(kSetLosses[i], "1 1 1 0 0", "1 0 0 1 0") == Approx(expected[i]));
   CHECK(loss({{"loss", "f1"}}, "0 0 0 0 0", "0 0 0 0 0") == 0);
@@ -61,11 +62,11 @@ TEST_CASE("under F1, {a} and {b} give {a, b}, though no set of that size was see
 TEST_CASE("each decoder matches brute force, under weights of any sign and sum") {
   Random random(1);
   for (int trial = 0; trial < 240; ++trial) {
-    const Options& options = kSetLosses[trial % 4];
+    const Options& options = kSetLosses[trial % kSetLosses.size()];
     std::vector<std::string> lines;
     std::vector<double> weights;
     for (std::size_t i = 1 + random.below(8); i > 0; --i) {
-      const std::size_t mask = trial % 3 == 0 ? 127 : random.below(128) & random.below(128);
+      const std::size_t mask = trial % 5 == 0 ? 127 : random.below(128) & random.below(128);
       lines.push_back(bits_of(random.below(128) & mask));
       weights.push_back(0.3 + 0.5 * random.normal());
     }
@@ -79,11 +80,44 @@ TEST_CASE("each decoder matches brute force, under weights of any sign and sum")
   }
 }
 
+TEST_CASE("among many labels, no flip improves the Jaccard median, and it is seldom not the best") {
+  constexpr std::size_t kMany = 11;
+  const auto line_of = [](std::size_t code) {
+    std::string line;
+    for (std::size_t j = 0; j < kMany; ++j) line += (code >> j) % 2 == 1 ? "1 " : "0 ";
+    return line;
+  };
+  Random random(3);
+  int best_found = 0;
+  for (int trial = 0; trial < 20; ++trial) {
+    std::vector<std::string> lines;
+    std::vector<double> weights;
+    for (int i = 0; i < 8; ++i) {
+      lines.push_back(line_of(random.below(1 << kMany) & random.below(1 << kMany)));
+      weights.push_back(0.3 + 0.3 * random.normal());
+    }
+    const Trained space("multilabel", {{"loss", "jaccard"}}, lines);
+    const Decoded found = space.decode(weights);
+    CHECK(found.verdict == Verdict::converged);
+    CHECK(found.objective == Approx(space.objective(found.output, weights)));
+    std::size_t own = 0;
+    for (const double label : found.output) own |= std::size_t{1} << static_cast<std::size_t>(label);
+    double least = kInfinity;
+    for (std::size_t code = 0; code < 1 << kMany; ++code) {
+      const double objective = space.objective(space.read(line_of(code)), weights);
+      least = std::min(least, objective);
+      if (std::popcount(code ^ own) == 1) CHECK(objective > found.objective - 1e-10);
+    }
+    best_found += found.objective < least + 1e-10 ? 1 : 0;
+  }
+  CHECK(best_found >= 18);
+}
+
 TEST_CASE("each search matches brute force, in every mode") {
   Random random(2);
   for (int trial = 0; trial < 120; ++trial) {
-    const Options& options = kSetLosses[trial % 4];
-    const Trained space("multilabel", options, {bits_of(trial < 4 ? 0 : random.below(128))});
+    const Options& options = kSetLosses[trial % kSetLosses.size()];
+    const Trained space("multilabel", options, {bits_of(trial < 6 ? 0 : random.below(128))});
     const Widths widths = sdk::score_widths(space.space).value_or(Widths());
     std::vector<double> block(widths.block);
     std::vector<double> shared(widths.shared);
@@ -109,8 +143,8 @@ TEST_CASE("each search matches brute force, in every mode") {
   }
 }
 
-TEST_CASE("every embedding is made of the indicators that it declares") {
-  for (const Options& options : kSetLosses) {
+TEST_CASE("an embedding is made of the indicators that it declares") {
+  for (const Options& options : std::span(kSetLosses).first(4)) {
     const Trained space("multilabel", options, {bits_of(0), bits_of(5), bits_of(7), bits_of(96)});
     const Layout layout = space.space.layout().value_or(Layout());
     REQUIRE(layout.group > 0);

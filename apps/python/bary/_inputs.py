@@ -158,7 +158,7 @@ def _attributes(token: Mapping[str, object]) -> str:
 
 def _tokens(sentence: Any) -> Array:
     if isinstance(sentence, str):
-        raise ValueError(f"a sentence is a list of tokens, not the string {sentence!r}")
+        raise ValueError(f"a sentence is a list of tokens, not the string {sentence!r}; spans() takes raw text")
     if len(sentence) > 0 and isinstance(sentence, list | tuple) and isinstance(sentence[0], Mapping):
         return np.array([_attributes(token) for token in sentence])
     return np.asarray(sentence)

@@ -149,11 +149,17 @@ class Tokeniser {
   void emit(std::size_t begin, std::size_t end) {
     if (begin == end) return;
     const char32_t c = letters_[begin];
-    if (has_stop_ && is_capital(c) && is_blank(letters_[begin - 1])) end_sentence();
+    if (has_stop_ && begins_sentence(begin)) end_sentence();
     const bool is_stop = is_one_of(c, U"!?") || between(begin, end) == U".";
     has_stop_ = is_stop || (has_stop_ && is_one_of(c, U"\"'”’)"));
     sentence_.push_back(
         {text_.substr(bytes_[begin], bytes_[end] - bytes_[begin]), offsets_[begin], offsets_[end]});
+  }
+
+  // A capital after a blank, perhaps behind an opening quote or bracket.
+  bool begins_sentence(std::size_t at) const {
+    const bool opens = is_one_of(letters_[at], U"\"'“‘(") && at + 1 < letters_.size();
+    return is_blank(letters_[at - 1]) && is_capital(letters_[opens ? at + 1 : at]);
   }
 
   void end_sentence() {

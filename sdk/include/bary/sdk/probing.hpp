@@ -20,12 +20,18 @@ inline std::vector<double> probed_objectives(const Instance& space, std::span<co
   for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = kFar * rows[k] + folded[k % folded.size()];
   const std::vector<Decoded> moved = space.decode_folded(Queries::from_rows(rows, folded.size()));
 
+  std::vector<Array> reached;
+  reached.reserve(alone.size());
+  for (const Decoded& one : alone) reached.push_back(one.output);
+  const std::vector<double> to_itself = space.losses(reached, reached);
+  const std::vector<double> to_output = space.losses(reached, outputs);
+
   const bool is_exact = space.layout().value_or(Layout()).exact;
-  const std::vector<double> own_losses = space.losses(outputs, outputs);
   std::vector<double> objectives(outputs.size());
   for (std::size_t k = 0; k < objectives.size(); ++k) {
-    const bool is_reached = !is_exact || alone[k].objective <= own_losses[k] + kRounding;
-    objectives[k] = is_reached ? moved[k].objective - kFar * alone[k].objective : kInfinity;
+    objectives[k] = moved[k].objective - kFar * alone[k].objective;
+    if (is_exact && std::abs(to_output[k] - to_itself[k]) > kRounding * (1 + std::abs(objectives[k])))
+      objectives[k] = kInfinity;
   }
   return objectives;
 }
