@@ -227,13 +227,17 @@ class Vector {
                           : penalties_[j](z[j] - y);
       });
     }
-    sdk::Point phi = scaled(z.span());
     if (uses_fisher_) {
-      phi.assign(fisher_.width(), 0);
+      sdk::Point phi(fisher_.width());
       embed(z, phi);
+      return folded.mass * squared_norm(phi) - 2 * sdk::dot(phi, folded.phi) + folded.offset;
     }
-    const double squares = folded.mass * squared_norm(phi) - 2 * sdk::dot(phi, folded.phi) + folded.offset;
-    return uses_fisher_ ? squares : factor() * unit_ * unit_ * squares;
+    double squares = folded.offset;
+    for (std::size_t j = 0; j < z.size(); ++j) {
+      const double phi = scaled(z[j], j);
+      squares += phi * (folded.mass * phi - 2 * folded.phi[j]);
+    }
+    return factor() * unit_ * unit_ * squares;
   }
 
   bool corrects() const { return quantiles_ && grids_.layout(); }
@@ -353,10 +357,12 @@ class Vector {
   }
 
   // A gap is at the centre.
+  double scaled(double y, std::size_t j) const {
+    return std::isnan(y) ? 0 : (y - columns_[j].centre) / unit_;
+  }
   sdk::Point scaled(std::span<const double> y) const {
     sdk::Point own(y.size());
-    for (std::size_t j = 0; j < y.size(); ++j)
-      own[j] = std::isnan(y[j]) ? 0 : (y[j] - columns_[j].centre) / unit_;
+    for (std::size_t j = 0; j < y.size(); ++j) own[j] = scaled(y[j], j);
     return own;
   }
 

@@ -44,9 +44,10 @@ TEST_CASE("a space's own objective is the weighted sum of its losses, for unseen
   const std::vector<std::string> numbers{"1 200", "2 100", "-3 150", "0.5 170"};
   const std::vector<std::string> angles{"10", "350", "95", "180"};
   const std::vector<std::string> places{"1 0 0", "0 1 0", "0.6 0 0.8", "0 -0.6 0.8"};
-  std::vector<Offer> offers{{"classes", {}, {"a", "b", "c", "a"}, {"new"}},
-                            {"classes", {{"loss", "ordinal"}}, {"1", "2", "5", "1"}, {"3"}},
-                            {"product", {{"spaces", "circle,vector"}}, numbers, {"30 120"}}};
+  std::vector<Offer> offers{
+      {"classes", {}, {"a", "b", "c", "a"}, {"new"}},
+      {"classes", {{"loss", "ordinal"}}, {"1", "2", "5", "1"}, {"3"}},
+      {"product", {{"spaces", "circle,vector"}}, {"10 2", "350 1", "95 7", "180 3"}, {"30 120"}}};
   for (const char* loss : {"hamming", "subset", "precision", "f1", "cosine"})
     offers.push_back({"multilabel", {{"loss", loss}}, {"a|b", "b", "a|c|d", "d"}, {"a|d", "b|new", "new"}});
   for (const char* loss : {"squared", "absolute", "huber", "cauchy", "quantile", "cosine"})
