@@ -6,11 +6,15 @@
 
 namespace bary::sdk::laws {
 
+// A sequence has a row of cells for each token, and the names are those of one row.
 inline void columns_name_every_cell(const Subject& subject) {
-  const Names targets(subject.targets[0].size(), "target");
+  const Traits traits = subject.space.traits();
+  const bool is_sequence = traits.form == Form::sequences;
+  const Names targets(is_sequence ? traits.token_targets : subject.targets[0].size(), "target");
+  const std::size_t rows = is_sequence ? subject.inputs[0].shape().rows : 1;
   const std::size_t names = predicted_columns(subject.space, targets).size();
   const std::size_t cells = subject.space.write({&subject.inputs[0], 1}, {&subject.outputs[0], 1})[0].size();
-  if (names != cells)
+  if (rows * names != cells)
     throw Error(concat(subject.show(0), " is written in ", cells, " cells with ", names, " names"));
 }
 

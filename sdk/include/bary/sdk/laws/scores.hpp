@@ -44,11 +44,13 @@ struct Scored {
 
 inline void searches_beat_brute_force(const Subject& subject) {
   constexpr std::array kModes{"plain", "margin", "slack"};
+  std::vector modes{Mode::plain, Mode::margin};
+  if (!subject.space.traits().declines_slack) modes.push_back(Mode::slack);
   for (const std::size_t t : subject.smallest_first(subject.options.trials)) {
     const Scored scored(subject, t);
     const Array& truth = subject.outputs[t];
     const double truth_score = scored.of(truth);
-    for (const Mode mode : {Mode::plain, Mode::margin, Mode::slack}) {
+    for (const Mode mode : modes) {
       const auto objective = [&](const Array& z) {
         return Goal{mode}.objective(scored.of(z), truth_score, subject.loss(z, truth));
       };
