@@ -15,13 +15,14 @@
 //
 //   Options   static constexpr std::array options{sdk::choice(…), sdk::number(…), …};
 //             explicit Class(const sdk::EncoderSettings&);
-//   State     void observe(CellsView item);
+//   State     void observe(CellsView item);    // optional, if the state comes from elsewhere
 //             void save(ByteWriter&) const;    void merge(ByteReader&);
 //             void freeze();                   // after the last observe or merge, and before `blocks`
 //   Batches   std::vector<std::vector<Features>> encode_all(std::span<const CellsView> items) const;
 //                                              // in the place of `encode`
 //   Laws      Cells sample(Random&) const;     // works before anything is observed
 //
+// A method with the wrong signature, or half of a group, is a compile error that shows what is needed.
 // Const methods are called from several threads at once. encoder.h has the laws, and says what an item is.
 #pragma once
 
@@ -43,7 +44,7 @@ struct EncoderAbout {
 
 // The descriptor of a class. A host may pass it to Registry::add, with no shared library.
 template <class E>
-inline constexpr bary_encoder_plugin kEncoder = detail::EncoderAdapter<E>::describe();
+inline constexpr bary_encoder_plugin kEncoder = detail::verify_and_describe_encoder<E>();
 
 }  // namespace bary::sdk
 

@@ -38,8 +38,7 @@
 //   Columns      Cells predicted_columns(CellsView target_names) const;  // if `write` gives other ones
 //   Labels       bool labels_are_exclusive() const;    Cells label_names(CellsView target_names) const;
 //                Array labels_of(ArrayView output) const;  // their positions
-//                Array label_evidence(const sdk::Query&, EvidenceSource, std::span<const double> shared)
-//                const;
+//                Array label_evidence(const sdk::Query&, EvidenceSource, shared) const;
 //   Quantities   std::size_t quantities() const;
 //                Quantity quantity_of(ArrayView output, std::size_t target, double loss) const;
 //   Spans        bool marks_spans() const;
@@ -55,10 +54,14 @@
 //   Hints        Traits traits() const;
 //
 // `observe`, `read`, `write`, `joint`, `count` and `draw` may take the example's input, a CellsView, as a
-// first argument. Either `decode` may take a `const sdk::Query&` as its last, to see the input and pull its
-// own values. sdk::Instance::open gives a constructor another space to work with. Const methods are called
-// from several threads at once. Any method but `layout`, `widths`, `counters`, `traits`, `draws`,
-// `listed_outputs`, `decodes_weights`, `labels_are_exclusive`, `quantities`, `marks_spans`, `corrects` and
+// first argument. Either `decode` may take a `const sdk::Query&` in the place of its last argument, to see
+// the input and pull its own values. A method may be static or inherited, and its types may be others that
+// convert. One with the wrong signature, or half of a group, is a compile error that shows what is needed;
+// so make a helper private if it has one of these names.
+//
+// sdk::Instance::open gives a constructor another space to work with. Const methods are called from several
+// threads at once. Any method but `layout`, `widths`, `counters`, `traits`, `draws`, `listed_outputs`,
+// `decodes_weights`, `labels_are_exclusive`, `quantities`, `marks_spans`, `corrects` and
 // `correction_counters` may throw.
 #pragma once
 
@@ -100,8 +103,8 @@ constexpr bary_option tuned(bary_option option, const char* candidates = nullptr
 }
 
 // The descriptor of a class. A host may pass it to Registry::add, with no shared library.
-template <detail::Space S>
-inline constexpr bary_plugin kPlugin = detail::describe<S>();
+template <class S>
+inline constexpr bary_plugin kPlugin = detail::verify_and_describe<S>();
 
 // For an unbounded space, whose objective has no minimum when Σα ≤ 0.
 inline void require_positive_mass(double mass) {

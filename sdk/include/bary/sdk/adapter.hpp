@@ -2,20 +2,10 @@
 #pragma once
 
 #include <bary/sdk/answer_tables.hpp>
-#include <bary/sdk/bytes.hpp>
 #include <bary/sdk/tables.hpp>
+#include <bary/sdk/unused.hpp>
 
 namespace bary::sdk::detail {
-
-// clang-format off
-template <class S>
-concept Space = requires(const S space, ArrayView output) {
-  S::about.name;
-  { space.loss(output, output) } -> std::convertible_to<double>;
-};
-template <class S>
-concept Learns = requires(const S space, ByteWriter writer) { space.save(writer); };
-// clang-format on
 
 template <class S>
 struct Lifetime {
@@ -34,7 +24,7 @@ struct Lifetime {
   static bary_status observe(bary_space* handle, const bary_cells* names, const bary_cells* inputs,
                              const bary_cells* targets, std::size_t count, bary_error* error) {
     S& space = self<S>(handle);
-    if constexpr (requires { space.name_columns(CellsView()); }) {
+    if constexpr (Fits<S, methods::name_columns>) {
       const auto status = guard(error, [&] { space.name_columns(CellsView(*names)); });
       if (status != BARY_OK) return status;
     }
@@ -81,8 +71,9 @@ struct Basics {
   }
   static bary_status loss(const bary_space* space, const bary_array* predictions, const bary_array* truths,
                           std::size_t count, double* losses, bary_error* error) {
-    return guard_each(count, error,
-                      [&](std::size_t i) { losses[i] = self<S>(space).loss(predictions[i], truths[i]); });
+    return guard_each(count, error, [&](std::size_t i) {
+      losses[i] = self<S>(space).loss(ArrayView(predictions[i]), ArrayView(truths[i]));
+    });
   }
   static void traits(const bary_space* space, bary_traits* raw) {
     const Traits traits = self<S>(space).traits();
@@ -104,76 +95,47 @@ struct Basics {
   }
 };
 
-template <class S, template <class> class Table>
-const void* offer(const bary_space* space) {
-  if constexpr (requires { &Table<S>::offered; }) {
-    if (space != nullptr && !Table<S>::offered(self<S>(space))) return nullptr;
+template <class S, class Group, template <class> class Table>
+const void* offer([[maybe_unused]] const bary_space* space) {
+  if constexpr (Has<S, Group>) {
+    if constexpr (requires { &Table<S>::offered; }) {
+      if (space != nullptr && !Table<S>::offered(self<S>(space))) return nullptr;
+    }
+    return &Table<S>::kTable;
+  } else {
+    return nullptr;
   }
-  return &Table<S>::kTable;
 }
 
 template <class S>
-const void* capability(const bary_plugin* /*plugin*/, [[maybe_unused]] const bary_space* space,
-                       const char* wanted) {
-  [[maybe_unused]] const std::string_view name = wanted;
-  if constexpr (Binds<S>) {
-    if (name == BARY_WEIGHTED) return offer<S, WeightedTable>(space);
-  }
-  if constexpr (Embeds<S>) {
-    if (name == BARY_EMBEDDING) return offer<S, EmbeddingTable>(space);
-  }
-  if constexpr (Divides<S>) {
-    if (name == BARY_PARTS) return offer<S, PartsTable>(space);
-  }
-  if constexpr (NamesRows<S>) {
-    if (name == BARY_PART_ROWS) return offer<S, PartRowsTable>(space);
-  }
-  if constexpr (Searches<S>) {
-    if (name == BARY_SCORES) return offer<S, ScoresTable>(space);
-  }
-  if constexpr (Expects<S>) {
-    if (name == BARY_MARGINALS) return offer<S, MarginalsTable>(space);
-  }
-  if constexpr (Cuts<S>) {
-    if (name == BARY_CUTS) return offer<S, CutsTable>(space);
-  }
-  if constexpr (Ranks<S>) {
-    if (name == BARY_RUNNERS_UP) return offer<S, RunnersUpTable>(space);
-  }
-  if constexpr (Bounds<S>) {
-    if (name == BARY_BALLS) return offer<S, BallsTable>(space);
-  }
-  if constexpr (NamesColumns<S>) {
-    if (name == BARY_COLUMNS) return offer<S, ColumnsTable>(space);
-  }
-  if constexpr (HasLabels<S>) {
-    if (name == BARY_LABELS) return offer<S, LabelsTable>(space);
-  }
-  if constexpr (HasQuantities<S>) {
-    if (name == BARY_QUANTITIES) return offer<S, QuantitiesTable>(space);
-  }
-  if constexpr (Corrects<S>) {
-    if (name == BARY_CORRECTION) return offer<S, CorrectionTable>(space);
-  }
-  if constexpr (Evaluates<S>) {
-    if (name == BARY_OBJECTIVE) return offer<S, ObjectiveTable>(space);
-  }
-  if constexpr (MarksSpans<S>) {
-    if (name == BARY_SPANS) return offer<S, SpansTable>(space);
-  }
-  if constexpr (Draws<S>) {
-    if (name == BARY_DRAWING) return offer<S, DrawingTable>(space);
-  }
-  if constexpr (Measures<S>) {
-    if (name == BARY_METRICS) return offer<S, MetricsTable>(space);
-  }
-  if constexpr (Samples<S>) {
-    if (name == BARY_SAMPLES) return offer<S, SamplesTable>(space);
-  }
+inline constexpr UnusedTable kUnusedTable{methods::Groups::unused<S>};
+
+template <class S>
+const void* capability(const bary_plugin* /*plugin*/, const bary_space* space, const char* wanted) {
+  const std::string_view name = wanted;
+  if (name == BARY_WEIGHTED) return offer<S, methods::WeightsGroup, WeightedTable>(space);
+  if (name == BARY_EMBEDDING) return offer<S, methods::EmbeddingGroup, EmbeddingTable>(space);
+  if (name == BARY_OBJECTIVE) return offer<S, methods::ObjectiveGroup, ObjectiveTable>(space);
+  if (name == BARY_PARTS) return offer<S, methods::PartsGroup, PartsTable>(space);
+  if (name == BARY_PART_ROWS) return offer<S, methods::EncodersGroup, PartRowsTable>(space);
+  if (name == BARY_SCORES) return offer<S, methods::ScoresGroup, ScoresTable>(space);
+  if (name == BARY_MARGINALS) return offer<S, methods::MarginalsGroup, MarginalsTable>(space);
+  if (name == BARY_CUTS) return offer<S, methods::CutsGroup, CutsTable>(space);
+  if (name == BARY_RUNNERS_UP) return offer<S, methods::RunnersUpGroup, RunnersUpTable>(space);
+  if (name == BARY_BALLS) return offer<S, methods::BallsGroup, BallsTable>(space);
+  if (name == BARY_COLUMNS) return offer<S, methods::ColumnsGroup, ColumnsTable>(space);
+  if (name == BARY_LABELS) return offer<S, methods::LabelsGroup, LabelsTable>(space);
+  if (name == BARY_QUANTITIES) return offer<S, methods::QuantitiesGroup, QuantitiesTable>(space);
+  if (name == BARY_SPANS) return offer<S, methods::SpansGroup, SpansTable>(space);
+  if (name == BARY_CORRECTION) return offer<S, methods::CorrectionGroup, CorrectionTable>(space);
+  if (name == BARY_METRICS) return offer<S, methods::MetricsGroup, MetricsTable>(space);
+  if (name == BARY_DRAWING) return offer<S, methods::DrawingGroup, DrawingTable>(space);
+  if (name == BARY_SAMPLES) return offer<S, methods::LawsGroup, SamplesTable>(space);
+  if (name == BARY_UNUSED) return &kUnusedTable<S>;
   return nullptr;
 }
 
-template <Space S>
+template <class S>
 constexpr bary_plugin describe() {
   bary_plugin plugin{};
   plugin.major = BARY_INTERFACE_MAJOR;
@@ -184,24 +146,32 @@ constexpr bary_plugin describe() {
   plugin.summary = S::about.summary;
   plugin.state_version = S::about.state_version;
   plugin.serial = S::about.serial;
-  if constexpr (requires { S::options.size(); }) {
-    plugin.options = S::options.data();
-    plugin.option_count = S::options.size();
-  }
+  plugin.options = options_of<S>().data();
+  plugin.option_count = options_of<S>().size();
   plugin.create = Lifetime<S>::create;
   plugin.destroy = Lifetime<S>::destroy;
-  if constexpr (Learns<S>) {
+  if constexpr (Has<S, methods::StateGroup>) {
     plugin.observe = Lifetime<S>::observe;
     plugin.save = Lifetime<S>::save;
     plugin.merge = Lifetime<S>::merge;
   }
-  if constexpr (requires(S space) { space.freeze(); }) plugin.freeze = Lifetime<S>::freeze;
+  if constexpr (Has<S, methods::FreezeGroup>) plugin.freeze = Lifetime<S>::freeze;
   plugin.read = Basics<S>::read;
   plugin.write = Basics<S>::write;
   plugin.loss = Basics<S>::loss;
-  if constexpr (requires(const S space) { space.traits(); }) plugin.traits = Basics<S>::traits;
+  if constexpr (Has<S, methods::HintsGroup>) plugin.traits = Basics<S>::traits;
   plugin.capability = capability<S>;
   return plugin;
+}
+
+// A class that is refused gets no adapter, whose errors would bury the one that helps.
+template <class S>
+constexpr bary_plugin verify_and_describe() {
+  if constexpr (verify_space<S>()) {
+    return describe<S>();
+  } else {
+    return {};
+  }
 }
 
 #undef BARY_METHOD

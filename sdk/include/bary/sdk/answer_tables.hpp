@@ -2,30 +2,14 @@
 // correction and objective.
 #pragma once
 
-#include <bary/sdk/bytes.hpp>
 #include <bary/sdk/tables.hpp>
 
 namespace bary::sdk::detail {
 
-// clang-format off
-template <class S>
-concept NamesColumns = requires { &S::predicted_columns; };
-template <class S>
-concept HasLabels = requires { &S::label_evidence; };
-template <class S>
-concept HasQuantities = requires { &S::quantity_of; };
-template <class S>
-concept Corrects = requires { &S::save_corrected; };
-template <class S>
-concept Evaluates = requires { &S::folded_objective; };
-template <class S>
-concept MarksSpans = requires { &S::spans_of; };
-// clang-format on
-
 // Empty for a fold.
 template <class S>
 std::span<const double> shared_scores(const S& space, const double* shared) {
-  if constexpr (Searches<S>) {
+  if constexpr (Has<S, methods::ScoresGroup>) {
     if (shared != nullptr) return {shared, ScoresTable<S>::widths_of(space).value_or(Widths()).shared};
   }
   return {};
@@ -49,8 +33,9 @@ struct LabelsTable {
   }
   static bary_status list(const bary_space* space, const bary_array* outputs, std::size_t count,
                           const bary_array_sink* positions, bary_error* error) {
-    return guard_each(count, error,
-                      [&](std::size_t i) { put_array(positions, i, self<S>(space).labels_of(outputs[i])); });
+    return guard_each(count, error, [&](std::size_t i) {
+      put_array(positions, i, self<S>(space).labels_of(ArrayView(outputs[i])));
+    });
   }
   static bary_status weigh(const bary_space* handle, bary_source source, const double* shared,
                            const bary_query* queries, std::size_t count, const bary_array_sink* evidence,
@@ -72,7 +57,7 @@ struct QuantitiesTable {
                              bary_quantity* quantities, bary_error* error) {
     return guard(error, [&] {
       for (std::size_t j = 0; j < count(space); ++j)
-        quantities[j] = self<S>(space).quantity_of(*output, j, loss);
+        quantities[j] = self<S>(space).quantity_of(ArrayView(*output), j, loss);
     });
   }
   static constexpr bary_quantities kTable{count, measure};
@@ -111,8 +96,9 @@ struct ObjectiveTable {
                               std::size_t count, double* objectives, bary_error* error) {
     const S& space = self<S>(handle);
     const Folded fold({folded, EmbeddingTable<S>::layout_of(space).value_or(Layout()).folded_width()});
-    return guard_each(count, error,
-                      [&](std::size_t k) { objectives[k] = space.folded_objective(fold, outputs[k]); });
+    return guard_each(count, error, [&](std::size_t k) {
+      objectives[k] = space.folded_objective(fold, ArrayView(outputs[k]));
+    });
   }
   static constexpr bary_objective kTable{evaluate};
 };
@@ -123,7 +109,7 @@ struct SpansTable {
   static bary_status list(const bary_space* space, const bary_array* output, const bary_array* probabilities,
                           const bary_span_sink* sink, bary_error* error) {
     return guard(error, [&] {
-      const std::vector<Span> spans = self<S>(space).spans_of(*output, *probabilities);
+      const std::vector<Span> spans = self<S>(space).spans_of(ArrayView(*output), ArrayView(*probabilities));
       std::vector<bary_span> raw;
       raw.reserve(spans.size());
       for (const Span& span : spans)

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <bary/sdk/barrier.hpp>
-#include <bary/sdk/blocks.hpp>
-#include <bary/sdk/bytes.hpp>
-#include <bary/sdk/random.hpp>
+#include <bary/sdk/signatures/encoder.hpp>
 
 namespace bary::sdk {
 
@@ -23,7 +21,6 @@ class EncoderSettings : public Settings {
 
 namespace detail {
 
-// A method is found by its name alone, so that one with a wrong signature fails to compile.
 template <class E>
 class EncoderAdapter {
  public:
@@ -39,22 +36,19 @@ class EncoderAdapter {
     plugin.contents = E::about.contents;
     plugin.needs_folder = E::about.needs_folder;
     plugin.costly = E::about.costly;
-    if constexpr (requires { E::options.size(); }) {
-      plugin.options = E::options.data();
-      plugin.option_count = E::options.size();
-    }
+    plugin.options = options_of<E>().data();
+    plugin.option_count = options_of<E>().size();
     plugin.create = create;
     plugin.destroy = [](bary_encoder* handle) { delete &of(handle); };
-    if constexpr (requires { &E::observe; }) plugin.observe = observe;
-    if constexpr (
-        requires { &E::observe; } || requires { &E::save; } || requires { &E::merge; }) {
+    if constexpr (Fits<E, encoder_methods::observe>) plugin.observe = observe;
+    if constexpr (EncoderHas<E, encoder_methods::StateGroup>) {
       plugin.save = save;
       plugin.merge = merge;
     }
     plugin.freeze = freeze;
     plugin.blocks = blocks;
     plugin.encode = encode;
-    if constexpr (requires { &E::sample; }) plugin.sample = sample;
+    if constexpr (Fits<E, encoder_methods::sample>) plugin.sample = sample;
     return plugin;
   }
 
@@ -103,7 +97,7 @@ class EncoderAdapter {
   static bary_status freeze(bary_encoder* handle, bary_error* error) {
     EncoderAdapter& self = of(handle);
     return guard(error, [&] {
-      if constexpr (requires { &E::freeze; }) self.encoder_.freeze();
+      if constexpr (Fits<E, encoder_methods::freeze>) self.encoder_.freeze();
       self.blocks_ = self.encoder_.blocks();
       self.raw_blocks_.clear();
       for (const Block& block : self.blocks_)
@@ -128,7 +122,7 @@ class EncoderAdapter {
     });
   }
   void encode_into(const bary_block_sink* sink, std::span<const CellsView> items) const {
-    if constexpr (requires { &E::encode_all; }) {
+    if constexpr (Fits<E, encoder_methods::encode_all>) {
       const std::vector<std::vector<Features>> all = encoder_.encode_all(items);
       for (std::size_t i = 0; i < items.size(); ++i) put_rows(sink, i, items[i], all.at(i));
     } else {
@@ -174,6 +168,16 @@ class EncoderAdapter {
   std::vector<Block> blocks_;
   std::vector<bary_block> raw_blocks_;
 };
+
+// As for a space.
+template <class E>
+constexpr bary_encoder_plugin verify_and_describe_encoder() {
+  if constexpr (verify_encoder<E>()) {
+    return EncoderAdapter<E>::describe();
+  } else {
+    return {};
+  }
+}
 
 }  // namespace detail
 }  // namespace bary::sdk

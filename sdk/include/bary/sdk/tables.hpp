@@ -5,38 +5,9 @@
 
 #include <bary/encoder.h>
 #include <bary/sdk/barrier.hpp>
-#include <bary/sdk/drawing.hpp>
-#include <bary/sdk/parts.hpp>
-#include <bary/sdk/random.hpp>
+#include <bary/sdk/signatures/space.hpp>
 
 namespace bary::sdk::detail {
-
-// clang-format off
-template <class S>
-concept Binds = requires(const S space, std::span<const ArrayView> outputs) { space.bind(outputs); };
-template <class S>
-concept Embeds = requires(const S space) { { space.layout() } -> std::convertible_to<std::optional<Layout>>; };
-template <class S>
-concept Measures = requires(const S space) { space.counters(); };
-template <class S>
-concept Samples = requires(const S space, Random random) { space.sample(random); };
-template <class S>
-concept Divides = requires(const S space, CellsView input) { space.parts(input, ArrayView()); };
-template <class S>
-concept NamesRows = requires { &S::part_rows; };
-template <class S>
-concept Searches = requires(const S space) { space.widths(); };
-template <class S>
-concept Expects = requires { &S::expect; };
-template <class S>
-concept Cuts = requires { &S::cuts; };
-template <class S>
-concept Draws = requires { &S::draw; };
-template <class S>
-concept Ranks = requires { &S::listed_outputs; };
-template <class S>
-concept Bounds = requires { &S::ball; };
-// clang-format on
 
 inline void put_figures(const bary_figure_sink* sink, const Metrics& figures) {
   for (const auto& [name, value] : figures) put(sink, name.c_str(), value);
@@ -47,7 +18,7 @@ struct WeightedTable {
   using Cache = decltype(std::declval<const S>().bind(std::span<const ArrayView>()));
 
   static bool offered(const S& space) {
-    if constexpr (requires { space.decodes_weights(); }) return space.decodes_weights();
+    if constexpr (Fits<S, methods::decodes_weights>) return space.decodes_weights();
     return true;
   }
   static bary_status bind(const bary_space* space, const bary_array* outputs, std::size_t count,
@@ -147,7 +118,7 @@ struct PartsTable {
   static bary_status list(const bary_space* space, const bary_cells* input, const bary_array* output,
                           const bary_part_sink* sink, bary_error* error) {
     return guard(error, [&] {
-      const PartList found = self<S>(space).parts(*input, *output);
+      const PartList found = self<S>(space).parts(CellsView(*input), ArrayView(*output));
       put(sink, found.parts.data(), found.priorities.empty() ? nullptr : found.priorities.data(),
           found.parts.size());
     });
@@ -155,7 +126,7 @@ struct PartsTable {
   static bary_status features(const bary_space* space, const bary_cells* input, const std::size_t* parts,
                               std::size_t count, const bary_features_sink* sink, bary_error* error) {
     return guard(error, [&] {
-      const Features rows = self<S>(space).features(*input, std::span(parts, count));
+      const Features rows = self<S>(space).features(CellsView(*input), std::span(parts, count));
       if (rows.size() != count) throw Error(concat(count, " parts got ", rows.size(), " rows of features"));
       const bary_features raw{rows.width, rows.values.data(), rows.sparse() ? rows.starts.data() : nullptr,
                               rows.indices.data()};
@@ -164,12 +135,13 @@ struct PartsTable {
   }
   static constexpr auto outputs() {
     decltype(bary_parts::outputs) routine = nullptr;
-    if constexpr (requires { &S::part_outputs; }) {
+    if constexpr (Fits<S, methods::part_outputs>) {
       routine = [](const bary_space* space, const bary_cells* input, const bary_array* output,
                    const std::size_t* parts, std::size_t count, const bary_array_sink* sink,
                    bary_error* error) {
         return guard(error, [&] {
-          const auto pieces = self<S>(space).part_outputs(*input, *output, std::span(parts, count));
+          const auto pieces =
+              self<S>(space).part_outputs(CellsView(*input), ArrayView(*output), std::span(parts, count));
           for (std::size_t i = 0; i < pieces.size(); ++i) put_array(sink, i, pieces[i]);
         });
       };
@@ -188,7 +160,7 @@ struct PartRowsTable {
                           std::size_t count, std::size_t* rows, bary_error* error) {
     return guard(error, [&] {
       for (std::size_t p = 0; p < count; ++p)
-        std::ranges::copy(self<S>(space).part_rows(*input, parts[p]), rows + p * slots(space));
+        std::ranges::copy(self<S>(space).part_rows(CellsView(*input), parts[p]), rows + p * slots(space));
     });
   }
   static constexpr bary_part_rows kTable{slots, rows};
@@ -199,7 +171,7 @@ struct CutsTable {
   static bary_status cut(const bary_space* space, const bary_cells* input, const bary_array* output,
                          const bary_part_sink* sink, bary_error* error) {
     return guard(error, [&] {
-      const std::vector<std::size_t> rows = self<S>(space).cuts(*input, *output);
+      const std::vector<std::size_t> rows = self<S>(space).cuts(CellsView(*input), ArrayView(*output));
       put(sink, rows.data(), nullptr, rows.size());
     });
   }
@@ -271,7 +243,7 @@ template <class S>
 struct BallsTable {
   static bary_status bound(const bary_space* space, const bary_array* centre, double radius,
                            const bary_figure_sink* bounds, bary_error* error) {
-    return guard(error, [&] { put_figures(bounds, self<S>(space).ball(*centre, radius)); });
+    return guard(error, [&] { put_figures(bounds, self<S>(space).ball(ArrayView(*centre), radius)); });
   }
   static constexpr bary_balls kTable{bound};
 };
@@ -279,7 +251,7 @@ struct BallsTable {
 template <class S>
 struct DrawingTable {
   static bool offered(const S& space) {
-    if constexpr (requires { space.draws(); }) return space.draws();
+    if constexpr (Fits<S, methods::draws>) return space.draws();
     return true;
   }
   static bary_status draw(const bary_space* handle, const bary_cells* input, const bary_array* output,
