@@ -4,6 +4,7 @@
 #include <bary/loader/encoder.hpp>
 #include <bary/sdk/encoder_laws.hpp>
 #include <bary/sdk/laws.hpp>
+#include <bary/sdk/unused.hpp>
 
 #include "child.hpp"
 #include "console.hpp"
@@ -27,6 +28,29 @@ std::string variations_of(std::span<const bary_option> options, const Options& g
   return lines;
 }
 
+// Its tables, and the members that the sdk passed over.
+std::string inventory_of(const Space& space) {
+  std::vector<std::string_view> names;
+  for (const char* name : {BARY_CAPABILITIES, BARY_PART_ROWS}) {
+    if (space.find<void>(name) != nullptr) names.emplace_back(name);
+  }
+  std::string lines = concat("  has     ", names.empty() ? "a loss alone" : join(names, ", "), "\n");
+  const auto* unused = space.find<sdk::UnusedTable>(BARY_UNUSED);
+  for (std::size_t k = 0; unused != nullptr && unused->declaration(k) != nullptr; ++k)
+    lines += concat("  unused  a member has the name, but is no public `", unused->declaration(k), "`\n");
+  return lines;
+}
+
+// Why it tested nothing; "" if it holds.
+std::string run_law(const BoundLaw& law) {
+  try {
+    law.check();
+    return "";
+  } catch (const sdk::laws::Skipped& skipped) {
+    return skipped.what();
+  }
+}
+
 // Only child processes load the library.
 class Check {
  public:
@@ -46,7 +70,8 @@ class Check {
       if (broken_ == 0) check(varied, false);
     }
     if (broken_ > 0) throw Error(concat(library_.string(), " fails ", broken_, " of ", checked_, " checks"));
-    print(concat("all ", checked_, " checks pass\n"));
+    if (skipped_ == 0) return print(concat("all ", checked_, " checks pass\n"));
+    print(concat(checked_, " checks pass, and ", skipped_, skipped_ == 1 ? " is" : " are", " skipped\n"));
   }
 
  private:
@@ -92,8 +117,12 @@ class Check {
         continue;
       }
       for (const sdk::EncoderLaw& law : sdk::kEncoderLaws) {
-        laws.push_back({concat(law.name, ", for ", sdk::plural_of(content)),
-                        [create, law, this] { law.check(sdk::EncoderSubject(create, seed_)); }});
+        const bool is_idle = law.needs_state && plugin.descriptor().save == nullptr;
+        const auto check = [create, law, is_idle, this] {
+          if (is_idle) throw sdk::laws::Skipped("the encoder has no state");
+          law.check(sdk::EncoderSubject(create, seed_));
+        };
+        laws.push_back({concat(law.name, ", for ", sdk::plural_of(content)), check});
       }
     }
     if (laws.empty()) throw UsageError(refusal);
@@ -122,15 +151,19 @@ class Check {
         seconds_);
     if (listed.succeeded && listed.text.empty()) return;  // the plugin refuses these options
     print(concat("with", title.empty() ? " the default options" : title, "\n"));
+    if (kind_ == PluginKind::space) {
+      const Outcome inventory = in_child([&] { return inventory_of(open(options)); }, seconds_);
+      if (inventory.succeeded) print(inventory.text);
+    }
     record(kind_ == PluginKind::space ? "samples are read" : "it opens", listed);
     const auto names = split(listed.succeeded ? std::string_view(listed.text) : "", "\n");
     for (std::size_t k = 0; k < names.size(); ++k) {
-      const Outcome outcome = in_child(
-          [&] {
-            laws_under(options).at(k).check();
-            return "";
-          },
-          seconds_);
+      const Outcome outcome = in_child([&] { return run_law(laws_under(options).at(k)); }, seconds_);
+      if (outcome.succeeded && !outcome.text.empty()) {
+        ++skipped_;
+        print(concat("  skipped ", names[k], ": ", outcome.text, "\n"));
+        continue;
+      }
       record(names[k], outcome);
       if (outcome.text.starts_with("it timed out")) return;  // the rest would each wait as long
     }
@@ -151,6 +184,7 @@ class Check {
   std::uint64_t seed_ = context_.arguments.count("seed").value_or(1);
   std::size_t checked_ = 0;
   std::size_t broken_ = 0;
+  std::size_t skipped_ = 0;
 };
 
 }  // namespace

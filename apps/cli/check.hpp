@@ -8,7 +8,7 @@ namespace bary::cli {
 // By the entry point that it exports. A library that cannot be loaded in that time passes for a space.
 PluginKind kind_of(const std::filesystem::path& library, double seconds);
 
-// Prints a line for each law, and throws if one is broken.
+// Prints its capabilities and a line for each law, and throws if one is broken.
 void check_plugin(const Context& context, const std::filesystem::path& library);
 
 }  // namespace bary::cli

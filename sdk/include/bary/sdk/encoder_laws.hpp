@@ -97,13 +97,14 @@ inline void order_does_not_matter(const EncoderSubject& subject) {
 struct EncoderLaw {
   const char* name;
   void (*check)(const EncoderSubject&);  // throws an Error that shows the case
+  bool needs_state = false;              // so that it tests nothing of an encoder without
 };
 
 inline constexpr std::array<EncoderLaw, 5> kEncoderLaws{
     {{"alone equals in company", laws::alone_equals_in_company},
      {"threads equal single calls", laws::threads_encode_alike},
      {"loaded equals saved", laws::loaded_equals_saved},
-     {"merged equals observed", laws::shares_merge_to_the_whole},
-     {"order does not matter", laws::order_does_not_matter}}};
+     {"merged equals observed", laws::shares_merge_to_the_whole, /*needs_state=*/true},
+     {"order does not matter", laws::order_does_not_matter, /*needs_state=*/true}}};
 
 }  // namespace bary::sdk

@@ -14,7 +14,7 @@ namespace bary::sdk {
 
 struct Law {
   std::string name;
-  void (*check)(const laws::Subject&);  // throws an Error that shows the smallest case found
+  void (*check)(const laws::Subject&);  // throws an Error that shows the smallest case found, or Skipped
 };
 
 // Those of the capabilities that a frozen space has.
@@ -28,6 +28,7 @@ inline std::vector<Law> laws_of(const Instance& space) {
   const auto add = [&](bool applies, Law law) {
     if (applies) found.push_back(std::move(law));
   };
+  add(true, {"samples have the form", samples_have_the_form});
   add(true, {"text round trip", text_round_trip});
   add(true, {"merged equals observed", merged_equals_observed});
   add(weighs, {"threads equal single calls", threads_equal_single_calls});
@@ -36,7 +37,13 @@ inline std::vector<Law> laws_of(const Instance& space) {
   add(weighs && exact, {"folded equals weighted", for_all_cases<folded_equals_weighted>});
   add(true_objective && space.has_runners_up(),
       {"runners-up are the next best", for_all_cases<runners_up_are_the_next_best>});
+  add(weighs && has_objective(space),
+      {"decoded gets its objective", for_all_cases<decoded_gets_its_objective>});
+  add(weighs && has_objective(space) && exact && !space.folds_on_grid(),
+      {"folded objective is the sum", for_all_cases<folded_objective_is_the_sum>});
+  add(has_parts(space), {"features ignore the batch", features_ignore_the_batch});
   add(has_parts(space), {"parts reassemble the truth", parts_reassemble_the_truth});
+  add(scores, {"searches report their objective", searches_report_their_objective});
   add(scores, {"searches beat brute force", searches_beat_brute_force});
   add(scores && space.has_runners_up(), {"runners-up score the next best", runners_up_score_the_next_best});
   add(has_marginals(space), {"marginals are the gradient", marginals_are_the_gradient});
@@ -48,6 +55,7 @@ inline std::vector<Law> laws_of(const Instance& space) {
   add(weighs && has_labels(space), {"evidence finds the labels", evidence_finds_the_labels});
   add(weighs && has_exclusive_labels(space), {"names read as their labels", names_read_as_their_labels});
   add(has_quantities(space), {"quantities are in order", quantities_are_in_order});
+  add(space.find<bary_spans>(BARY_SPANS) != nullptr, {"spans are in order", spans_are_in_order});
   return found;
 }
 
@@ -56,7 +64,7 @@ struct Violation {
   std::string detail;
 };
 
-// `create` returns a new space that has observed nothing. The result is empty if every law holds.
+// `create` returns a new space that has observed nothing. The result is empty if no law is broken.
 inline std::vector<Violation> check_laws(const std::function<Instance()>& create,
                                          const LawOptions& options = {}) {
   const laws::Subject subject(create, options);
@@ -64,6 +72,8 @@ inline std::vector<Violation> check_laws(const std::function<Instance()>& create
   for (const Law& law : laws_of(subject.space)) {
     try {
       law.check(subject);
+    } catch (const laws::Skipped&) {
+      continue;
     } catch (const Error& fault) {
       broken.push_back({law.name, fault.what()});
     }

@@ -5,6 +5,23 @@
 
 namespace bary::sdk::laws {
 
+// A space that has lost its `traits` takes tables, and so would never get the inputs that it expects.
+inline void samples_have_the_form(const Subject& subject) {
+  const Traits traits = subject.space.traits();
+  for (const std::size_t i : subject.smallest_first(SIZE_MAX)) {
+    const Cells& input = subject.inputs[i];
+    if (traits.form == Form::table && input.size() > 0) {
+      throw Error(concat(subject.show(i), " has an input, and the rows of a table give none; ",
+                         "`Traits traits() const` must name the form"));
+    }
+    const std::size_t tokens = input.shape().rows;
+    if (traits.form == Form::sequences && subject.targets[i].size() != tokens * traits.token_targets) {
+      throw Error(concat(subject.show(i), " is the target of ", tokens, " tokens, and `token_targets` is ",
+                         traits.token_targets));
+    }
+  }
+}
+
 inline void text_round_trip(const Subject& subject) {
   const Instance& space = subject.space;
   const auto again = space.read(subject.inputs, space.write(subject.inputs, subject.outputs));
@@ -16,6 +33,7 @@ inline void text_round_trip(const Subject& subject) {
 }
 
 inline void merged_equals_observed(const Subject& subject) {
+  if (subject.space.plugin().observe == nullptr) throw Skipped("the space observes nothing");
   const std::span inputs(subject.inputs);
   const std::span targets(subject.targets);
   const std::size_t half = targets.size() / 2;

@@ -34,18 +34,25 @@ inline Array reassemble(const Instance& space, const Cells& input, const Array& 
   return Bound(space, outputs_of(pulled)).decode({1, pulled.size(), {&input, 1}, own}).front().output;
 }
 
-inline void parts_reassemble_the_truth(const Subject& subject) {
+inline void features_ignore_the_batch(const Subject& subject) {
   const Instance& space = subject.space;
   for (const std::size_t i : subject.smallest_first(subject.options.trials)) {
     const Cells& input = subject.inputs[i];
-    const Array& truth = subject.outputs[i];
-    const auto parts = list_parts(space, input, truth).parts;
+    const auto parts = list_parts(space, input, subject.outputs[i]).parts;
     std::vector<float> singly;
     for (const std::size_t part : parts)
       std::ranges::copy(part_features(space, input, {&part, 1}).values, std::back_inserter(singly));
     if (singly != part_features(space, input, parts).values)
       throw Error(concat("the features of ", subject.show(i), " depend on the batch"));
-    if (!has_part_outputs(space)) continue;
+  }
+}
+
+inline void parts_reassemble_the_truth(const Subject& subject) {
+  const Instance& space = subject.space;
+  if (!has_part_outputs(space)) throw Skipped("its parts have no outputs");
+  for (const std::size_t i : subject.smallest_first(subject.options.trials)) {
+    const Cells& input = subject.inputs[i];
+    const Array& truth = subject.outputs[i];
     subject.require_close(subject.loss(reassemble(space, input, truth), truth), subject.loss(truth, truth), 1,
                           concat("the loss of ", subject.show(i), ", reassembled from its parts,"));
   }

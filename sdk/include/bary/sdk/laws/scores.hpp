@@ -42,38 +42,68 @@ struct Scored {
   std::vector<double> scores;
 };
 
-inline void searches_beat_brute_force(const Subject& subject) {
-  constexpr std::array kModes{"plain", "margin", "slack"};
+// One search for a sample, against its own output.
+struct Search {
+  const Subject& subject;
+  const Scored& scored;
+  std::size_t sample;
+  Mode mode;
+  Decoded found = scored.best(mode, subject.outputs[sample]);
+  double truth_score = scored.of(subject.outputs[sample]);
+
+  double objective(const Array& z) const {
+    return Goal{mode}.objective(scored.of(z), truth_score, subject.loss(z, subject.outputs[sample]));
+  }
+  void require_objective(double expected) const {
+    constexpr std::array kModes{"plain", "margin", "slack"};
+    subject.require_close(found.objective, expected, 1,
+                          concat("the objective of the ", kModes.at(static_cast<std::size_t>(mode)),
+                                 " search against ", subject.show(sample)));
+  }
+};
+
+// In each mode that the space takes.
+template <class Check>
+void for_all_searches(const Subject& subject, Check check) {
   std::vector modes{Mode::plain, Mode::margin};
   if (!subject.space.traits().declines_slack) modes.push_back(Mode::slack);
   for (const std::size_t t : subject.smallest_first(subject.options.trials)) {
     const Scored scored(subject, t);
-    const Array& truth = subject.outputs[t];
-    const double truth_score = scored.of(truth);
-    for (const Mode mode : modes) {
-      const auto objective = [&](const Array& z) {
-        return Goal{mode}.objective(scored.of(z), truth_score, subject.loss(z, truth));
-      };
-      const Decoded found = scored.best(mode, truth);
-      const auto what = concat("the objective of the ", kModes.at(static_cast<std::size_t>(mode)),
-                               " search against ", subject.show(t));
-      subject.require_close(found.objective, objective(found.output), 1, what);
-      for (std::size_t i = 0; i < subject.outputs.size() && found.verdict == Verdict::exact; ++i) {
-        if (subject.inputs[i] == scored.input)
-          subject.require_close(found.objective, std::max(found.objective, objective(subject.outputs[i])), 1,
-                                what);
-      }
-    }
+    for (const Mode mode : modes) check(Search{subject, scored, t, mode});
   }
+}
+
+inline void searches_report_their_objective(const Subject& subject) {
+  for_all_searches(subject,
+                   [](const Search& one) { one.require_objective(one.objective(one.found.output)); });
+}
+
+inline void searches_beat_brute_force(const Subject& subject) {
+  bool has_exact = false;
+  bool has_rival = false;
+  for_all_searches(subject, [&](const Search& one) {
+    if (one.found.verdict != Verdict::exact) return;
+    has_exact = true;
+    for (std::size_t i = 0; i < subject.outputs.size(); ++i) {
+      if (!(subject.inputs[i] == one.scored.input) || subject.outputs[i] == one.found.output) continue;
+      has_rival = true;
+      one.require_objective(std::max(one.found.objective, one.objective(subject.outputs[i])));
+    }
+  });
+  if (!has_exact) throw Skipped("no search was called exact");
+  if (!has_rival) throw Skipped("no sample had the input of a search and another output");
 }
 
 inline void runners_up_score_the_next_best(const Subject& subject) {
   constexpr std::size_t kWanted = 4;
+  bool is_tested = false;
   for (const std::size_t t : subject.smallest_first(subject.options.trials)) {
     const Scored scored(subject, t);
-    require_best_first(subject, scored.best(Mode::plain, {}, kWanted), kWanted, t, -1,
-                       [&](const Array& z) { return scored.of(z); });
+    const Decoded found = scored.best(Mode::plain, {}, kWanted);
+    is_tested = is_tested || has_order(found);
+    require_best_first(subject, found, kWanted, t, -1, [&](const Array& z) { return scored.of(z); });
   }
+  if (!is_tested) throw Skipped(kNoOrder);
 }
 
 // The means of the joint features are the gradient of log Z.

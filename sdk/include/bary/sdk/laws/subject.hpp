@@ -17,6 +17,12 @@ struct LawOptions {
 
 namespace laws {
 
+// A law throws this, with the reason, if the space gave it nothing to test. It is no Error.
+class Skipped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 struct Subject {
   // `create` returns a new space that has observed nothing.
   Subject(std::function<Instance()> create, const LawOptions& options)
@@ -57,6 +63,12 @@ struct Subject {
   std::vector<Cells> targets;
   std::vector<Array> outputs;
 };
+
+// Whether a result says anything about other outputs than the first.
+inline bool has_order(const Decoded& found) {
+  return !found.runners_up.empty() || found.verdict == Verdict::exact;
+}
+inline constexpr const char* kNoOrder = "no result had runners-up, or was called exact";
 
 // `found` with its runners-up, against objective(output), of which `sign` times is to be least. The rivals
 // are the samples with the same input as `sample`.

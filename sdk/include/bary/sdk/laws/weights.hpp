@@ -23,6 +23,21 @@ struct Case {
     query.wanted = wanted;
     return Bound(subject->space, outputs()).decode(query).front();
   }
+  // Σ αᵢ [φ(yᵢ), 1, c′(yᵢ)], to which a gap adds nothing.
+  std::vector<double> fold() const {
+    const std::size_t width = subject->space.layout().value_or(Layout()).folded_width();
+    std::vector<double> rows(samples.size() * width);
+    subject->space.embed(outputs(), rows);
+    std::vector<double> folded(width);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      if (!std::isnan(rows[k])) folded[k % width] += weights[k / width] * rows[k];
+    }
+    return folded;
+  }
+  Decoded decode_folded() const {
+    const std::vector<double> folded = fold();
+    return subject->space.decode_folded(Queries::from_rows(folded, folded.size())).front();
+  }
   // Σ αᵢ ℓ(z, yᵢ) and Σ |αᵢ ℓ(z, yᵢ)|.
   std::pair<double, double> objective(const Array& z) const {
     const auto losses = subject->space.losses({&z, 1}, outputs());
@@ -80,12 +95,19 @@ inline std::vector<Case> cases_of(const Subject& subject) {
   return cases;
 }
 
+// The law is skipped if every case is.
 template <void (*Check)(const Case&)>
 void for_all_cases(const Subject& subject) {
   std::string complaint;
+  std::string why_skipped;
+  bool is_tested = false;
   const auto fails = [&](const Case& one) {
     try {
       Check(one);
+      is_tested = true;
+      return false;
+    } catch (const Skipped& skipped) {
+      why_skipped = skipped.what();
       return false;
     } catch (const Error& fault) {
       complaint = concat(fault.what(), ", with the weights ", one.show());
@@ -98,11 +120,19 @@ void for_all_cases(const Subject& subject) {
     cases = failed->simpler();
   }
   if (!complaint.empty()) throw Error(complaint);
+  if (!is_tested) throw Skipped(why_skipped);
+}
+
+// Without one, the host's own search would be all that is tested.
+inline void skip_without_decoder(const Instance& space) {
+  if (space.find<bary_weighted>(BARY_WEIGHTED) == nullptr && !space.layout())
+    throw Skipped("the space has no decoder");
 }
 
 // Many calls on all threads, against one item at a time.
 inline void threads_equal_single_calls(const Subject& subject) {
   constexpr std::size_t kRepeats = 8;
+  skip_without_decoder(subject.space);
   const auto cases = cases_of(subject);
   const Bound bound(subject.space, cases[0].outputs());
   std::vector<Array> singly(cases.size());
@@ -123,6 +153,7 @@ inline void threads_equal_single_calls(const Subject& subject) {
 }
 
 inline void objective_is_as_reported(const Case& one) {
+  skip_without_decoder(one.subject->space);
   const Decoded result = one.decode();
   const auto [value, scale] = one.objective(result.output);
   one.subject->require_close(result.objective, value, scale, "the reported objective");
@@ -130,8 +161,11 @@ inline void objective_is_as_reported(const Case& one) {
 
 inline void exact_beats_brute_force(const Case& one) {
   const Subject& subject = *one.subject;
+  skip_without_decoder(subject.space);
   const Decoded result = one.decode();
-  if (result.verdict != Verdict::exact) return;
+  if (result.verdict != Verdict::exact) throw Skipped("no decode was called exact");
+  if (std::ranges::count(subject.outputs, result.output) == std::ssize(subject.outputs))
+    throw Skipped("the samples are all alike");
   const auto [value, scale] = one.objective(result.output);
   std::vector<double> rivals(subject.outputs.size());
   for (std::size_t k = 0; k < one.samples.size(); ++k) {
@@ -147,13 +181,9 @@ inline void exact_beats_brute_force(const Case& one) {
 
 inline void folded_equals_weighted(const Case& one) {
   const Subject& subject = *one.subject;
-  const std::size_t width = subject.space.layout().value_or(Layout()).folded_width();
-  std::vector<double> rows(one.samples.size() * width);
-  subject.space.embed(one.outputs(), rows);
-  std::vector<double> folded(width);
-  for (std::size_t k = 0; k < rows.size(); ++k) folded[k % width] += one.weights[k / width] * rows[k];
-  const Decoded result = subject.space.decode_folded(Queries::from_rows(folded, width)).front();
-  if (subject.space.folds_on_grid() && weaker(result.verdict, Verdict::approximate) == result.verdict) return;
+  const Decoded result = one.decode_folded();
+  if (subject.space.folds_on_grid() && weaker(result.verdict, Verdict::approximate) == result.verdict)
+    throw Skipped("every decode on the grid was approximate");
   const auto [value, scale] = one.objective(result.output);
   subject.require_close(result.objective, value, scale, "the objective from the embedding");
   const Decoded weighted = one.decode();
@@ -163,7 +193,10 @@ inline void folded_equals_weighted(const Case& one) {
 
 inline void runners_up_are_the_next_best(const Case& one) {
   constexpr std::size_t kWanted = 3;
-  require_best_first(*one.subject, one.decode(kWanted), kWanted, 0, 1,
+  skip_without_decoder(one.subject->space);
+  const Decoded found = one.decode(kWanted);
+  if (!has_order(found)) throw Skipped(kNoOrder);
+  require_best_first(*one.subject, found, kWanted, 0, 1,
                      [&](const Array& z) { return one.objective(z).first; });
 }
 
