@@ -52,8 +52,8 @@ set_tests_properties(weights_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: " 
 
 # The end-to-end tests build these themselves. The target tells the linter how they compile.
 add_library(bary_test_plugins OBJECT EXCLUDE_FROM_ALL end_to_end/plugins/plain.c end_to_end/plugins/vowels.c
-            end_to_end/plugins/wrapped.cpp end_to_end/plugins/namesakes.cpp
-            end_to_end/plugins/flawed.cpp end_to_end/hosts/quiet.cpp frozen/v1/integers.c ../sdk/template/space/myspace.cpp
+            end_to_end/plugins/wrapped.cpp end_to_end/plugins/namesakes.cpp end_to_end/plugins/flawed.cpp
+            end_to_end/hosts/quiet.cpp frozen/v1/integers.c frozen/v1.1/bits.c ../sdk/template/space/myspace.cpp
             ../sdk/template/encoder/myencoder.cpp)
 target_link_libraries(bary_test_plugins PRIVATE bary::bary)
 

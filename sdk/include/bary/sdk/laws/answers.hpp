@@ -76,7 +76,7 @@ inline Array random_probabilities(std::size_t places, std::size_t labels, Random
   return probabilities;
 }
 
-// spans_of refuses one that is empty or beyond the input.
+// By their first rows, then their ends and types. spans_of refuses one that is empty or beyond the input.
 inline void spans_are_in_order(const Subject& subject) {
   const Instance& space = subject.space;
   if (!marks_spans(space)) throw Skipped("the samples mark no spans");
@@ -92,7 +92,7 @@ inline void spans_are_in_order(const Subject& subject) {
     const auto require = [&](bool holds, const char* fault) {
       if (!holds) throw Error(concat("the spans of ", subject.show(i), " ", fault));
     };
-    require(std::ranges::is_sorted(bare, {}, &Span::first), "are out of order");
+    require(std::ranges::is_sorted(bare, {}, place), "are out of order");
     require(std::ranges::equal(bare, weighed, {}, place, place), "change with the probabilities");
     for (std::size_t k = 0; k < bare.size(); ++k) {
       is_tested = true;
@@ -116,8 +116,8 @@ inline void decoded_gets_its_objective(const Case& one) {
 // For any z, and not only the best.
 inline void folded_objective_is_the_sum(const Case& one) {
   const Subject& subject = *one.subject;
-  const auto rivals =
-      std::span(subject.outputs).first(std::min(subject.options.trials, subject.outputs.size()));
+  constexpr std::size_t kRivals = 200;  // so that one call gets several
+  const auto rivals = std::span(subject.outputs).first(std::min(kRivals, subject.outputs.size()));
   const std::vector<double> objectives = folded_objectives(subject.space, one.fold(), rivals);
   for (std::size_t i = 0; i < rivals.size(); ++i) {
     const auto [value, scale] = one.objective(rivals[i]);
