@@ -16,5 +16,6 @@ endforeach()
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/spaces)
 bary_add_plugin(rotation spaces/rotation.cpp)
+bary_add_plugin(tagger spaces/tagger.cpp)
 bary_add_plugin(words spaces/words.c)
 bary_add_plugin(graph spaces/graph.cpp)

@@ -51,6 +51,40 @@ def test_flaws_are_found_in_their_smallest_case(installed, prefix, flaw, complai
     assert "ok      text round trip" in report
 
 
+def test_the_check_lists_what_it_found_and_what_it_could_not_test(installed, prefix):
+    compile_plugin(prefix, ROOT / "tests/end_to_end/plugins/namesakes.cpp", "namesakes.so")
+    report = installed("plugin check namesakes.so")
+    assert "has     samples/1\n" in report
+    assert "skipped merged equals observed: the space observes nothing\n" in report
+    assert "skipped exact beats brute force: the space has no decoder\n" in report
+    assert report.endswith("3 checks pass, and 4 are skipped\n")
+    unused = re.findall(r"unused .* (\w+)\(", report)
+    assert {"freeze", "traits", "cuts", "predicted_columns", "search"} <= set(unused)
+    assert "sample" not in unused
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("Traits traits()", "Traits trait()", "`Traits traits() const` must name the form"),
+        ("void freeze()", "void freese()", "training never saw the tag"),
+        ("Sample sample(", "Sample samples(", "it has none; give it `sample`"),
+        (
+            "struct Tags {",
+            """struct Tags {
+              static constexpr std::array option{sdk::number("cost", "1", "")};
+              explicit Tags(const sdk::Settings& settings) { settings.number("cost"); }""",
+            "the option cost is not declared",
+        ),
+    ],
+)
+def test_a_misspelling_that_compiles_fails_the_check(installed, prefix, old, new, complaint):
+    source = (ROOT / "apps/examples/spaces/tagger.cpp").read_text().partition("struct Tokens")[0]
+    Path("tags.cpp").write_text(source.replace(old, new) + "BARY_EXPORT_SPACE(Tags)\n")
+    compile_plugin(prefix, Path("tags.cpp"), "tags.so")
+    assert complaint in installed("plugin check tags.so", status=1)
+
+
 def test_a_plugin_that_crashes_as_it_loads_is_only_refused(installed, prefix):
     compile_plugin(prefix, ROOT / "tests/end_to_end/plugins/flawed.cpp", "mean.so", "-DFLAW=crashes_on_loading")
     done = installed.run("spaces --plugin-path .")
@@ -66,9 +100,9 @@ def test_a_bundled_plugin_passes_under_each_choice(installed, prefix):
 
 
 def test_the_tutorial_shows_the_code_that_is_tested():
-    source = (ROOT / "apps/examples/spaces/rotation.cpp").read_text()
+    source = "".join((ROOT / f"apps/examples/spaces/{name}.cpp").read_text() for name in ["rotation", "tagger"])
     blocks = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-    assert len(blocks) >= 4
+    assert len(blocks) >= 8
     assert all(block in source for block in blocks)
 
 
@@ -88,6 +122,28 @@ def test_each_step_of_the_tutorial_learns_rotations(installed, prefix):
         losses[step] = installed.json("eval test.csv -m model")["loss"]
     assert losses["Weighted"] < 0.1 * losses["Plain"] < 0.003
     assert losses["Folding"] == pytest.approx(losses["Weighted"], rel=1e-4)
+
+
+def test_the_tagger_of_the_tutorial_gains_from_its_chain(installed, prefix):
+    """Only the tag before it shows whether "walk" is a noun or a verb."""
+    random = np.random.default_rng(0)
+
+    def sentence():
+        first, second = [(("the", "DET"), "NOUN"), (("they", "PRON"), "VERB")][random.integers(2)]
+        tokens = [first, (random.choice(["walk", "talk", "fish"]), second), (random.choice(["now", "here"]), "ADV")]
+        return "".join(f"{t + 1}\t{word}\t_\t{tag}" + "\t_" * 6 + "\n" for t, (word, tag) in enumerate(tokens)) + "\n"
+
+    for name in ["train.conllu", "test.conllu"]:
+        Path(name).write_text("".join(sentence() for _ in range(100)))
+    losses = {}
+    for step, law in [("Tokens", "parts reassemble the truth"), ("Chain", "searches beat brute force")]:
+        compile_plugin(prefix, ROOT / "apps/examples/spaces/tagger.cpp", "tagger.so", f"-DSTEP={step}")
+        assert f"ok      {law}" in installed("plugin check tagger.so")
+        installed("plugin install tagger.so")
+        installed("train train.conllu --space tagger -m model")
+        losses[step] = installed.json("eval test.conllu -m model")["loss"]
+    assert 0.3 < losses["Tokens"] < 0.7
+    assert installed("predict test.conllu -m model") == Path("test.conllu").read_text()
 
 
 def test_strings_in_plain_c(installed, examples):
