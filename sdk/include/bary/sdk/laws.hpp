@@ -34,13 +34,13 @@ inline std::vector<Law> laws_of(const Instance& space) {
   add(weighs, {"threads equal single calls", threads_equal_single_calls});
   add(true_objective, {"objective is as reported", for_all_cases<objective_is_as_reported>});
   add(weighs, {"exact beats brute force", for_all_cases<exact_beats_brute_force>});
-  add(weighs && exact, {"folded equals weighted", for_all_cases<folded_equals_weighted>});
+  add(weighs && exact, {"folded equals weighted", for_all_folds<folded_equals_weighted>});
   add(true_objective && space.has_runners_up(),
       {"runners-up are the next best", for_all_cases<runners_up_are_the_next_best>});
   add(weighs && has_objective(space),
-      {"decoded gets its objective", for_all_cases<decoded_gets_its_objective>});
-  add(weighs && has_objective(space) && exact && !space.folds_on_grid(),
-      {"folded objective is the sum", for_all_cases<folded_objective_is_the_sum>});
+      {"decoded gets its objective", for_all_folds<decoded_gets_its_objective>});
+  add(weighs && has_objective(space) && exact,
+      {"folded objective is the sum", for_all_folds<folded_objective_is_the_sum>});
   add(has_parts(space), {"features ignore the batch", features_ignore_the_batch});
   add(has_parts(space), {"parts reassemble the truth", parts_reassemble_the_truth});
   add(scores, {"searches report their objective", searches_report_their_objective});

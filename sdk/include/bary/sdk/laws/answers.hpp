@@ -116,7 +116,8 @@ inline void decoded_gets_its_objective(const Case& one) {
 // For any z, and not only the best.
 inline void folded_objective_is_the_sum(const Case& one) {
   const Subject& subject = *one.subject;
-  constexpr std::size_t kRivals = 200;  // so that one call gets several
+  if (subject.space.folds_on_grid()) one.decode_folded();  // which skips the case, unless the grid is exact
+  constexpr std::size_t kRivals = 200;                     // so that one call gets several
   const auto rivals = std::span(subject.outputs).first(std::min(kRivals, subject.outputs.size()));
   const std::vector<double> objectives = folded_objectives(subject.space, one.fold(), rivals);
   for (std::size_t i = 0; i < rivals.size(); ++i) {

@@ -34,9 +34,14 @@ struct Case {
     }
     return folded;
   }
+  // Nothing is promised of an approximate decode on a grid, so that skips the case.
   Decoded decode_folded() const {
+    const Instance& space = subject->space;
     const std::vector<double> folded = fold();
-    return subject->space.decode_folded(Queries::from_rows(folded, folded.size())).front();
+    Decoded result = space.decode_folded(Queries::from_rows(folded, folded.size())).front();
+    if (space.folds_on_grid() && weaker(result.verdict, Verdict::approximate) == result.verdict)
+      throw Skipped("every decode on the grid was approximate");
+    return result;
   }
   // Σ αᵢ ℓ(z, yᵢ) and Σ |αᵢ ℓ(z, yᵢ)|.
   std::pair<double, double> objective(const Array& z) const {
@@ -123,6 +128,19 @@ void for_all_cases(const Subject& subject) {
   if (!is_tested) throw Skipped(why_skipped);
 }
 
+// A grid that cannot hold all the samples gets another chance, with a few.
+template <void (*Check)(const Case&)>
+void for_all_folds(const Subject& subject) {
+  try {
+    for_all_cases<Check>(subject);
+  } catch (const Skipped&) {
+    if (!subject.space.folds_on_grid()) throw;
+    LawOptions few = subject.options;
+    few.rivals = 2 * few.outputs;
+    for_all_cases<Check>(Subject(subject.create, few));
+  }
+}
+
 // Without one, the host's own search would be all that is tested.
 inline void skip_without_decoder(const Instance& space) {
   if (space.find<bary_weighted>(BARY_WEIGHTED) == nullptr && !space.layout())
@@ -182,8 +200,6 @@ inline void exact_beats_brute_force(const Case& one) {
 inline void folded_equals_weighted(const Case& one) {
   const Subject& subject = *one.subject;
   const Decoded result = one.decode_folded();
-  if (subject.space.folds_on_grid() && weaker(result.verdict, Verdict::approximate) == result.verdict)
-    throw Skipped("every decode on the grid was approximate");
   const auto [value, scale] = one.objective(result.output);
   subject.require_close(result.objective, value, scale, "the objective from the embedding");
   const Decoded weighted = one.decode();
