@@ -91,7 +91,7 @@ def installation():
 
 
 def last_step_of_the_tutorial(path):
-    shutil.copy(ROOT / "apps/examples/spaces/rotation.cpp", ".")
+    shutil.copy(ROOT / f"apps/examples/spaces/{Path.cwd().name}.cpp", ".")
     shell("cmake", "-B", path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installation()}")
 
 

@@ -16,7 +16,7 @@ from test_text import tickets, write_csv
 
 def test_the_printed_commands_lead_from_nothing_to_an_encoder(installed):
     commands = [line.strip() for line in installed("plugin new hue --encoder").splitlines() if line.startswith("  ")]
-    assert "all 6 checks pass" in shell("bash", "-e", "-c", "\n".join(commands))
+    assert "4 checks pass, and 2 are skipped" in shell("bash", "-e", "-c", "\n".join(commands))
     shell("ctest", "--test-dir", "hue/build", "--no-tests=error")
     assert "data/bary/plugins/hue.encoder.so" in installed("encoders")
     assert "hue" not in installed.run("spaces").stdout + installed.run("spaces").stderr

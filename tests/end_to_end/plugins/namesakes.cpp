@@ -26,7 +26,7 @@ struct Helpers : Basics {
   static double quantity_of(ArrayView output);
   static bool corrects();
   static bool marks_spans();
-  static double folded_objective(double z);
+  static auto folded_objective(const auto& model, auto z) { return model.at(z); }
   static int count(ArrayView output);
   static Decoded search(double low, double high);
 
@@ -40,7 +40,7 @@ class Private : public Helpers {
   void freeze();
   void save(const char* path);
   static int layout(int rows);
-  static double draw(Random& random);
+  static auto draw(auto& random) { return random.normal(); }
   int traits = 0;
 };
 
@@ -68,6 +68,10 @@ struct Loose final : Basics {
   static int embed(Number /*y*/, std::span<double> /*phi*/) { return 0; }
   static Decoded decode(Folded /*folded*/) { return {}; }
 
+  static Drawing draw(ArrayView /*output*/) { return {}; }
+  static Drawing draw(double /*number*/, int /*size*/) { return {}; }
+  static Sample sample(auto& random) { return Basics::sample(random); }
+
   static int counters() { return 1; }
   static void count(ArrayView /*z*/, ArrayView /*y*/, std::span<double> totals) { totals[0] += 1; }
   static int count(int rows) { return rows; }
@@ -78,7 +82,8 @@ struct Loose final : Basics {
 
 using namespace sdk::detail;
 static_assert(Has<Loose, methods::StateGroup> && Has<Loose, methods::WeightsGroup> &&
-              Has<Loose, methods::EmbeddingGroup> && Has<Loose, methods::MetricsGroup>);
+              Has<Loose, methods::EmbeddingGroup> && Has<Loose, methods::MetricsGroup> &&
+              Has<Loose, methods::DrawingGroup> && Has<Loose, methods::LawsGroup>);
 static_assert(sdk::kPlugin<Loose>.traits == nullptr && sdk::kPlugin<Helpers>.observe == nullptr);
 
 }  // namespace

@@ -15,14 +15,14 @@ namespace bary::sdk::detail {
 namespace encoder_methods {
 
 // clang-format off
-BARY_SIGNATURE(blocks,     name, none, std::vector<sdk::Block> blocks() const);
-BARY_SIGNATURE(encode,     name, none, std::vector<Features> encode(CellsView item) const);
-BARY_SIGNATURE(encode_all, name, none, std::vector<std::vector<Features>> encode_all(std::span<const CellsView> items) const);
-BARY_SIGNATURE(observe,    name, none, void observe(CellsView item));
-BARY_SIGNATURE(save,       name, none, void save(ByteWriter&) const);
-BARY_SIGNATURE(merge,      name, none, void merge(ByteReader&));
-BARY_SIGNATURE(freeze,     name, none, void freeze());
-BARY_SIGNATURE(sample,     name, none, Cells sample(Random&) const);
+BARY_SIGNATURE(blocks,     generic, none, std::vector<sdk::Block> blocks() const);
+BARY_SIGNATURE(encode,     generic, none, std::vector<Features> encode(CellsView item) const);
+BARY_SIGNATURE(encode_all, generic, none, std::vector<std::vector<Features>> encode_all(std::span<const CellsView> items) const);
+BARY_SIGNATURE(observe,    generic, none, void observe(CellsView item));
+BARY_SIGNATURE(save,       generic, none, void save(ByteWriter&) const);
+BARY_SIGNATURE(merge,      generic, none, void merge(ByteReader&));
+BARY_SIGNATURE(freeze,     generic, none, void freeze());
+BARY_SIGNATURE(sample,     generic, none, Cells sample(Random&) const);
 
 using BatchesGroup = Group<All<encode_all>>;
 using StateGroup   = Group<All<save, merge>, All<observe>>;

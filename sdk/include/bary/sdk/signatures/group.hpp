@@ -8,15 +8,19 @@ namespace bary::sdk::detail {
 
 template <class C, class M>
 constexpr bool shows_recency() {
-  return M::kSign == Sign::signature && kFound<C, M>.matches;
+  return M::kSign == Sign::signature && glance<C, M>().matches;
 }
 
 template <class C, bool kRecent, class M>
 constexpr bool is_meant() {
-  constexpr Finding found = kFound<C, M>;
+  constexpr Finding found = glance<C, M>();
   if (M::kSign == Sign::arguments) return found.takes;
-  return (M::kSign == Sign::name || kRecent) && (found.named || found.takes);
+  const bool is_by_name = M::kSign == Sign::generic || M::kSign == Sign::name || kRecent;
+  return is_by_name && (found.named || found.takes);
 }
+
+template <class C, class M, bool kBegun>
+concept Uses = kBegun && Fits<C, M>;
 
 template <class... Methods>
 struct All {};
@@ -43,7 +47,7 @@ struct Group<All<Needed...>, All<Optional...>, All<Borrowed...>> {
   // Its declaration, if the class has the name for something else. Either `decode` explains that name.
   template <class C, bool kRecent, class M>
   static constexpr const char* if_unused() {
-    if constexpr ((kBegun<C, kRecent> && Fits<C, M>) || M::kVariant == Variant::query) {
+    if constexpr (Uses<C, M, kBegun<C, kRecent>> || M::kVariant == Variant::query) {
       return nullptr;
     } else {
       return is_declared<M, C>() ? M::kDeclaration : nullptr;

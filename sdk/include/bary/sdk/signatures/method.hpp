@@ -13,6 +13,7 @@ namespace bary::sdk::detail {
 // What shows that a class means a method, and has no mere helper of that name. Private members and data show
 // nothing. The last two are for names that were free when older plugins were written.
 enum class Sign {
+  generic,    // as `name`, and the method may be a template
   name,       // a public method has its name
   arguments,  // and takes its arguments
   signature,  // and gives its result. The class is then recent, and for it a name is enough
@@ -40,6 +41,12 @@ enum class Variant { none, input, query };
     static auto address() -> decltype(&C::method);                                                     \
     template <class C, class... Arguments>                                                             \
     static auto call() -> decltype(std::declval<C&>().method(std::declval<Arguments>()...));           \
+                                                                                                       \
+    struct Braced {                                                                                    \
+      static constexpr Variant kVariant = Variant::variant;                                            \
+      template <class C, class... Arguments>                                                           \
+      static auto call() -> decltype(std::declval<C&>().method({std::declval<Arguments>()}...));       \
+    };                                                                                                 \
                                                                                                        \
     template <class C, bool kIsThere>                                                                  \
     struct Refusal {                                                                                   \
@@ -132,17 +139,47 @@ constexpr Finding examine() {
     return {.named = kNamed};
   }
 }
-template <class M, class C, class Model, class Result, class... Parameters>
-constexpr Finding examine_as(Result (Model::* /*declared*/)(Parameters...) const) {
-  return examine<M, C, const C, Result, Parameters...>();
-}
-template <class M, class C, class Model, class Result, class... Parameters>
-constexpr Finding examine_as(Result (Model::* /*declared*/)(Parameters...)) {
-  return examine<M, C, C, Result, Parameters...>();
+
+// A call that is only tried would instantiate a helper that is a template, and its errors would stop the
+// compiler. No template can deduce from arguments in braces; but a type that is not known cannot be in them.
+template <class M, class C, class... Parameters>
+constexpr bool is_safe_to_try() {
+  constexpr bool kHasAnyType = (!std::same_as<Parameters, typename Passed<C, Parameters>::Type> || ...);
+  if constexpr (M::kSign == Sign::generic || kHasAnyType || is_named<M, C>(0)) {
+    return true;
+  } else {
+    return calls_variant<typename M::Braced, C, void, Unqualified<C, Parameters>...>();
+  }
 }
 
+// The pieces of a declaration.
+template <class Pointer>
+struct Declared;
+template <class Model, class Result, class... Parameters>
+struct Declared<Result (Model::*)(Parameters...)> {
+  template <class M, class C>
+  static constexpr Finding kFinding = examine<M, C, C, Result, Parameters...>();
+  template <class M, class C>
+  static constexpr bool kIsSafe = is_safe_to_try<M, C, Parameters...>();
+};
+template <class Model, class Result, class... Parameters>
+struct Declared<Result (Model::*)(Parameters...) const> : Declared<Result (Model::*)(Parameters...)> {
+  template <class M, class C>
+  static constexpr Finding kFinding = examine<M, C, const C, Result, Parameters...>();
+};
+
 template <class C, class M>
-inline constexpr Finding kFound = examine_as<M, C>(typename M::Pointer());
+inline constexpr Finding kFound = Declared<typename M::Pointer>::template kFinding<M, C>;
+
+// As kFound, for a method that the class may not mean to have.
+template <class C, class M>
+constexpr Finding glance() {
+  if constexpr (Declared<typename M::Pointer>::template kIsSafe<M, C>) {
+    return kFound<C, M>;
+  } else {
+    return {};
+  }
+}
 
 // clang-format off
 template <class C, class M>

@@ -25,12 +25,12 @@ BARY_SIGNATURE(write,                name,      input, Cells write(ArrayView out
 BARY_SIGNATURE(loss,                 name,      none,  double loss(ArrayView z, ArrayView y) const);
 
 BARY_SIGNATURE(observe,              name,      input, void observe(CellsView target));
-BARY_SIGNATURE(save,                 name,      none,  void save(ByteWriter&) const);
+BARY_SIGNATURE(save,                 generic,   none,  void save(ByteWriter&) const);
 BARY_SIGNATURE(merge,                arguments, none,  void merge(ByteReader&));
-BARY_SIGNATURE(name_columns,         name,      none,  void name_columns(CellsView names));
+BARY_SIGNATURE(name_columns,         generic,   none,  void name_columns(CellsView names));
 BARY_SIGNATURE(freeze,               name,      none,  void freeze());
 
-BARY_SIGNATURE(bind,                 name,      none,  Cache bind(std::span<const ArrayView> outputs) const);
+BARY_SIGNATURE(bind,                 generic,   none,  Cache bind(std::span<const ArrayView> outputs) const);
 namespace of_weights {
 BARY_SIGNATURE(decode,               arguments, query, Decoded decode(const Cache&, std::span<const double> weights) const);
 }
@@ -81,7 +81,7 @@ BARY_SIGNATURE(finish,               arguments, none,  Metrics finish(std::span<
 
 BARY_SIGNATURE(draw,                 name,      input, Drawing draw(ArrayView output) const);
 BARY_SIGNATURE(draws,                name,      none,  bool draws() const);
-BARY_SIGNATURE(sample,               name,      none,  Sample sample(Random&) const);
+BARY_SIGNATURE(sample,               generic,   none,  Sample sample(Random&) const);
 BARY_SIGNATURE(traits,               name,      none,  Traits traits() const);
 
 //                            needed                         optional              borrowed
