@@ -57,8 +57,8 @@ std::vector<std::string> keys_in(const Table& table, std::string_view column) {
 
 CandidateTable read_candidates(const std::filesystem::path& path, const Schema& schema,
                                const ReadOptions& options, const Monitor& monitor) {
-  Table table =
-      read_table(path, for_further_file(options), {.names = schema.target_names, .targets = true}, monitor);
+  const Expectation expected{.names = schema.target_names, .targets = options.match.empty()};
+  Table table = read_table(path, for_further_file(options), expected, monitor);
   const auto key = options.match.empty() ? std::nullopt : std::optional(key_column(table, options.match));
   const std::vector<std::size_t> targets = candidate_targets(table, schema, key);
 

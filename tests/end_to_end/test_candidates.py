@@ -131,6 +131,23 @@ def test_keys_match_as_they_look_and_columns_do_not_clash(bary, bearings):
     assert [answer["bearing"] for answer in answers] == ["80.5", "170", ""]
 
 
+@pytest.mark.parametrize("match", ["", "--match key"])
+@pytest.mark.parametrize("top", ["sep=,\n", "Exported from the library\n\n"])
+def test_lines_above_the_header_change_nothing(bary, molecules, top, match):
+    bary(f"train train.csv --ignore key --space multilabel --learner ridge {FIXED} -m m.bary")
+    Path("titled.csv").write_text(top + Path("list.csv").read_text())
+    clean, titled = (bary("predict test.csv -m m.bary", match, "--candidates", f) for f in ["list.csv", "titled.csv"])
+    assert titled == clean
+
+
+def test_a_lone_column_of_lists_is_not_split_at_its_commas(bary, molecules):
+    bary(f"train train.csv --ignore key --space multilabel --set separator=,| --learner ridge {FIXED} -m m.bary")
+    Path("lone.csv").write_text("bits\nb0,b1\nb0,b2\nb0,b3\n")
+    answers = rows_in(bary("predict test.csv -m m.bary --candidates lone.csv"))
+    assert {answer["bits"] for answer in answers} <= {"b0,b1", "b0,b2", "b0,b3"}
+    assert [list(answer) for answer in answers] == [["bits"]] * 12
+
+
 def test_faults_name_their_cause(bary, bearings):
     bary(f"train train.csv --space circle --learner ridge {FIXED} -m m.bary")
     Path("list.csv").write_text("east,bearing\n100,10\n200,20\n")

@@ -16,7 +16,11 @@ std::string_view line_of(std::string_view text, const Head& head, std::size_t re
 // The commas of 1,5 and the blank of New York split nothing if the name above them is in one piece.
 bool is_one_column(std::string_view text, const Head& head, const Expectation& expected) {
   const bool may_be_lists = head.delimiter == '|' || std::ranges::none_of(head.records, holds_only_numbers);
-  if (expected.targets && may_be_lists && head.agreeing < head.records.size()) return true;
+  const bool has_split_header = std::ranges::any_of(head.records, [&](const Record& record) {
+    return record.size() > 1 && has_expected_names(record, expected);
+  });
+  if (expected.targets && may_be_lists && head.agreeing < head.records.size() && !has_split_header)
+    return true;
   if (head.delimiter != ',' && head.delimiter != sdk::kBlanks) return false;
   const std::string_view top = line_of(text, head, 0);
   if (expected.words.contains(top) ||
