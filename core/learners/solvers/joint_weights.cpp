@@ -17,7 +17,8 @@ JointWeights::JointWeights(const Design& design, Widths widths, double eta)
     throw Error(
         concat("sparse rows can have ", kAll - 1, " scores each, and this space needs ", widths.block));
   }
-  allocate(design.sparse() ? widths.shared : dense_column(widths.block));
+  if (!design.sparse()) allocate(dense_column(widths.block));
+  for (auto& layer : shared_) layer.resize(widths.shared);
 }
 
 std::uint32_t JointWeights::allocate(std::size_t count) {
@@ -62,8 +63,8 @@ void JointWeights::for_each(std::size_t feature, Layer layer, Visit&& visit) con
 }
 
 double JointWeights::at(const Term& place, Layer layer) const {
+  if (place.part == kShared) return shared_[layer][place.column];
   const float* values = values_[layer].data();
-  if (place.part == kShared) return eta_ * values[place.column];
   if (!design_.sparse()) return design_.dot(place.part, values + dense_column(place.column));
   double sum = 0;
   for (const auto& [feature, x] : design_.entries(place.part)) {
@@ -220,7 +221,7 @@ void JointWeights::dense_inners(std::span<const Term> terms, std::span<const Ter
 void JointWeights::add(const Term& term, double step, Layer layer) {
   step *= term.value;
   if (term.part == kShared) {
-    values_[layer][term.column] += static_cast<float>(eta_ * step);
+    shared_[layer][term.column] += eta_ * eta_ * step;
   } else if (!design_.sparse()) {
     design_.add(term.part, step, &values_[layer][dense_column(term.column)]);
   } else {
@@ -250,17 +251,15 @@ std::vector<double> JointWeights::blocks(std::size_t first_row, std::size_t coun
   return {scores.begin(), scores.end() - kLanes};
 }
 
-std::vector<double> JointWeights::shared(Layer layer) const {
-  std::vector<double> scores(widths_.shared);
-  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = eta_ * values_[layer][k];
-  return scores;
+double JointWeights::square(Layer layer) const {
+  return as_row(values_[layer]).cast<double>().squaredNorm() +
+         as_row(shared_[layer]).squaredNorm() / (eta_ * eta_);
 }
-
-double JointWeights::square(Layer layer) const { return as_row(values_[layer]).cast<double>().squaredNorm(); }
 
 void JointWeights::blend(double keep, double take) {
   auto mean = as_row(values_[kMean]);
   mean = static_cast<float>(keep) * mean + static_cast<float>(take) * as_row(values_[kIterate]);
+  as_row(shared_[kMean]) = keep * as_row(shared_[kMean]) + take * as_row(shared_[kIterate]);
 }
 
 SparseMatrix JointWeights::by_feature(Layer layer) const {

@@ -25,7 +25,7 @@ class JointWeights {
 
   // What the space's search takes.
   std::vector<double> blocks(std::size_t first_row, std::size_t count, Layer layer) const;
-  std::vector<double> shared(Layer layer) const;
+  const std::vector<double>& shared(Layer layer) const { return shared_[layer]; }
 
   double square(Layer layer) const;
   // mean ← keep · mean + take · iterate
@@ -58,7 +58,7 @@ class JointWeights {
   void dense_inners(std::span<const Term> terms, std::span<const Term> places,
                     std::span<double> products) const;
   std::uint32_t allocate(std::size_t count);
-  std::size_t dense_column(std::size_t column) const { return widths_.shared + column * design_.width(); }
+  std::size_t dense_column(std::size_t column) const { return column * design_.width(); }
   // visit(column, weight) for those that a feature holds.
   template <class Visit>
   void for_each(std::size_t feature, Layer layer, Visit&& visit) const;
@@ -68,7 +68,8 @@ class JointWeights {
   std::size_t padded_;  // the block's width, in whole vectors
   double eta_;
   HugeVector<Slots> slots_;
-  std::array<HugeVector<float>, 2> values_;  // v, then W
+  std::array<HugeVector<float>, 2> values_;    // W
+  std::array<std::vector<double>, 2> shared_;  // η v, as a search reads it: there may be millions
 };
 
 }  // namespace bary

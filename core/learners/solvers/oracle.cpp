@@ -2,9 +2,12 @@
 #include <bary/learners/solvers/oracle.hpp>
 
 namespace bary {
+namespace {
 
-std::vector<Term> combined(std::vector<Term> terms) {
-  std::sort(terms.begin(), terms.end(), [](const Term& a, const Term& b) { return precedes(a, b); });
+constexpr auto kInOrder = [](const Term& a, const Term& b) { return precedes(a, b); };
+
+// Of sorted terms: each place once.
+std::vector<Term> summed(const std::vector<Term>& terms) {
   std::vector<Term> sums;
   for (const Term& term : terms) {
     if (sums.empty() || precedes(sums.back(), term)) {
@@ -14,6 +17,13 @@ std::vector<Term> combined(std::vector<Term> terms) {
     }
   }
   return sums;
+}
+
+}  // namespace
+
+std::vector<Term> combined(std::vector<Term> terms) {
+  std::sort(terms.begin(), terms.end(), kInOrder);
+  return summed(terms);
 }
 
 std::vector<Term> terms_of(const Space& space, const Parts& examples, std::size_t i, const Array& output) {
@@ -42,8 +52,9 @@ Oracle::Oracle(const Space& space, const Parts& examples, Constraint constraint)
       width_(sdk::score_widths(space).value_or(Widths()).block),
       truths_(examples.outputs.size()),
       least_losses_(space.losses(examples.outputs, examples.outputs)) {
-  parallel_for(size(),
-               [&](std::size_t i) { truths_[i] = terms_of(space, examples, i, examples.outputs[i]); });
+  parallel_for(size(), [&](std::size_t i) {
+    truths_[i] = combined(terms_of(space, examples, i, examples.outputs[i]));
+  });
 }
 
 std::span<const Cells> Oracle::input(std::size_t i) const {
@@ -69,8 +80,10 @@ Plane Oracle::search(std::size_t i, const Scores& scores, Mode mode, double scal
   if (found == truth[0]) return {};
   auto terms = terms_of(space_, examples_, i, found);
   for (Term& term : terms) term.value = -term.value;
-  terms.insert(terms.end(), truths_[i].begin(), truths_[i].end());
-  return {combined(std::move(terms)), space_.losses({&found, 1}, truth)[0] - least_losses_[i]};
+  std::sort(terms.begin(), terms.end(), kInOrder);
+  std::vector<Term> both(terms.size() + truths_[i].size());
+  std::ranges::merge(terms, truths_[i], both.begin(), kInOrder);
+  return {summed(both), space_.losses({&found, 1}, truth)[0] - least_losses_[i]};
 }
 
 // The wrong output with the least margin, if that is below 1. With the scores divided by m, the slack search
@@ -93,7 +106,7 @@ Plane Oracle::best_rival(std::size_t i, const Scores& scores, const JointWeights
 
 std::vector<Plane> Oracle::planes(std::span<const std::size_t> examples, const JointWeights& weights,
                                   Layer layer, const Visit& prepare) const {
-  const std::vector<double> shared = weights.shared(layer);
+  const std::vector<double>& shared = weights.shared(layer);
   std::vector<Plane> found(examples.size());
   parallel_for(examples.size(), [&](std::size_t k) {
     const std::size_t i = examples[k];

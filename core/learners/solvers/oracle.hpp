@@ -63,8 +63,8 @@ class Oracle {
   const Parts& examples_;
   Constraint constraint_;
   std::size_t width_;
-  std::vector<std::vector<Term>> truths_;
-  std::vector<double> least_losses_;  // of each truth against itself
+  std::vector<std::vector<Term>> truths_;  // combined
+  std::vector<double> least_losses_;       // of each truth against itself
 };
 
 }  // namespace bary
