@@ -17,8 +17,11 @@ std::optional<Schema> attached_schema(const ModelRecord& record) {
 
 Schema schema_of(const Model& model) {
   const ModelRecord& record = model.record();
-  if (auto schema = attached_schema(record)) return std::move(*schema);
-  return bare_schema(model.space().traits().form, record.features, record.target_names);
+  const Traits traits = model.space().traits();
+  std::optional<Schema> schema = attached_schema(record);
+  if (!schema) schema = bare_schema(traits.form, record.features, record.target_names);
+  schema->token_columns = TokenColumns::of(traits);
+  return std::move(*schema);
 }
 
 }  // namespace bary::io

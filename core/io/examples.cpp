@@ -34,6 +34,7 @@ Examples read_whole(const Origin& origin, const Request& request) {
 ReadOptions options_for(const Space& space, ReadOptions options) {
   options.form = space.traits().form;
   options.exact_targets = space.traits().exact_targets;
+  options.token_columns = TokenColumns::of(space.traits());
   options.encodes = !sdk::has_parts(space) || sdk::row_slots(space) > 0;
   options.reads_empty_target = [space](std::size_t count) { return reads_empty_target(space, count); };
   return options;

@@ -36,6 +36,19 @@ enum class Format {
 std::vector<std::string_view> format_names();
 std::string_view name_of(Format format);
 
+// What a space of sequences says of the columns of a token; see bary_traits.
+struct TokenColumns {
+  std::string inputs{};
+  std::string targets{};
+  std::size_t target_count = 1;
+
+  static TokenColumns of(const Traits& traits) {
+    return {traits.input_columns != nullptr ? traits.input_columns : "",
+            traits.target_columns != nullptr ? traits.target_columns : "",
+            std::max<std::size_t>(traits.token_targets, 1)};
+  }
+};
+
 // Lists of columns are spelled as select_columns reads them.
 struct ReadOptions {
   Form form = Form::table;  // that the space takes; a schema has its own
@@ -69,7 +82,8 @@ struct ReadOptions {
   // out. Unless this is set, the row stays, for the space to read or refuse.
   std::function<bool(std::size_t cells)> reads_empty_target{};
   bool exact_targets = false;  // see bary_traits
-  std::string weight{};        // not a feature: how many times each row counts
+  TokenColumns token_columns{};
+  std::string weight{};  // not a feature: how many times each row counts
 
   // Columns for encoders, beside those that are found unasked.
   std::string text{};

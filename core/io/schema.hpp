@@ -68,8 +68,9 @@ struct Schema {
 
   // Sequences and trees. The inputs after the word list their values as `categories`, if they are few.
   Format format = Format::automatic;  // of the training file, if it held sentences
-  std::vector<std::string> tags{};    // values of its target column, sorted; none if they are many
+  std::vector<std::string> tags{};    // values of its target columns, sorted; none of a column with many
   std::vector<std::size_t> group{};   // if it was a table: the columns that join its rows into examples
+  TokenColumns token_columns{};       // not saved, since the space says them
 
   // Ratings. The `features` are the columns of the user, the item and any rating.
   std::string raters{};  // what is known of the users; see forms/raters.hpp

@@ -27,6 +27,15 @@ Constraint constraint_of(const std::string& form) {
   return form == "margin" ? Constraint::margin : form == "slack" ? Constraint::slack : Constraint::unit;
 }
 
+// A margin of 1 finds its nearest rival by the slack search too.
+void require_search(const Space& space, const Options& options) {
+  const auto form = options.find("form");
+  if (form == options.end() || form->second == "margin" || !space.traits().declines_slack) return;
+  throw UsageError(concat("ssvm: form=", form->second,
+                          " needs a search for slack rescaling, which the space '", space.name(),
+                          "' declines; use form=margin, or the learner perceptron"));
+}
+
 // Predictions settle long before the objective does. Only a linear model on a table is cheap to polish.
 double tolerance_for(const FitTask& task) {
   if (task.rough) return 0.4;
@@ -224,6 +233,7 @@ class StructuredSvm {
 };
 
 Fit fit_ssvm(const FitTask& task) {
+  require_search(task.space, task.settings.options);
   StructuredSvm machine(task);
   if (task.text("solver") == "cutting-plane") {
     machine.cutting_plane();
@@ -233,17 +243,21 @@ Fit fit_ssvm(const FitTask& task) {
   return machine.fit();
 }
 
+Tuning tune_ssvm(const TuningTask& task) {
+  require_search(task.problem.space, task.start.options);
+  return classifier_fits(task, kSsvmOptions, true);
+}
+
 }  // namespace
 
-extern const Learner kSsvm{
-    .name = "ssvm",
-    .summary = "the structured support vector machine",
-    .options = kSsvmOptions,
-    .takes = "kernel lambda intercept centers rows",
-    .needs = "the capability " BARY_SCORES,
-    .suits = has_scores,
-    .parts = Parts::pieces,
-    .fit = fit_ssvm,
-    .tuning = [](const TuningTask& task) { return classifier_fits(task, kSsvmOptions, true); }};
+extern const Learner kSsvm{.name = "ssvm",
+                           .summary = "the structured support vector machine",
+                           .options = kSsvmOptions,
+                           .takes = "kernel lambda intercept centers rows",
+                           .needs = "the capability " BARY_SCORES,
+                           .suits = has_scores,
+                           .parts = Parts::pieces,
+                           .fit = fit_ssvm,
+                           .tuning = tune_ssvm};
 
 }  // namespace bary

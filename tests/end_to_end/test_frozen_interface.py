@@ -1,6 +1,8 @@
 """A plugin in C, built from the frozen header of the interface 1.1 alone, runs in today's host."""
 
+import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -89,3 +91,30 @@ def test_it_learns_sequences(bary, library, learner):
     bary("train train.conllu --space bits --set form=sequences --set bits=1 -m model --learner", learner)
     assert bary("predict train.conllu -m model") == treebank()
     assert bary.json("eval train.conllu -m model")["loss"] == 0
+
+
+def test_a_token_has_two_targets_in_the_columns_that_it_names(bary, library):
+    Path("train.conllu").write_text(treebank())
+    train = "train train.conllu --space bits --set form=sequences -m model --learner ssvm"
+    bary(train)
+    bare = re.sub(r"(?m)^(\d\t)\w+(\t\w+)\t\d\t\d", r"\1x\2\t_\t_", treebank())
+    assert bary("predict - -m model", stdin=bare) == re.sub(r"(?m)^(\d\t)\w+", r"\1x", treebank())
+    assert "declines" in bary.error(train, "--learner-set form=slack", status=2)
+
+
+def test_its_objective_ranks_candidates(bary, rows):
+    bary("train rows.csv --target a,b --space bits -m model --learner ridge")
+    Path("list.csv").write_text("name,a,b\nboth,1,1\nfirst,1,0\n")
+    answers = bary("predict - -m model --candidates list.csv --top 2", stdin="u,v\n0,0\n0,1\n").splitlines()
+    cells = [answer.split(",") for answer in answers[1:]]
+    assert [row[2] for row in cells] == ["first", "both"]
+    # The Hamming distances of the candidates from each query's own bits.
+    assert [float(row[k]) for row in cells for k in (4, 7)] == pytest.approx([1, 2, 1, 2], abs=0.1)
+
+
+def test_its_spans_are_entities(bary, library):
+    Path("train.conllu").write_text(treebank())
+    bary("train train.conllu --space bits --set form=sequences -m model --learner ridge")
+    (entity,) = json.loads(bary("predict - -m model --spans", stdin="met ann bo there\n"))["entities"]
+    assert (entity["text"], entity["start"], entity["end"]) == ("ann bo", 4, 10)
+    assert 0.5 < entity["probability"] <= 1

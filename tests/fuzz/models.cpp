@@ -124,7 +124,8 @@ Dataset read_as_training(const Fixture& fixture, const Space& space, std::string
       schema.form == Form::table && schema.targets.size() == schema.width - 2 && !schema.index_base;
   return io::read_training(file.path(), {.form = space.traits().form,
                                          .target = several ? "3..last" : "",
-                                         .outputs = fixture.reading.outputs.empty() ? "" : file.path()})
+                                         .outputs = fixture.reading.outputs.empty() ? "" : file.path(),
+                                         .token_columns = schema.token_columns})
       .data;
 }
 

@@ -95,6 +95,7 @@ struct Scored {
       }
       for (const Term& term : true_terms) at(term) += noise * (trial % 3);
       for (const Mode mode : {Mode::plain, Mode::margin, Mode::slack}) {
+        if (mode == Mode::slack && space.traits().declines_slack) continue;
         const auto objective = [&, truth_score = score(true_terms)](const Array& z,
                                                                     const std::vector<Term>& own) {
           return Goal{mode}.objective(score(own), truth_score, space.losses({&z, 1}, {&truth, 1}).front());

@@ -109,14 +109,13 @@ void append_cells(std::string_view line, bool tabs_only, std::vector<std::string
   }
 }
 
-std::string write_conll(const Sentences& file, const std::vector<std::string>& tags,
-                        std::optional<std::size_t> /*column*/) {
+std::string write_conll(const Sentences& file, const PredictedTags& tags) {
   std::string text;
   if (file.rows.empty()) {
     for (std::size_t s = 0; s < file.size(); ++s, text += '\n') {
       for (std::size_t token = file.starts[s]; token < file.starts[s + 1]; ++token)
         text += concat(join(std::span(file.cells).subspan(token * file.width, file.width), " "), " ",
-                       tags[token], "\n");
+                       join(tags.of(token), " "), "\n");
     }
     return text;
   }
@@ -126,11 +125,12 @@ std::string write_conll(const Sentences& file, const std::vector<std::string>& t
     const std::string_view kept = line.substr(0, line.find_last_not_of(" \t") + 1);
     text += kept;
     if (token < file.tokens() && line.data() == file.rows[token].data()) {
-      (text += separator) += tags[token++];
+      for (const std::string& tag : tags.of(token++)) (text += separator) += tag;
     } else if (kept.starts_with(kNewDocument)) {
-      (text += separator) += 'O';  // conlleval wants as many columns on every line
+      // conlleval wants as many columns on every line.
+      for (std::size_t k = 0; k < tags.each; ++k) (text += separator) += 'O';
     } else if (token == 0 && !file.names.empty() && !kept.empty() && !kept.starts_with('#')) {
-      (text += separator) += "prediction";
+      for (std::size_t k = 0; k < tags.each; ++k) (text += separator) += tags.name("prediction", k);
     }
     text += '\n';
   });

@@ -61,11 +61,9 @@ bool looks_like_crfsuite(const Clues& clues) {
   return widths.size() > 3 || (widths.size() > 1 ? 4 * valued > attributes : 2 * valued > attributes);
 }
 
-std::string write_crfsuite(const Sentences& file, const std::vector<std::string>& tags,
-                           std::optional<std::size_t> /*column*/) {
-  return splice(
-      file, [&](std::size_t token) { return file.cell(token, 1); },
-      [&](std::size_t token) { return tags[token]; });
+std::string write_crfsuite(const Sentences& file, const PredictedTags& tags) {
+  if (tags.each > 1) throw InputError(concat(file.name, ": CRFsuite's format has one label for a token"));
+  return splice(file, {1}, [&](std::size_t token, std::size_t /*k*/) { return tags.texts[token]; });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 namespace bary::io {
 
 struct Sentences;
+struct PredictedTags;
 
 // What a model, or the files before, say of a file. It settles what the file alone does not.
 struct Expectation {
@@ -59,9 +60,7 @@ struct FormatEntry {
 
   // Of sentences.
   void (*parse)(Sentences&) = nullptr;
-  // The file with those tags, which belong in that column if it has one for them.
-  std::string (*write)(const Sentences&, const std::vector<std::string>& tags,
-                       std::optional<std::size_t> column) = nullptr;
+  std::string (*write)(const Sentences&, const PredictedTags&) = nullptr;  // the file with those tags
   // The length of the lines up to the end of the last sentence that is sure to be complete.
   std::size_t (*complete_length)(std::string_view text) = nullptr;
   bool has_columns = true;  // for options to choose from, and for another format to supply

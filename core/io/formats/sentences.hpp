@@ -32,9 +32,20 @@ struct Sentences : Source {
   std::vector<std::string_view> trees;    // of each sentence, in Penn brackets
   std::map<std::size_t, double> weights;  // by sentence, where the file gives one
 
+  // By token: the tags that a tagger could not put into the unused tag column, and left elsewhere.
+  std::map<std::size_t, std::string_view> stray_tags;
+  // A column that refers to tokens by the numbers that the file gives them; and the first token whose number
+  // is not its position.
+  std::optional<std::size_t> reference_column;
+  std::optional<std::size_t> misnumbered;
+
   std::size_t size() const { return starts.size() - 1; }
   std::size_t tokens() const { return lines.size(); }
   std::string_view cell(std::size_t token, std::size_t column) const { return cells[token * width + column]; }
+  // That cell as a model sees it.
+  std::string_view input(std::size_t token, std::size_t column) const {
+    return column == tag_column && stray_tags.contains(token) ? stray_tags.at(token) : cell(token, column);
+  }
 
   bool is_between_sentences() const { return starts.back() == lines.size(); }
 
@@ -45,15 +56,29 @@ struct Sentences : Source {
   }
 };
 
+// For each token of a file, one tag or several.
+struct PredictedTags {
+  std::size_t each = 1;
+  std::vector<std::string> texts{};    // tokens × each
+  std::vector<std::size_t> columns{};  // where they belong, if the file has columns for them
+
+  std::span<const std::string> of(std::size_t token) const {
+    return std::span(texts).subspan(token * each, each);
+  }
+  // For the k-th of a token's tags: that name, with a number if there are several.
+  std::string name(std::string_view stem, std::size_t k) const {
+    return concat(stem, each > 1 ? concat(k + 1) : "");
+  }
+};
+
 // visit(piece) for a run of whole sentences at a time, in any format. A folder is read file by file, in the
 // order of their paths. Throws if there are no sentences at all.
 void read_sentences(const std::filesystem::path& path, const ReadOptions& options,
                     const Expectation& expected, std::size_t piece_bytes, const Monitor& monitor,
                     const std::function<void(std::shared_ptr<const Sentences>)>& visit);
 
-// The tokens with their tags as a new last column, which any format can be written as.
-std::string write_conll(const Sentences& file, const std::vector<std::string>& tags,
-                        std::optional<std::size_t> column);
+// The tokens with their tags as new last columns, which any format can be written as.
+std::string write_conll(const Sentences& file, const PredictedTags& tags);
 // For the formats in which an empty line ends a sentence.
 inline std::size_t up_to_empty_line(std::string_view text) {
   std::size_t length = 0;
@@ -67,15 +92,20 @@ inline std::size_t up_to_empty_line(std::string_view text) {
 // tabs.
 void append_cells(std::string_view line, bool tabs_only, std::vector<std::string_view>& cells);
 
-// The text, with place(token), a view into it, replaced by replacement(token) for each token in turn.
-template <class Place, class Replacement>
-std::string splice(const Sentences& file, Place place, Replacement replacement) {
+// The text, with the cell of each token in each of those columns replaced by replacement(token, k), where k
+// counts the columns.
+template <class Replacement>
+std::string splice(const Sentences& file, const std::vector<std::size_t>& columns, Replacement replacement) {
+  std::map<std::size_t, std::size_t> in_order;
+  for (std::size_t k = 0; k < columns.size(); ++k) in_order[columns[k]] = k;
   std::string text;
   const char* copied = file.bytes.data();
   for (std::size_t token = 0; token < file.tokens(); ++token) {
-    const std::string_view old = place(token);
-    text.append(copied, old.data()).append(replacement(token));
-    copied = old.data() + old.size();
+    for (const auto& [column, k] : in_order) {
+      const std::string_view old = file.cell(token, column);
+      text.append(copied, old.data()).append(replacement(token, k));
+      copied = old.data() + old.size();
+    }
   }
   text.append(copied, file.bytes.data() + file.bytes.size());
   if (!text.ends_with('\n')) text += '\n';

@@ -2,8 +2,11 @@
 #include <unordered_map>
 
 #include <bary/algebra/machine.hpp>
+#include <bary/io/columns/names.hpp>
 #include <bary/io/forms/tables.hpp>
+#include <bary/io/forms/token_roles.hpp>
 #include <bary/sdk/hashing.hpp>
+#include <bary/sdk/random.hpp>
 
 namespace bary::io {
 namespace {
@@ -140,11 +143,53 @@ ReadOptions for_groups(ReadOptions options) {
   return options;
 }
 
+// The columns of a list, which counts from 1.
+std::string list_of(const std::vector<std::size_t>& columns) {
+  std::vector<std::string> positions;
+  for (const std::size_t j : columns) positions.push_back(concat(j + 1));
+  return join(positions, ",");
+}
+
+// Those that have no part if the inputs are the space's own. None if the table lacks those, or the user
+// chooses.
+std::vector<std::size_t> spare_columns(const Table& table, const ReadOptions& options) {
+  std::vector<std::size_t> used = columns_named(options.token_columns.inputs, table.names);
+  const std::string chosen =
+      options.ignore + options.categorical + options.numeric + options.text + options.date + options.pictures;
+  if (used.empty() || !chosen.empty() || !options.encoders.empty()) return {};
+  const std::array<std::pair<const char*, std::string>, 5> roles{
+      {{"--group", options.group},
+       {"--keep", options.keep},
+       {"--split-by", options.split_by},
+       {"--weight", options.weight},
+       {"--target", options.outputs.empty() ? options.target : ""}}};
+  for (const auto& [option, list] : roles)
+    std::ranges::copy(select_columns(table, list, option), std::back_inserter(used));
+  if (options.target.empty() && options.outputs.empty()) used.push_back(table.width() - 1);
+  std::vector<std::size_t> spare = indices(table.width());
+  std::erase_if(spare, [&](std::size_t j) { return std::ranges::count(used, j) > 0; });
+  return spare;
+}
+
+// With the columns that the space names, where the user has named none.
+ReadOptions with_token_columns(const Table& table, ReadOptions options) {
+  const TokenColumns& usual = options.token_columns;
+  if (options.target.empty())
+    options.target =
+        list_of(columns_named(usual.targets, table.outputs ? table.outputs->names : table.names));
+  if (options.target.empty() && options.outputs.empty() && usual.target_count > 1)
+    options.target = concat("last:", usual.target_count);
+  if (const auto spare = spare_columns(table, options); !spare.empty()) options.ignore = list_of(spare);
+  return options;
+}
+
 }  // namespace
 
 Examples read_training_groups(const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
   Table table = whole_table(origin, options, {}, {}, monitor);
-  Examples rows = training_rows(table, for_groups(options), monitor);
+  Examples rows = training_rows(table, for_groups(with_token_columns(table, options)), monitor);
+  if (options.token_columns.target_count > 1)
+    require_target_count(rows.data.targets.at(0).size(), options.token_columns);
   return join_rows(table, std::move(rows));
 }
 
