@@ -2,6 +2,19 @@
 #include <bary/learners/axes.hpp>
 
 namespace bary {
+namespace {
+
+// Every pass of a trial searches all its parts, so dear searches leave room for fewer.
+void afford_searches(const Space& space, Tuning& tuning) {
+  tuning.held_numbers = budget::kSearchedHeldNumbers;
+  const double cost = sdk::has_parts(space) ? space.traits().decode_cost : 0;
+  const double share = budget::kDecodingWork / (cost * static_cast<double>(tuning.stages[0].effort.parts));
+  if (!(cost > 0 && share < 1)) return;
+  for (Stage& stage : tuning.stages)
+    stage.effort.parts = std::max<std::size_t>(share * stage.effort.parts, budget::kWeightedTrialParts);
+}
+
+}  // namespace
 
 std::vector<Axis> option_axes(std::span<const bary_option> options, Options& (*where)(Candidate&)) {
   std::vector<Axis> axes;
@@ -104,7 +117,7 @@ Tuning classifier_fits(const TuningTask& task, std::span<const bary_option> opti
     axes.back().toll = 1.02;
   }
   for (Axis& axis : axes) axis.cautious = axis.kind != Axis::Kind::choice;
-  if (whole_examples) tuning.held_numbers = budget::kSearchedHeldNumbers;
+  if (whole_examples) afford_searches(task.problem.space, tuning);
   // Parts that are rows of numbers, as the letters of a word are, have no other default to learn one.
   tuning.tries_metric = sdk::has_parts(task.problem.space) && !task.rows.sparse() && task.blocks.empty();
   return tuning;

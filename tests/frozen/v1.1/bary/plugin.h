@@ -194,10 +194,12 @@ typedef enum bary_form {
  * `form`, `exact_targets` and the last four are known once the space is created, and the rest once it is
  * frozen. */
 typedef struct bary_traits {
-  const char* scale;  /* "standard" or "none", to spare tuning the choice */
-  double decode_cost; /* arithmetic operations in one decode; for a weighted one, per training output */
-  int ragged;         /* predictions may have a shape that the training outputs do not */
-  int linear;         /* an output is its target's numbers, and the loss is their squared distance */
+  const char* scale; /* "standard" or "none", to spare tuning the choice */
+  /* Arithmetic operations in one decode; for a weighted one, per training output; for a search among the
+   * scores of several parts, per part. Tuning's trials are smaller where it is large. */
+  double decode_cost;
+  int ragged; /* predictions may have a shape that the training outputs do not */
+  int linear; /* an output is its target's numbers, and the loss is their squared distance */
   bary_form form;
   const char* learner; /* to use unless the user names one */
   int one_part;        /* with the parts table: every example has part 0 alone, so the host may batch them */
