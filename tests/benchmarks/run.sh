@@ -11,7 +11,7 @@ build build -DBARY_TESTS=ON >&2
 folder=$PWD/build/benchmarks
 [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
 "$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm catboost pandas \
-  huggingface_hub onnx safetensors scikit-surprise
+  huggingface_hub onnx safetensors scikit-surprise ufal.udpipe
 
 # They would keep each side's OpenBLAS from its best kernels.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE

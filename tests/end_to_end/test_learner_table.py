@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import ROOT
+from test_dependencies import parses, treebank
 from test_sequences import columns, sentences
 from test_trees import lines, trees
 
@@ -75,6 +76,7 @@ def ratings(name, _):
 DATA = {
     "circle": table(lambda u, v: [90 * u + 40 * v]),
     "classes": table(lambda u, v: ["abc"[int(u > 0) + int(u > 0 and v > 0)]]),
+    "dependency": text(".conllu", lambda count, seed: treebank(parses(count, seed))),
     "histogram": table(lambda u, v: [1.1 + u, 1.1 + v, 1.1 - u]),
     "multilabel": table(lambda u, v: [int(u > 0), int(v > 0), int(u < 0.2)]),
     "patches": pictures(lambda picture: 255 - picture),
