@@ -1,6 +1,5 @@
 // The set with the greatest Σ αᵢ J(z, yᵢ), where J = |z ∩ y| / |z ∪ y|. No short vector holds that sum, and
-// its maximum is NP-hard (Chierichetti et al. 2010). So few labels are tried in every way, and more by
-// ascent.
+// its maximum is NP-hard. So few labels are tried in every way, and more by ascent.
 #pragma once
 
 #include "search.hpp"

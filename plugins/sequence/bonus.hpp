@@ -1,5 +1,5 @@
-// The fewest wrong tags are not the best chunk F1. A chunk raises F1 once its probability exceeds F1 / 2
-// (Lipton et al. 2014), and the fewest wrong tags wait for 1/2, so where F1 is low most chunks are missed.
+// The fewest wrong tags are not the best chunk F1. A chunk raises F1 once its probability exceeds F1 / 2,
+// and the fewest wrong tags wait for 1/2, so where F1 is low most chunks are missed.
 // Each chunk therefore earns a bonus in decoding, which held-out examples choose.
 #pragma once
 

@@ -10,6 +10,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import candidates
 import numpy as np
 from fashion import FASHION
 from harness import bary, data_folder, print_table
@@ -85,6 +86,11 @@ def usps(model):
     return figures | {"confident half": wrong[confident].mean() / wrong.mean()}
 
 
+def molecules(model):
+    candidates.train(model, "cosine")
+    return candidates.evaluate(model).json()["metrics"]
+
+
 HALVES = "--target low0..low127 --space histogram --set grid=8x16"
 
 
@@ -131,6 +137,7 @@ TASKS = {
         ),
         [Bound("example_f1", least=0.785)],
     ),
+    "molecules": (molecules, [Bound("top1_accuracy", least=0.39)]),
     "movielens": (
         train_and_test("ratings/train.csv", "ratings/test.csv", "--format ratings --space ranking"),
         [Bound("loss", most=0.302), Bound("item_bias_loss", least=0.316, most=0.318)],
@@ -146,6 +153,14 @@ TASKS = {
             "--space sequence --learner-set eta=1 --learner-set C=0.05 --learner-set tolerance=0.2",
         ),
         [Bound("chunk_f1", least=0.937)],
+    ),
+    "entities": (
+        train_and_test("entities/train.conll.gz", "entities/test.conll.gz", "--space sequence"),
+        [Bound("chunk_f1", least=0.21)],
+    ),
+    "dependencies": (
+        train_and_test("dependencies/train.conllu.gz", "dependencies/test.conllu.gz", "--space dependency"),
+        [Bound("uas", least=0.87), Bound("las", least=0.83)],
     ),
     "tagging": (
         train_and_test(

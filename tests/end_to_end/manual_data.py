@@ -10,6 +10,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import test_dependencies
 import test_sequences
 import test_trees
 from conftest import ROOT, shell
@@ -101,12 +102,16 @@ DIGITS = table("digit", lambda u, v: [int(u > 0) + int(v > 0)])
 ORDERS = table("order", lambda u, v: [">".join("abc"[j] for j in np.argsort([u, v, 0]))])
 HALVES = table(names("low", range(128)), lambda u, v: np.outer(bump(u, 8), bump(v, 16)).ravel())
 PLACES = table("latitude,longitude", lambda u, v: [40 * u, 90 * v])
+MOLECULES = table(
+    "key,fingerprint", lambda u, v: [f"k{int(5 * v)}", "|".join(np.compress(bump(u, 4) > 0.05, list("abcd")))]
+)
 SMALL = pictures(lambda picture, k: picture)
 LARGE = pictures(lambda picture, k: np.kron(picture, np.ones((3, 3))))
 ANGLES = pictures(lambda picture, k: np.full(picture.shape, np.degrees(k + 0.5)))
 SENTENCES = list(test_sequences.sentences(30))
 CHUNKS = text(test_sequences.columns(SENTENCES))
 TREES = text(lines(test_trees.trees(30)))
+TREEBANK = text(test_dependencies.treebank(test_dependencies.parses(30)))
 QUERIES = text(queries(15, 0))
 RATINGS = [f"{user},{item},{1 + 4 * ((user + item) % 2)}" for user in range(20) for item in range(15)]
 ARFF = lines(["@relation songs", "@attribute u numeric", "@attribute v numeric"])
@@ -166,11 +171,16 @@ FILES = {
 }
 
 OF_PAGE = {
+    "docs/candidates.md": {f"molecules/{part}.csv.gz": MOLECULES for part in ["train", "test", "candidates"]},
+    "docs/entities.md": {
+        "entities.conll": text(test_sequences.columns([token[::2] for token in row] for row in SENTENCES))
+    },
     "docs/encoders.md": {"photos": classes_of_pictures, "poses.csv": poses},
     "docs/plugins.md": {
         "PREFIX/include": lambda path: path.symlink_to(installation() / "include"),
         "median.cpp": lambda path: shutil.copy(ROOT / "tests/end_to_end/plugins/wrapped.cpp", path),
     },
+    "docs/spaces/dependency.md": dict.fromkeys(["treebank.conllu", "test.conllu"], TREEBANK),
     "docs/spaces/product.md": {"wind.csv": table("direction,speed", lambda u, v: [90 * u % 360, 5 + v])},
     "docs/spaces/queries.md": {"train.txt": QUERIES, "new.txt": QUERIES},
     "docs/spaces/ratings.md": {"test.csv": text(lines(["user,item,rating", *RATINGS[::7]]))},
