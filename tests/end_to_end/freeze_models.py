@@ -130,6 +130,9 @@ def cases():
     }
     for space, words in gridded.items():
         yield f"{space}-grid", DATA[space], {"ridge": f"--space {space} {words} {given}"}
+    for space, loss in [("multilabel", "cosine"), ("multilabel", "jaccard"), ("vector", "cosine")]:
+        yield f"{space}-{loss}", DATA[space], {"ridge": f"--space {space} --set loss={loss} {given}"}
+    yield "sequence-bonus", DATA["sequence"], {"ssvm": "--space sequence --set bonus=0.5"}
     yield "classes-answers", DATA["classes"], {"probabilities": f"--space classes --calibrate 0.3 {given}"}
     quantiles = f"--space vector --set loss=quantile --set grid=12 --calibrate 0.2 --centers 20 --split random {given}"
     yield "vector-answers", text(".csv", noisy), {"intervals": quantiles}

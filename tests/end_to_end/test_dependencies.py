@@ -23,7 +23,7 @@ QUICK = "--space dependency --time-limit 0 --learner-set C=1"
 
 
 def parses(count, seed=0):
-    """Each is a list of (word, tag, head, relation). "in" hangs on the verb, and "of" on the subject, across the root."""
+    """Lists of (word, tag, head, relation). "in" hangs on the verb, and "of" on the subject, across the root."""
     chance = random.Random(seed)
     for _ in range(count):
         words = []
@@ -85,7 +85,7 @@ def parser(bary):
 
 
 def test_the_defaults_learn_a_grammar_whose_arcs_cross(bary):
-    Path("train.conllu").write_text(treebank(parses(40)))
+    Path("train.conllu").write_text(treebank(parses(80)))
     bary("train train.conllu --space dependency -m parser")
     assert "nmod:poss" in treebank(NEW)
     assert bary("predict - -m parser", stdin=treebank(bare(NEW, 2))) == treebank(NEW)

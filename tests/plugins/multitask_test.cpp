@@ -1,21 +1,17 @@
 // The multi-task side of `vector`: gaps, constraint sets and the Fisher embedding.
 #include <bary/sdk/descent.hpp>
 
+#include "support/gradients.hpp"
 #include "support/states.hpp"
 
 using namespace bary;
 using doctest::Approx;
+using test::line_of;
 using test::Trained;
 
 namespace {
 
 using Point = sdk::Point;
-
-std::string line_of(const Point& point) {
-  std::string line;
-  for (const double value : point) line += spell(value) + " ";
-  return line;
-}
 
 Point decoded(const Options& options, const Point& target) {
   const Array z = Trained("vector", options, {line_of(target)}).decode({1}).output;
