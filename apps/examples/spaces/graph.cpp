@@ -98,7 +98,8 @@ class Graph {
     Decoded best{z, -kInfinity};
     const auto improves = [&] {
       const double objective = goal.objective(score, truth_score, errors);
-      if (objective <= best.objective + 1e-12) return false;
+      // The score drifts by rounding, and a climb that took that for a gain would never end.
+      if (objective - 1e-9 * (1 + std::abs(score)) <= best.objective) return false;
       best.output = z;
       best.objective = objective;
       return true;
