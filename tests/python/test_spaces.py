@@ -39,7 +39,7 @@ def test_tables(space):
 
 
 def test_no_space_is_left_out():
-    assert set(bary.spaces()) >= {*TABLES, "patches", "sequence", "tree"}
+    assert set(bary.spaces()) >= {*TABLES, "dependency", "patches", "sequence", "tree"}
 
 
 @pytest.mark.parametrize("learner", [name for name in bary.learners() if name != "factors"])  # which needs ratings
@@ -78,6 +78,18 @@ def test_trees():
     sentences = [[("the", "DT"), (noun, "NN"), ("barks", "VB")] for noun in ["dog", "cat", "fox"]]
     model = bary.Estimator("tree").fit(sentences[:2] * 3, [tree.format("dog"), tree.format("cat")] * 3)
     assert model.predict(sentences[2:]) == [tree.format("fox")]
+
+
+def test_dependencies(tmp_path):
+    sentences = [[("the", "DET"), (noun, "NOUN"), ("barks", "VERB")] for noun in ["dog", "cat", "fox"]]
+    tree = [(2, "det"), (3, "1"), (0, "root")]
+    model = bary.Estimator("dependency").fit(sentences[:2] * 3, [tree] * 6)
+    model.save(tmp_path / "parser.bary")
+    assert bary.load(tmp_path / "parser.bary").predict(sentences[2:]) == model.predict(sentences[2:]) == [tree]
+    figures = model.evaluate(sentences[2:], [[(3, "det"), (3, "det"), (0, "root")]])
+    assert (figures["uas"], figures["las"]) == pytest.approx((2 / 3, 1 / 3))
+    with pytest.raises(bary.InputError, match="no tree"):
+        model.fit(sentences, [[(2, "det"), (1, "det"), (0, "root")]] * 3)
 
 
 def test_pictures():

@@ -59,6 +59,7 @@ class Style:
     kind: str = "cells"  # or "orders", "sets"
     dtype: str = ""  # NumPy's kind of number, "U" for text, or "" if unknown
     shape: list[int] | None = None  # of the target of one row
+    spelled: list[int] | None = None  # among the several targets of a token, those that were strings
 
     @staticmethod
     def of(y: Any, form: str, takes_orders: bool) -> "Style":
@@ -68,7 +69,10 @@ class Style:
         if takes_orders and _is_collection(first):
             return Style("orders", "U")
         cells = _cells(y if form in ("table", "ratings") else next(iter(y), []))
-        return Style("cells", cells.dtype.kind if is_numeric(cells) else "U", list(cells.shape[1:]))
+        style = Style("cells", cells.dtype.kind if is_numeric(cells) else "U", list(cells.shape[1:]))
+        if form == "sequences" and cells.ndim == 2 and len(cells) > 0:
+            style.spelled = [j for j, cell in enumerate(cells[0]) if isinstance(cell, str)]
+        return style
 
     def encode(self, y: Any, form: str) -> Batch:
         if self.kind == "sets":
@@ -116,9 +120,18 @@ class Style:
             return rows.reshape(len(rows), *self.shape)
         return rows[:, 0] if rows.shape[1] == 1 else rows
 
+    def _token(self, cells: list[Any]) -> tuple[Any, ...]:
+        """Its targets may differ in type, as a head and a relation do."""
+        for j, cell in enumerate(cells):
+            if isinstance(cell, str) and cell.isdecimal() and j not in (self.spelled or []):
+                cells[j] = int(cell)
+        return tuple(cells)
+
     def _one(self, array: Array, form: str) -> Any:
         if form == "trees":
             return array.item()
+        if form == "sequences" and array.shape[1] > 1:
+            return [self._token(cells) for cells in self._typed(array[:, :, 0]).tolist()]
         if form == "sequences":
             return self._typed(array).ravel().tolist()
         if form == "queries":
