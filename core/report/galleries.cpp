@@ -48,13 +48,14 @@ std::optional<Drawing> truth_of(const Space& space, const Case& one) {
   }
 }
 
+constexpr std::uint32_t kAgreed = 0x666666;
+
 bool is_label(const Mark& mark) { return mark.kind == Mark::Kind::text && mark.colour == kInk; }
 
 // Labels on which both agree turn grey, so that only mistakes stay red, and the truth is blue. Where each
 // place has a label, as each token has a tag, they pair by their order; otherwise, as in a tree, by where
 // they stand.
 void mark_mistakes(Drawing& predicted, Drawing& truth, bool by_order) {
-  constexpr std::uint32_t kAgreed = 0x666666;
   by_order = by_order && predicted.marks.size() == truth.marks.size();
   for (std::size_t k = 0; k < truth.marks.size(); ++k) {
     Mark& mark = truth.marks[k];
@@ -69,16 +70,38 @@ void mark_mistakes(Drawing& predicted, Drawing& truth, bool by_order) {
   }
 }
 
+// Above a row of tokens a line says which of them it joins, whatever its height.
+void mark_agreed_links(Drawing& predicted, Drawing& truth) {
+  if (predicted.marks.size() != truth.marks.size()) return;
+  for (std::size_t k = 0; k < truth.marks.size(); ++k) {
+    Mark& one = predicted.marks[k];
+    Mark& other = truth.marks[k];
+    const bool are_lines = one.kind == Mark::Kind::line && other.kind == Mark::Kind::line;
+    if (are_lines && one.colour == kInk && one.x0 == other.x0 && one.x1 == other.x1)
+      one.colour = other.colour = kAgreed;
+  }
+}
+
+// One that is far wider than the page scrolls, since shrunk it could not be read.
+std::string side_of(const Drawing& drawing, std::string_view name) {
+  constexpr double kWidestShrunk = 1400;
+  const bool is_wide =
+      drawing.width > kWidestShrunk &&
+      std::ranges::any_of(drawing.marks, [](const Mark& mark) { return mark.kind == Mark::Kind::text; });
+  return element("div", element("small", name) + svg_of(drawing, name), is_wide ? "wide" : "");
+}
+
 std::string drawn(const Space& space, const Case& one) {
   Drawing predicted = space.draw(one.input, one.prediction);
   std::optional<Drawing> truth = truth_of(space, one);
-  if (truth) mark_mistakes(predicted, *truth, one.target.size() > 1);
-  const std::string beside =
-      truth ? svg_of(*truth, "true") : element("code", escape(join(io::texts_of(one.target), " ")), "truth");
-  return element("div",
-                 element("div", element("small", "predicted") + svg_of(predicted, "predicted")) +
-                     element("div", element("small", "true") + beside),
-                 "sides");
+  if (!truth) {
+    const std::string text = element("code", escape(join(io::texts_of(one.target), " ")), "truth");
+    return element("div", side_of(predicted, "predicted") + element("div", element("small", "true") + text),
+                   "sides");
+  }
+  if (space.traits().form == Form::sequences) mark_agreed_links(predicted, *truth);
+  mark_mistakes(predicted, *truth, one.target.size() > 1);
+  return element("div", side_of(predicted, "predicted") + side_of(*truth, "true"), "sides");
 }
 
 std::string heading_of(const ShownCase& one, bool is_right) {

@@ -25,6 +25,8 @@ p, small { color: #666; font-size: .87em; margin: .2em 0 }
 .case { border: 1px solid #ddd; border-radius: 6px; padding: .6em .9em; min-width: 28%; max-width: 100%; box-sizing: border-box }
 .sides { display: flex; flex-wrap: wrap; gap: .4em 1.6em }
 .sides > div { max-width: 100% }
+.sides:has(.wide) { overflow-x: auto }
+.sides > .wide, .wide svg { max-width: none }
 small { display: block }
 table { border-collapse: collapse }
 th, td { text-align: left; vertical-align: top; padding: .1em 1.2em .1em 0; overflow-wrap: anywhere }

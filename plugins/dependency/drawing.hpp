@@ -26,6 +26,7 @@ inline std::vector<std::size_t> levels_of(const Heads& heads) {
 }
 
 // An arc's arrow comes down on the middle of its dependent, and the relation stands below that word.
+// The words stand alike under any tree, and each has as many marks, so that a report can compare two trees.
 inline Drawing draw_arcs(const Tree& tree, CellsView input, const Relations& relations) {
   constexpr double kLevel = 10;
   constexpr double kSmall = 12;
@@ -40,10 +41,11 @@ inline Drawing draw_arcs(const Tree& tree, CellsView input, const Relations& rel
     const std::string word = input.text(input.shape().index(d - 1, 0));
     const std::string tag = input.shape().columns > 1 ? input.text(input.shape().index(d - 1, 1)) : "";
     const std::string relation = relations.name(tree.relations[d]);
-    const double width =
-        std::max({width_of(word), width_of(tag, kSmall), width_of(relation, kSmall)}) + kSmall;
+    const double room = std::max({width_of(word), width_of(tag, kSmall), width_of("advmod", kSmall)});
+    const double width = room + kSmall;
+    const double fitting = kSmall * std::min(1.0, room / width_of(relation, kSmall));
     const double x = centres.emplace_back(drawing.width + width / 2);
-    drawing.marks.push_back(Mark::label(relation, x, foot + kSmall / 2, kInk, kSmall));
+    drawing.marks.push_back(Mark::label(relation, x, foot + kSmall / 2, kInk, fitting));
     drawing.marks.push_back(Mark::label(word, x, foot + kSmall + kLineHeight / 2, kType));
     drawing.marks.push_back(Mark::label(tag, x, foot + 1.7 * kSmall + kLineHeight, kGuide, kSmall));
     drawing.width += width;
@@ -59,8 +61,7 @@ inline Drawing draw_arcs(const Tree& tree, CellsView input, const Relations& rel
     line(to, top, to, foot);
     line(to - kArrow, foot - 2 * kArrow, to, foot);
     line(to + kArrow, foot - 2 * kArrow, to, foot);
-    if (h == kRoot) continue;
-    const double from = centres[h] + (d < h ? -kAside : kAside);
+    const double from = h == kRoot ? to : centres[h] + (d < h ? -kAside : kAside);
     line(from, foot, from, top);
     line(from, top, to, top);
   }
