@@ -68,7 +68,7 @@ def rows(inputs, folder):
     for name, score in zip(("uas", "las"), scores, strict=True):
         if not math.isclose(score, reported[name], rel_tol=1e-5):
             raise SystemExit(f"bary reports {name} {reported[name]}, and its trees have {score}")
-    yield row(f"bary ({fit.megabytes:.0f} MB to train)", inputs, fit.processor, parse, folder)
+    yield row(f"bary, in {fit.megabytes:.0f} MB", inputs, fit.processor, parse, folder)
 
     peer, seconds = trained_udpipe(inputs, folder)
     yield row("UDPipe 1", inputs, seconds, lambda file: run(*UDPIPE, "parse", peer, file), folder)
