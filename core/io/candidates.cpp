@@ -87,6 +87,7 @@ CandidateTable read_candidates(const std::filesystem::path& path, const Schema& 
   }
 
   std::vector<Located> numbers;
+  numbers.reserve(targets.size());
   for (const std::size_t j : targets) numbers.push_back({&schema.target_column(numbers.size()), j});
   settle_decimals(table, numbers, schema, options.decimal, false);
   found.candidates.targets = Targets(table, targets, schema, options).cells();

@@ -97,7 +97,8 @@ TEST_CASE("the laws hold when some dependency trees are beyond the limit") {
 TEST_CASE("Chu-Liu-Edmonds and Eisner's algorithm equal brute force") {
   for (const auto& [scores, crossing] : {std::pair("arcs", "yes"), {"arcs", "no"}, {"siblings", "no"}}) {
     for (std::size_t words = 1; words <= 6; ++words) {
-      INFO(std::string(scores), ", crossing ", std::string(crossing), ", ", words, " words");
+      const std::string title = concat(scores, ", crossing ", crossing, ", ", words, " words");
+      INFO(title);
       const std::size_t relations = words <= 4 ? 2 : 1;
       const Space space = dependency_parser({relations == 2 ? "2 x 0 root 2 y" : "2 x 0 root"},
                                             {{"scores", scores}, {"crossing", crossing}});

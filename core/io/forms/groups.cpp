@@ -146,6 +146,7 @@ ReadOptions for_groups(ReadOptions options) {
 // The columns of a list, which counts from 1.
 std::string list_of(const std::vector<std::size_t>& columns) {
   std::vector<std::string> positions;
+  positions.reserve(columns.size());
   for (const std::size_t j : columns) positions.push_back(concat(j + 1));
   return join(positions, ",");
 }
