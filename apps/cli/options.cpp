@@ -235,7 +235,7 @@ std::pair<std::string, std::string> Context::matched_columns() const {
   if (!arguments.has("candidates")) throw UsageError("--match has no effect without --candidates");
   const std::string given = arguments.text("match");
   const std::size_t sign = given.find('=');
-  const std::pair columns(given.substr(0, sign), sign == std::string::npos ? given : given.substr(sign + 1));
+  std::pair columns(given.substr(0, sign), sign == std::string::npos ? given : given.substr(sign + 1));
   if (columns.first.empty() || columns.second.empty())
     throw arguments.bad_value("match", "a column, or the queries' and the candidates' as COL=COL");
   return columns;

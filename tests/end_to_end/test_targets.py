@@ -152,5 +152,5 @@ def test_heads_need_another_space(bary):
     Path("a.conllu").write_text(f"{sentence}\n" * 3)
     said = bary.error("train a.conllu --space sequence --target head -m model")
     assert "no tree" in said
-    assert "'dependency', which is not bundled" in said
+    assert "Use the space 'dependency'" in said
     bary("train a.conllu --space sequence --target deprel -m model")
