@@ -59,18 +59,19 @@ class Explorer {
     constexpr double kDenial = 1e3;
     constexpr std::size_t kMostSteps = 4;
     std::vector<Decoded> found;
-    const auto search = [&](Mode mode, const auto& change) {
-      std::vector<double> shared = model_.record().shared;
-      change(kShared, std::span(shared));
+    const auto search = [&](Mode mode, std::span<const double> shared, const auto& change) {
       Array output =
           std::move(sdk::search(space(), query(change), shared, mode, {&best_.output, 1})[0].output);
       const double objective = score(output);
       found.push_back({std::move(output), objective});
     };
     const auto finds_rival = [&](double factor) {
-      search(Mode::margin, [&](std::size_t, std::span<double> scores) {
+      const auto scale = [&](std::size_t, std::span<double> scores) {
         for (double& own : scores) own *= factor * sharpness;
-      });
+      };
+      std::vector<double> shared = model_.record().shared;
+      scale(kShared, shared);
+      search(Mode::margin, shared, scale);
       return !(found.back().output == best_.output);
     };
     for (const double factor : {0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.5, 5.0, 10.0, 30.0}) finds_rival(factor);
@@ -88,7 +89,7 @@ class Explorer {
     auto terms = sdk::joint_terms(space(), input(), best_.output);
     std::erase_if(terms, [](const Term& term) { return term.part == kShared; });
     for (const Term& term : pick(terms, Random(0).subset(terms.size(), kMostDenied))) {
-      search(Mode::plain, [&](std::size_t part, std::span<double> scores) {
+      search(Mode::plain, model_.record().shared, [&](std::size_t part, std::span<double> scores) {
         if (part == term.part) scores[term.column] -= kDenial / sharpness * term.value;
       });
     }
