@@ -7,6 +7,7 @@ build_packages=(
   libeigen3-dev libopenblas-openmp-dev liblapacke-dev libhwy-dev liblemon-dev
   zlib1g-dev libfast-float-dev libfmt-dev nlohmann-json3-dev libpng-dev libjpeg-dev libtiff-dev
   libexif-dev libstb-dev libutf8proc-dev libdnnl-dev
+  rapidjson-dev libzstd-dev liblzma-dev libbz2-dev
 )
 
 # install_packages [PACKAGE...]: those that the build needs and those named, if any is missing.

@@ -1,7 +1,9 @@
 find_package(Boost 1.74 REQUIRED)
+find_package(BZip2 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(LibLZMA REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -11,8 +13,10 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(RapidJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(Utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 find_library(TIFFXX_LIBRARY tiffxx REQUIRED)
 
 # The headers in core/FOLDER are included as <bary/FOLDER/...>.
@@ -46,7 +50,8 @@ target_link_libraries(bary_select PUBLIC bary::learners)
 
 bary_add_library(io io)
 target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZLIB::ZLIB PkgConfig::Utf8proc
-                      JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb)
+                      JPEG::JPEG PNG::PNG TIFF::TIFF ${TIFFXX_LIBRARY} PkgConfig::Exif PkgConfig::Stb
+                      BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd PkgConfig::RapidJSON)
 
 bary_add_library(report report)
 target_link_libraries(bary_report PUBLIC bary::io bary::select PRIVATE fmt::fmt)

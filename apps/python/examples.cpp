@@ -27,7 +27,6 @@ Rows rows_of(const py::object& rows) {
   return buffer.itemsize == sizeof(float) ? dense_rows<float>(buffer) : dense_rows<double>(buffer);
 }
 
-// The numbers of a column of text are read here, as those of a file are.
 io::Table table_of(const py::handle& columns) {
   io::Table table{.source = "X",
                   .names = columns.attr("names").cast<std::vector<std::string>>(),
@@ -36,24 +35,9 @@ io::Table table_of(const py::handle& columns) {
                   .has_lines = false};
   for (const int type : columns.attr("declared").cast<std::vector<int>>())
     table.declared.push_back(static_cast<io::Declared>(type));
-  using Words = std::map<std::size_t, std::vector<std::string>>;  // by column
-  const auto words = std::make_shared<const Words>(columns.attr("words").cast<Words>());
-  if (words->empty()) return table;
-
-  Matrix<double> numbers(std::get<View<const double>>(table.numbers.storage()));
-  for (const auto& [j, cells] : *words) {
-    for (std::size_t i = 0; i < numbers.rows(); ++i) {
-      numbers(i, j) = sdk::Numeral(cells.at(i)).under(sdk::Decimal::point);
-      table.plain = table.plain && std::isnan(numbers(i, j)) == std::isnan(parse_number(cells[i]));
-    }
-  }
-  table.numbers = std::move(numbers);
-  table.spellings = [words, numbers = table.numbers](std::size_t row, std::vector<std::string>& cells) {
-    cells.resize(numbers.width());
-    numbers.for_each(row, [&](std::size_t j, double x) {
-      cells[j] = words->contains(j) ? words->at(j)[row] : std::isnan(x) ? "" : spell(x);
-    });
-  };
+  auto words = columns.attr("words").cast<io::Table::Words>();
+  if (!words.empty())
+    table.take_cells(Matrix<double>(std::get<View<const double>>(table.numbers.storage())), std::move(words));
   return table;
 }
 

@@ -32,6 +32,7 @@ struct Examples {
   std::vector<std::string> left_out{};               // the columns that training dropped, with the reasons
   std::vector<std::filesystem::path> pictures{};     // the files that a table's cells name
   std::vector<std::string> keys{};                   // of each row, in the column ReadOptions::match
+  std::string fault{};  // set if this stands for one row that could not be read, and has no data
 };
 
 // With the form of that space, and so that rows without a target are left out.

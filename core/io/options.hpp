@@ -30,7 +30,10 @@ enum class Format {
   conllu,
   crfsuite,
   penn,
-  plain
+  plain,
+  jsonl,
+  parquet,
+  arrow
 };
 // In that order.
 std::vector<std::string_view> format_names();
@@ -99,6 +102,10 @@ struct ReadOptions {
   // Set if training needs the rows' times: TrainOptions::time, which may then name a column that is no input.
   std::optional<std::string> time{};
   std::string match{};  // the column that ties a row to its candidates; see candidates.hpp
+
+  // For read_in_pieces without targets: a row that cannot be read is a piece of its own, with
+  // Examples::fault.
+  bool keeps_faults = false;
 };
 
 }  // namespace bary::io

@@ -38,25 +38,6 @@ bool names_sentences(const ReadOptions& options, const std::filesystem::path& pa
   return is_directory(path) || std::ranges::any_of(std::array{&kConll, &kConllu, &kPenn}, has_extension);
 }
 
-Passages passages_of_tokens(const Dataset& sentences) {
-  Passages passages{.sentences = sentences};
-  for (const Cells& input : sentences.inputs) {
-    std::string& text = passages.texts.emplace_back();
-    Passages::Sentence& sentence =
-        passages.places.emplace_back(Passages::Sentence{passages.texts.size() - 1});
-    std::size_t offset = 0;
-    for (std::size_t t = 0; t < input.shape().rows; ++t) {
-      const std::string word = input.text(input.shape().index(t, 0));
-      const std::size_t length = count_code_points(word);
-      if (t > 0) text += ' ';
-      sentence.tokens.push_back({text.size(), text.size() + word.size(), offset, offset + length});
-      text += word;
-      offset += length + 1;
-    }
-  }
-  return passages;
-}
-
 std::vector<std::string> lines_in(std::string_view text) {
   std::vector<std::string> lines;
   while (!text.empty()) {
@@ -68,11 +49,11 @@ std::vector<std::string> lines_in(std::string_view text) {
 }
 
 // False, before any visit, if the file proves to be in columns.
-bool read_lines(const std::filesystem::path& path, const Schema& schema, const ReadOptions& options,
+bool read_lines(const InputPath& file, const Schema& schema, const ReadOptions& options,
                 const std::function<void(const Passages&)>& visit, const Monitor& monitor) {
   constexpr std::size_t kPieceBytes = 1 << 18;
-  Input input(path);
-  TextPieces text(input, options, kPieceBytes);
+  const std::shared_ptr<Input> input = file.open();
+  TextPieces text(*input, options, kPieceBytes);
   bool is_settled = options.format == Format::plain;
   while (text.extend()) {
     if (!std::exchange(is_settled, true) && is_in_columns(text.text(), schema)) return false;
@@ -103,6 +84,25 @@ std::vector<Entities> Passages::locate(std::span<const std::vector<Span>> spans)
   return entities;
 }
 
+Passages passages_of_tokens(const Dataset& sentences) {
+  Passages passages{.sentences = sentences};
+  for (const Cells& input : sentences.inputs) {
+    std::string& text = passages.texts.emplace_back();
+    Passages::Sentence& sentence =
+        passages.places.emplace_back(Passages::Sentence{passages.texts.size() - 1});
+    std::size_t offset = 0;
+    for (std::size_t t = 0; t < input.shape().rows; ++t) {
+      const std::string word = input.text(input.shape().index(t, 0));
+      const std::size_t length = count_code_points(word);
+      if (t > 0) text += ' ';
+      sentence.tokens.push_back({text.size(), text.size() + word.size(), offset, offset + length});
+      text += word;
+      offset += length + 1;
+    }
+  }
+  return passages;
+}
+
 Passages passages_of(std::vector<std::string> texts, const Schema& schema, const ReadOptions& options,
                      const Monitor& monitor) {
   if (!takes_words_alone(schema))
@@ -127,10 +127,13 @@ Passages passages_of(std::vector<std::string> texts, const Schema& schema, const
   return passages;
 }
 
-void read_passages(const std::filesystem::path& path, const Schema& schema, const ReadOptions& options,
+void read_passages(const InputPath& file, const Schema& schema, const ReadOptions& options,
                    const std::function<void(const Passages&)>& visit, const Monitor& monitor) {
+  const std::filesystem::path& path = file.path;
+  InputPath unread = file;
   if (takes_words_alone(schema) && !names_sentences(options, path)) {
-    if (read_lines(path, schema, options, visit, monitor)) return;
+    unread.opened = nullptr;
+    if (read_lines(file, schema, options, visit, monitor)) return;
     if (path == "-" || !is_regular_file(path)) {
       throw UsageError(concat(path == "-" ? "standard input" : path.string(),
                               " looks like columns of tokens, and not like raw text; say which it is, with "
@@ -138,7 +141,7 @@ void read_passages(const std::filesystem::path& path, const Schema& schema, cons
     }
   }
   const auto visit_tokens = [&](const Examples& piece) { visit(passages_of_tokens(piece.data)); };
-  read_in_pieces(path, schema, false, options, visit_tokens, monitor);
+  read_in_pieces(unread, schema, false, options, visit_tokens, monitor);
 }
 
 }  // namespace bary::io

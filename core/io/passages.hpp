@@ -35,13 +35,16 @@ struct Passages {
   std::vector<Entities> locate(std::span<const std::vector<Span>> spans) const;
 };
 
+// A text for each sentence: its words, with a blank between them.
+Passages passages_of_tokens(const Dataset& sentences);
+
 // See text/tokeniser.hpp. Throws UsageError unless the model takes words alone.
 Passages passages_of(std::vector<std::string> texts, const Schema& schema, const ReadOptions& options = {},
                      const Monitor& monitor = {});
 
 // visit(piece), with a text for each line of the file, blank ones too. A file that is already in tokens, such
 // as CoNLL columns, has a text for each sentence instead: its words, with a blank between them.
-void read_passages(const std::filesystem::path& path, const Schema& schema, const ReadOptions& options,
+void read_passages(const InputPath& file, const Schema& schema, const ReadOptions& options,
                    const std::function<void(const Passages&)>& visit, const Monitor& monitor = {});
 
 }  // namespace bary::io

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include <bary/sdk/error.hpp>
@@ -9,9 +10,25 @@
 
 namespace bary::io {
 
+class Input;
+
+// The path of a file, or "-" for standard input. A pipe can be opened only once, so one whose start has been
+// looked at stays open here.
+struct InputPath {
+  template <class Path>
+  requires std::convertible_to<const Path&, std::filesystem::path> InputPath(
+      const Path& path, std::shared_ptr<Input> opened = nullptr)
+      : path(path), opened(std::move(opened)) {}
+
+  std::shared_ptr<Input> open() const;
+
+  std::filesystem::path path;
+  std::shared_ptr<Input> opened;
+};
+
 struct Source {
   std::string name;              // for messages
-  std::string extension;         // in lower case, before any ".gz"
+  std::string extension;         // in lower case, before any ".gz" or the like
   std::string bytes;             // unpacked
   std::size_t lines_before = 0;  // if these are a piece of the file
 

@@ -2,11 +2,13 @@
 
 #include <glob.h>
 
+#include <bary/io/columns/names.hpp>
 #include <bary/io/columns/spill.hpp>
 #include <bary/io/columns/survey.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/io/forms/tables.hpp>
 #include <bary/io/stream.hpp>
+#include <bary/io/text/unpacker.hpp>
 #include <bary/sdk/bytes.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -19,19 +21,6 @@ constexpr std::size_t kPredictionPiece = std::size_t{4} << 20;
 constexpr std::size_t kHeadingBytes = std::size_t{1} << 18;
 // How much more memory a text takes than a number of as many bytes, once it is encoded.
 constexpr std::size_t kEncodedGrowth = 24;
-
-// Pieces and passes would repeat a message with other counts, so only the first of its kind gets through.
-Monitor without_repeats(const Monitor& monitor) {
-  Monitor quiet = monitor.muted();
-  quiet.on_message = [monitor, said = std::make_shared<std::pair<std::mutex, std::set<std::string>>>()](
-                         Level level, const std::string& message) {
-    std::string kind = message.substr(message.find(": ") + 1);
-    kind.resize(std::min(kind.size(), kind.find_first_of(":0123456789", 12)));
-    const std::scoped_lock lock(said->first);
-    if (said->second.insert(kind).second && monitor.on_message) monitor.on_message(level, message);
-  };
-  return quiet;
-}
 
 // The names, the types and the width of a table.
 void write_heading(ByteWriter& writer, const Table& table) {
@@ -99,7 +88,7 @@ class ShardReader {
   // Parsing a number takes as long as some thousand operations of a matrix product.
   double replay_cost() const {
     constexpr double kEncoding = 1e6;
-    const double each = !heading_.has_lines && shards_.files[0].extension() != ".gz" ? 100 : 1500;
+    const double each = !heading_.has_lines && !has_packed_extension(shards_.files[0]) ? 100 : 1500;
     return (schema_.has_encoders() ? kEncoding : 0) +
            each *
                static_cast<double>(std::min<std::size_t>(schema_.width, schema_.index_base ? 100 : SIZE_MAX));
@@ -165,6 +154,18 @@ class ShardReader {
 
 }  // namespace
 
+Monitor without_repeats(const Monitor& monitor) {
+  Monitor quiet = monitor.muted();
+  quiet.on_message = [monitor, said = std::make_shared<std::pair<std::mutex, std::set<std::string>>>()](
+                         Level level, const std::string& message) {
+    std::string kind = message.substr(message.find(": ") + 1);
+    kind.resize(std::min(kind.size(), kind.find_first_of(":0123456789", 12)));
+    const std::scoped_lock lock(said->first);
+    if (said->second.insert(kind).second && monitor.on_message) monitor.on_message(level, message);
+  };
+  return quiet;
+}
+
 std::vector<fs::path> expand(const std::string& pattern) {
   std::error_code unknown;
   if (fs::exists(pattern, unknown) || pattern.find_first_of("*?[") == std::string::npos) return {pattern};
@@ -180,8 +181,8 @@ std::vector<fs::path> expand(const std::string& pattern) {
 double bytes_in_memory(const fs::path& path) {
   std::error_code unknown;
   const auto size = fs::file_size(path, unknown);
-  const std::string extension = lower_case(path.extension().string());
-  return unknown ? 0 : static_cast<double>(size) * (extension == ".gz" ? 20 : 6);
+  const bool packs_itself = is_among(extension_of(path), kParquet.extensions);
+  return unknown ? 0 : static_cast<double>(size) * (has_packed_extension(path) || packs_itself ? 20 : 6);
 }
 
 bool fits_in_memory(const fs::path& path, const ReadOptions& options, double bytes) {
@@ -229,15 +230,17 @@ std::optional<TrainingStream> open_training(const Shards& shards, const ReadOpti
   return TrainingStream{{replay, reader->replay_cost(), team}, reader->schema()};
 }
 
-void read_in_pieces(const fs::path& path, const Schema& schema, bool with_targets, const ReadOptions& options,
-                    const std::function<void(const Examples&)>& visit, const Monitor& monitor) {
+void read_in_pieces(const InputPath& file, const Schema& schema, bool with_targets,
+                    const ReadOptions& options, const std::function<void(const Examples&)>& visit,
+                    const Monitor& monitor) {
   // Only the count of a small second file can tell whether it has a header.
   const bool small_pair =
       with_targets && !options.outputs.empty() && bytes_in_memory(options.outputs) < kPredictionPiece;
   const std::size_t piece_bytes = small_pair              ? kWholeFile
                                   : schema.has_encoders() ? kHeadingBytes
                                                           : kPredictionPiece;
-  read_later({path}, {schema, with_targets, options, piece_bytes, without_repeats(monitor)}, visit);
+  read_later({.path = file.path, .opened = file.opened},
+             {schema, with_targets, options, piece_bytes, without_repeats(monitor)}, visit);
 }
 
 }  // namespace bary::io

@@ -33,8 +33,12 @@ std::optional<TrainingStream> open_training(const Shards& shards, const ReadOpti
 
 // As read_examples, in order. From a pipe, a piece is what has arrived. Where rows far apart may belong to
 // one example, the file is one piece.
-void read_in_pieces(const std::filesystem::path& path, const Schema& schema, bool with_targets,
+void read_in_pieces(const InputPath& file, const Schema& schema, bool with_targets,
                     const ReadOptions& options, const std::function<void(const Examples&)>& visit,
                     const Monitor& monitor = {});
+
+// Pieces and passes would repeat a message with other counts, so only the first of its kind gets through.
+// It reports no progress.
+Monitor without_repeats(const Monitor& monitor);
 
 }  // namespace bary::io

@@ -36,6 +36,29 @@ Table Table::of(std::string source, std::vector<Declared> declared, std::vector<
           .has_lines = false};
 }
 
+void Table::take_cells(Matrix<double> all_numbers, Words words) {
+  for (const auto& [j, cells] : words) {
+    for (std::size_t i = 0; i < all_numbers.rows(); ++i) {
+      all_numbers(i, j) = sdk::Numeral(cells.at(i)).under(sdk::Decimal::point);
+      plain = plain && std::isnan(all_numbers(i, j)) == std::isnan(to_number(cells[i]));
+    }
+  }
+  numbers = std::move(all_numbers);
+  if (words.empty()) return;
+  spellings = [texts = std::make_shared<const Words>(std::move(words)), all = numbers](
+                  std::size_t row, std::vector<std::string>& cells) {
+    cells.resize(all.width());
+    all.for_each(row, [&](std::size_t j, double x) {
+      cells[j] = texts->contains(j) ? texts->at(j)[row] : std::isnan(x) ? "" : spell(x);
+    });
+  };
+}
+
+void Table::reject(std::size_t row, const InputError& error) {
+  if (!keeps_faults) throw InputError(error);
+  faults.emplace(row, error.what());
+}
+
 Table Table::select(std::vector<std::size_t> rows) const {
   if (rows.size() == size()) return *this;
   Table chosen = *this;
@@ -43,6 +66,10 @@ Table Table::select(std::vector<std::size_t> rows) const {
   chosen.query_ids = pick(query_ids, rows);
   chosen.weights = pick(weights, rows);
   chosen.blank_lines.clear();
+  chosen.faults.clear();
+  for (std::size_t k = 0; k < rows.size() && !faults.empty(); ++k) {
+    if (faults.contains(rows[k])) chosen.faults[k] = faults.at(rows[k]);
+  }
   chosen.lines = pick(lines, rows);
   if (lines.empty()) {
     for (const std::size_t i : rows) chosen.lines.push_back(rows_before + i + 1);
@@ -72,6 +99,7 @@ Matrix<double> Table::dense() const {
 }
 
 std::string Table::place(std::size_t row) const {
+  if (of_records) return source;
   return concat(source, has_lines ? ":" : ", row ", lines.empty() ? rows_before + row + 1 : lines[row]);
 }
 

@@ -42,8 +42,23 @@ struct Table {
   bool has_lines = true;        // a binary file has only rows, which `lines` then numbers
   std::size_t rows_before = 0;  // if this is a piece of its file
 
+  bool keeps_faults = false;                    // see `reject`
+  std::map<std::size_t, std::string> faults{};  // why a row cannot be read
+
+  // Of the records that a host passes, which have no place to name.
+  bool of_records = false;
+  bool names_files = true;                  // or else each picture is in its cell, in base64
+  std::size_t most_samples = kMostSamples;  // of a picture
+
   // From cells, of which each row has as many as there are `declared` types.
   static Table of(std::string source, std::vector<Declared> declared, std::vector<std::string> cells);
+
+  // The columns that `words` has are those texts, whose numbers are read here as those of a file are.
+  using Words = std::map<std::size_t, std::vector<std::string>>;
+  void take_cells(Matrix<double> all_numbers, Words words);
+
+  // Throws the error, unless the table keeps its faults.
+  void reject(std::size_t row, const InputError& error);
 
   std::size_t size() const { return numbers.size(); }
   std::size_t width() const { return numbers.width(); }

@@ -1,19 +1,11 @@
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/core.h>
 
 #include <bary/io/pictures/picture.hpp>
+#include <bary/io/text/base64.hpp>
 #include <bary/report/markup.hpp>
 
 namespace bary::page {
 namespace {
-
-std::string base64(const std::string& bytes) {
-  namespace iterators = boost::archive::iterators;
-  using Encoder =
-      iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
-  return std::string(Encoder(bytes.begin()), Encoder(bytes.end())).append((3 - bytes.size() % 3) % 3, '=');
-}
 
 Array thinned(const Array& raster) {
   constexpr std::size_t kLongestSide = 640;
@@ -50,7 +42,7 @@ std::string shape_of(const Mark& mark) {
     default:
       if (mark.raster.size() == 0) return "";
       return fmt::format(R"(<image {} preserveAspectRatio="none" href="data:image/png;base64,{}"/>)", box,
-                         base64(io::encode_picture(thinned(mark.raster), {})));
+                         io::to_base64(io::encode_picture(thinned(mark.raster), {})));
   }
 }
 

@@ -115,7 +115,11 @@ void settle_decimals(Table& table, std::span<const Located> columns, const Schem
   };
   Matrix<double> numbers = table.dense();
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (const AmbiguousCell& cell : rows[i].ambiguous) numbers(i, cell.at.position) = value_of(cell, i);
+    try {
+      for (const AmbiguousCell& cell : rows[i].ambiguous) numbers(i, cell.at.position) = value_of(cell, i);
+    } catch (const InputError& fault) {
+      table.reject(i, fault);
+    }
   }
   table.numbers = std::move(numbers);
 }

@@ -5,14 +5,17 @@
 
 namespace bary::io {
 
+class Categories;
+
 // A column of the schema, and where a table has it.
 struct Located {
   const Column* column;
   std::size_t position;
+  const Categories* categories = nullptr;  // for encoding, if it has any
 };
 
 // Gives such cells their values: by the mark that the user has `given`, or else by their column's. Unless the
-// table is the one that was `surveyed`, it throws where the file contradicts that mark.
+// table is the one that was `surveyed`, it rejects a row where the file contradicts that mark.
 void settle_decimals(Table& table, std::span<const Located> columns, const Schema& schema, sdk::Decimal given,
                      bool surveyed);
 

@@ -28,6 +28,7 @@ struct Encoding {
   FeatureBlocks blocks{};                     // no two have one name
   std::vector<const SavedEncoder*> makers{};  // of each block
   InputColumns columns{};
+  std::vector<std::size_t> block_counts{};  // of each column that is not plain
 };
 Encoding side_by_side(const EncodedBlocks& blocks);
 

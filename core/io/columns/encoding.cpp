@@ -71,23 +71,28 @@ Schema observed_anew(Schema schema, const Table& table, const Monitor& monitor) 
 
 }  // namespace
 
-Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor, const Memo& memo) {
-  const MissingCodes codes(schema.missing);
-  const auto positions = schema.locate_features(table);
+RowEncoder::RowEncoder(const Schema& schema) : schema_(schema) {
+  for (const Column& column : schema.features)
+    categories_.push_back(column.categories.empty() ? nullptr : std::make_unique<const Categories>(column));
+}
+
+Encoding RowEncoder::encode(const Table& table, std::span<const std::size_t> positions,
+                            const Monitor& monitor, const Memo& memo) const {
+  const MissingCodes codes(schema_.missing);
   std::vector<Located> plain;
   std::vector<Located> with_gaps;
   std::vector<Located> others;
+  plain.reserve(positions.size());
   for (std::size_t k = 0; k < positions.size(); ++k) {
-    const Located at{&schema.features[k], positions[k]};
+    const Located at{&schema_.features[k], positions[k], categories_[k].get()};
     (at.column->is_plain() ? plain : others).push_back(at);
     if (at.column->has_gaps) with_gaps.push_back(at);
   }
 
   EncodedBlocks blocks;
   if (!plain.empty()) {
-    Rows rows = plain_features(table, plain, schema, monitor);
-    if (with_gaps.empty() && others.empty())
-      return {.rows = std::move(rows), .columns = input_columns(schema, {}, {})};
+    Rows rows = plain_features(table, plain, schema_, monitor);
+    if (with_gaps.empty() && others.empty()) return {std::move(rows)};
     const FeatureBlock block{kPlainBlock, 0, rows.width(), Kind::columns, rows.sparse()};
     blocks.push_back({block, rows});
   }
@@ -95,10 +100,10 @@ Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor
   std::vector<std::size_t> block_counts;
   for (const Located& at : others) {
     const std::size_t before = blocks.size();
-    const std::string name = schema.name_of(*at.column);
+    const std::string name = schema_.name_of(*at.column);
     if (at.column->encoders.empty()) {
       const FeatureBlock block{name, 0, at.column->width(), Kind::categories, true};
-      blocks.push_back({block, plain_features(table, {&at, 1}, schema, monitor)});
+      blocks.push_back({block, plain_features(table, {&at, 1}, schema_, monitor)});
     }
     for (const auto& saved : at.column->encoders) {
       const Items items = Items::of_column(table, at.position, saved->record().content, codes);
@@ -109,7 +114,13 @@ Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor
   }
   if (blocks.empty()) throw Error("the model's encoders give no features");
   Encoding encoding = side_by_side(blocks);
-  encoding.columns = input_columns(schema, encoding.blocks, block_counts);
+  encoding.block_counts = std::move(block_counts);
+  return encoding;
+}
+
+Encoding encode(const Table& table, const Schema& schema, const Monitor& monitor, const Memo& memo) {
+  Encoding encoding = RowEncoder(schema).encode(table, schema.locate_features(table), monitor, memo);
+  encoding.columns = input_columns(schema, encoding.blocks, encoding.block_counts);
   return encoding;
 }
 

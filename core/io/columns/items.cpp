@@ -1,6 +1,7 @@
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/items.hpp>
 #include <bary/io/columns/looks.hpp>
+#include <bary/io/text/base64.hpp>
 #include <bary/sdk/missing.hpp>
 
 namespace bary::io {
@@ -64,7 +65,7 @@ void batch_pictures(const Table& table, std::size_t position, const MissingCodes
     parallel_for(pictures.size(), [&](std::size_t k) {
       const auto& [row, cell] = files[first + k];
       try {
-        pictures[k] = Cells(read_picture(picture_path(table, cell), Meaning::light, true).pixels);
+        pictures[k] = Cells(picture_in(table, cell, true));
       } catch (const Error& cause) {
         throw InputError(concat(table.place(row), ": ", cause.what()));
       }
@@ -80,6 +81,16 @@ void batch_pictures(const Table& table, std::size_t position, const MissingCodes
 
 bool is_gap(const std::string& cell, double number, const MissingCodes& codes) {
   return codes.has(number) || codes.has(cell) || sdk::is_missing(cell) || is_no_date(cell);
+}
+
+Array picture_in(const Table& table, const std::string& cell, bool gaps) {
+  if (table.names_files && !is_data_url(cell))
+    return read_picture(picture_path(table, cell), Meaning::light, gaps).pixels;
+  std::optional<std::string> bytes = from_base64(cell);
+  if (!bytes)
+    throw InputError("a picture must be the bytes of its file in base64, and never the file's name");
+  return decode_picture({"the picture", "", std::move(*bytes)}, Meaning::light, gaps, {}, table.most_samples)
+      .pixels;
 }
 
 std::filesystem::path picture_path(const Table& table, const std::string& cell) {

@@ -30,6 +30,8 @@ struct Items {
 
 bool is_gap(const std::string& cell, double number, const MissingCodes& codes);
 
+// The pixels of the picture that a cell of that table names or holds. For `gaps`, see read_picture.
+Array picture_in(const Table& table, const std::string& cell, bool gaps);
 // The file that a cell of that table names: beside the table, or else from the working folder.
 std::filesystem::path picture_path(const Table& table, const std::string& cell);
 

@@ -1,85 +1,31 @@
 #include <atomic>
-#include <map>
 
+#include <bary/io/columns/categories.hpp>
 #include <bary/io/columns/cursor.hpp>
 #include <bary/io/columns/names.hpp>
 #include <bary/io/columns/plain_features.hpp>
-#include <bary/io/columns/spelling.hpp>
-#include <bary/io/text/unicode.hpp>
 #include <bary/sdk/missing.hpp>
-#include <bary/sdk/records.hpp>
 
 namespace bary::io {
 namespace {
 
-// Failing the word itself, it finds the category that a spreadsheet would have turned into the word, as it
-// turns true into TRUE and 02134 into 2134.
-class Categories {
- public:
-  explicit Categories(const Column& column)
-      : known_(column.categories),
-        is_version_one_(column.spelling == Spelling::by_value),
-        written_(known_, Spelling::written),
-        caseless_(known_, Spelling::caseless) {
-    for (std::size_t k = 0; k < known_.size(); ++k) {
-      const double number = to_number(known_[k]);
-      // A double would merge long codes.
-      const bool is_exact = std::abs(number) < 1e15 || (std::isfinite(number) && known_[k] == spell(number));
-      if (is_exact && !by_value_.emplace(number, k).second) spelling_matters_ = true;
-    }
-  }
-
-  std::optional<std::size_t> find(const std::string& word, double number) const {
-    if (is_version_one_) return find_as_version_one(std::isnan(number) ? word : spell(number));
-    if (const auto found = exactly(word)) return found;
-    if (const auto found = written_.find(word)) return found;
-    if (!std::isnan(number) && by_value_.contains(number) && !spelling_matters_) return by_value_.at(number);
-    if (const auto found = caseless_.find(word)) return found;
-    if (word.size() == 1 && (word[0] | 0x20) >= 'a' && (word[0] | 0x20) <= 'z')
-      return written_.find(std::string(1, static_cast<char>(word[0] ^ 0x20)));
-    return sdk::is_missing(word) ? written_.find("") : std::nullopt;
-  }
-
- private:
-  std::optional<std::size_t> exactly(const std::string& word) const {
-    const auto same = std::ranges::lower_bound(known_, word);
-    return same != known_.end() && *same == word ? std::optional(same - known_.begin()) : std::nullopt;
-  }
-
-  // Such a schema has the apostrophes that are now taken off, and knows no other spelling but another case.
-  std::optional<std::size_t> find_as_version_one(const std::string& word) const {
-    if (const auto found = exactly(sdk::is_missing(word) ? "" : word)) return found;
-    if (const auto found = exactly("'" + word); found && sdk::needs_apostrophe(word)) return found;
-    const auto alike = std::ranges::find_if(known_, [&, folded = caseless(word)](const std::string& known) {
-      return known.size() == word.size() && caseless(known) == folded;
-    });
-    return alike != known_.end() ? std::optional(alike - known_.begin()) : std::nullopt;
-  }
-
-  const std::vector<std::string>& known_;
-  bool is_version_one_;
-  Vocabulary written_;
-  Vocabulary caseless_;
-  std::map<double, std::size_t> by_value_;
-  bool spelling_matters_ = false;
-};
-
 struct PlainColumns {
   PlainColumns(const Table& table, std::span<const Located> located, const Schema& schema)
-      : table(table), codes(schema.missing), unknown(located.size()) {
+      : table(table), located(located), codes(schema.missing), unknown(located.size()) {
+    columns.reserve(located.size());
+    positions.reserve(located.size());
     for (std::size_t k = 0; k < located.size(); ++k) {
       columns.push_back(located[k].column);
       positions.push_back(located[k].position);
-      if (!columns[k]->categories.empty()) categories.emplace(k, *columns[k]);
       width += columns[k]->width();
     }
   }
 
   const Table& table;
+  std::span<const Located> located;
   std::vector<const Column*> columns;
   std::vector<std::size_t> positions;
   MissingCodes codes;
-  std::map<std::size_t, Categories> categories;
   std::size_t width = 0;
   std::vector<std::atomic<std::size_t>> unknown;  // cells, by column
 
@@ -88,11 +34,14 @@ struct PlainColumns {
   std::optional<double> number_of(const std::string& word, double x, std::size_t k, std::size_t i) const {
     if (codes.has(x) || codes.has(word) || sdk::is_missing(word)) return std::nullopt;
     if (columns[k]->largest <= 1 && is_among(word, "true false")) return is_among(word, "true") ? 1 : 0;
+    if (table.of_records)
+      throw InputError(
+          concat(table.title(positions[k]), " holds numbers, but ", quote(word), " is not a finite one"));
     throw not_a_number(table.place(i), table.title(positions[k]), word, ", or the line in --skip-lines");
   }
 
   std::optional<std::size_t> category_of(const std::string& word, double x, std::size_t k) const {
-    const Categories& known = categories.at(k);
+    const Categories& known = *located[k].categories;
     if (codes.has(x) || codes.has(word)) return known.find("", kNaN);
     const auto found = known.find(word, x);
     const bool may_be_truth = x == 0 || x == 1;
@@ -166,6 +115,7 @@ struct PlainColumns {
   // Of the columns of numbers, or of the others.
   void report(bool of_numbers, std::string_view outcome, const Monitor& monitor) const {
     constexpr std::size_t kListed = 5;
+    if (!monitor.on_message) return;
     std::vector<std::string> list;
     for (std::size_t k = 0; k < columns.size() && list.size() <= kListed; ++k) {
       if (unknown[k] == 0 || columns[k]->categories.empty() != of_numbers) continue;

@@ -5,7 +5,8 @@
 
 namespace bary::io {
 
-// The table's decimals are settled. Notes say what was missing or unknown.
+// The table's decimals are settled, and the columns have their categories. Notes say what was missing or
+// unknown.
 Rows plain_features(const Table& table, std::span<const Located> columns, const Schema& schema,
                     const Monitor& monitor);
 

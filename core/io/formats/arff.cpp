@@ -242,7 +242,7 @@ bool looks_like_arff(const Clues& clues) {
 Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
   const Source source = file.text->source();
   const auto kept = std::make_shared<const std::string>(file.text->take());
-  Table table{source.name, Format::arff};
+  Table table{.source = source.name, .format = Format::arff, .keeps_faults = file.options.keeps_faults};
   SparseMatrix numbers;
   std::vector<std::string_view> records;
   bool sparse = false;
@@ -258,7 +258,10 @@ Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
       sparse = sparse || row.sparse;
       table.weights.push_back(row.weight);
     } catch (const InputError& fault) {
-      throw source.error(number, fault.what());
+      if (!header->complete()) throw source.error(number, fault.what());
+      table.reject(records.size(), source.error(number, fault.what()));
+      table.weights.push_back(1);
+      record = record.substr(0, 0);
     }
     if (records.size() % 1024 == 0)
       file.monitor.progress("reading", record.data() - kept->data(), kept->size());
@@ -280,7 +283,8 @@ Table parse_arff(OpenFile& file, const std::shared_ptr<Header>& header) {
   if (!sparse) table.numbers = table.dense();
   table.spellings = [kept, header, records = std::move(records)](std::size_t row,
                                                                  std::vector<std::string>& cells) {
-    cells.assign(header->attributes().size(), "0");
+    cells.assign(header->attributes().size(), records[row].empty() ? "" : "0");
+    if (records[row].empty()) return;  // it was rejected
     for (auto& [j, cell] : header->row(Scanner(records[row])).cells) cells[j] = std::move(cell);
   };
   return table;

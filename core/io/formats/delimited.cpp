@@ -74,7 +74,10 @@ class Delimited {
     for (const auto& [line, where] : std::exchange(dialect_.skipped, {}))
       note(line, concat("this line ", where));
 
-    Table table{.source = source_.name, .format = format(), .lines = std::move(lines_)};
+    Table table{.source = source_.name,
+                .format = format(),
+                .lines = std::move(lines_),
+                .keeps_faults = file_->options.keeps_faults};
     read_numbers(table);
     std::vector<std::size_t> data = without_totals(table);
     for (std::size_t& line : table.lines) line += source_.lines_before;
@@ -282,7 +285,6 @@ class Delimited {
         if (!table.semicolons && read_plain_numbers(text, dialect_.delimiter, numbers.row(i))) continue;
         RecordReader(text, dialect_.delimiter, rows_[i].quotes).next(record);
         filled[i] = sdk::filled_width(record);
-        if (filled[i] > numbers.columns()) throw ragged(table.lines[i], record, numbers.columns());
         if (record.size() < numbers.columns()) any_short = true;
         record.resize(numbers.columns());
         for (std::size_t j = 0; j < record.size(); ++j) {
@@ -294,6 +296,11 @@ class Delimited {
       }
     });
     file_->monitor.progress("reading", 1, 1);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (filled[i] <= numbers.columns()) continue;
+      table.reject(i, ragged(table.lines[i], record_at(rows_[i].start, rows_[i].quotes), numbers.columns()));
+      filled[i] = 0;
+    }
     const std::size_t widest = std::ranges::max(filled);
     if (any_short) require_cells(table, first ? std::max(widest, sdk::filled_width(dialect_.names)) : width_);
     if (first) width_ = settle_width(widest);
@@ -302,11 +309,11 @@ class Delimited {
                                                 : Matrix<double>(numbers.view().slice_columns(0, width_));
   }
 
-  void require_cells(const Table& table, std::size_t least) const {
+  void require_cells(Table& table, std::size_t least) const {
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       const Record record = record_at(rows_[i].start, rows_[i].quotes);
       if (record.size() < least && !rows_[i].empty)
-        throw ragged(table.lines[i], record, std::max(least, dialect_.width));
+        table.reject(i, ragged(table.lines[i], record, std::max(least, dialect_.width)));
     }
   }
 

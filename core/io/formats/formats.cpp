@@ -4,8 +4,9 @@ namespace bary::io {
 namespace {
 
 // In the order in which they are tried.
-constexpr std::array kFormatEntries{&kNpy,  &kIdx,    &kArff, &kLibsvm,   &kRatingsText, &kCsv,  &kTsv,
-                                    &kText, &kConllu, &kPenn, &kCrfsuite, &kConll,       &kPlain};
+constexpr std::array kFormatEntries{&kNpy,    &kIdx,         &kParquet, &kArrow, &kJsonLines, &kArff,
+                                    &kLibsvm, &kRatingsText, &kCsv,     &kTsv,   &kText,      &kConllu,
+                                    &kPenn,   &kCrfsuite,    &kConll,   &kPlain};
 
 }  // namespace
 

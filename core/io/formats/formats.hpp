@@ -11,6 +11,9 @@ namespace bary::io {
 struct Sentences;
 struct PredictedTags;
 
+// Whether a record must have the field of a column. An input is optional if training had gaps in it.
+enum class Need : std::uint8_t { none, optional, required };
+
 // What a model, or the files before, say of a file. It settles what the file alone does not.
 struct Expectation {
   bool trained = false;  // a model reads the file, so its rows have no say in what they are
@@ -23,6 +26,7 @@ struct Expectation {
   std::string lone_input{};                    // the name of the only one, if it is for an encoder
   // Its place among the columns, unless there are targets. A whole line may then be that cell.
   std::optional<std::size_t> lone_text{};
+  std::vector<Need> needs{};  // of each of the names, or none
 };
 
 // What a format is recognised by.
@@ -34,7 +38,7 @@ struct Clues {
 
 // A file that a parser reads.
 struct OpenFile {
-  Input input;
+  Input& input;
   ReadOptions options;
   Expectation expected;
   std::size_t piece_bytes;
@@ -66,7 +70,8 @@ struct FormatEntry {
   bool has_columns = true;  // for options to choose from, and for another format to supply
 };
 
-extern const FormatEntry kCsv, kTsv, kText, kRatingsText, kLibsvm, kArff, kNpy, kIdx;
+extern const FormatEntry kCsv, kTsv, kText, kRatingsText, kLibsvm, kArff, kNpy, kIdx, kJsonLines, kParquet,
+    kArrow;
 extern const FormatEntry kConll, kConllu, kCrfsuite, kPenn, kPlain;
 
 const FormatEntry& entry_of(Format format);

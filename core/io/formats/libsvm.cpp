@@ -51,8 +51,23 @@ bool looks_like_libsvm(const Clues& clues) {
   return entries > others;
 }
 
-Table parse_libsvm(const Source& source, std::string_view text) {
-  Table table{.source = source.name, .format = Format::libsvm, .indexed = true};
+// By rising index.
+void read_entries(std::span<const std::string_view> tokens, std::vector<Entry>& entries) {
+  for (const std::string_view token : tokens) {
+    if (token == "0:?") continue;  // the number of a query's row, in a precomputed kernel
+    const auto entry = to_entry(token);
+    if (!entry) throw InputError(concat(quote(token), " is not of the form index:number"));
+    if (entry->first > kLargestIndex)
+      throw InputError(concat("the index ", entry->first, " is above the limit, ", kLargestIndex));
+    entries.push_back(*entry);
+  }
+  std::sort(entries.begin(), entries.end());
+  const auto twice = std::ranges::adjacent_find(entries, {}, &Entry::first);
+  if (twice != entries.end()) throw InputError(concat("the index ", twice->first, " occurs twice"));
+}
+
+Table parse_libsvm(const Source& source, std::string_view text, bool keeps_faults) {
+  Table table{.source = source.name, .format = Format::libsvm, .indexed = true, .keeps_faults = keeps_faults};
   std::vector<std::string> labels;
   SparseMatrix rows;
   std::vector<Entry> entries;
@@ -70,23 +85,13 @@ Table parse_libsvm(const Source& source, std::string_view text) {
     if (!table.query_ids.empty() && table.query_ids.size() != labels.size()) {
       throw source.error(number, "either every row has a qid or none has");
     }
-    for (entries.clear(); token != tokens.end(); ++token) {
-      if (*token == "0:?") continue;  // the number of a query's row, in a precomputed kernel
-      const auto entry = to_entry(*token);
-      if (!entry) throw source.error(number, concat(quote(*token), " is not of the form index:number"));
-      if (entry->first > kLargestIndex) {
-        throw source.error(number,
-                           concat("the index ", entry->first, " is above the limit, ", kLargestIndex));
-      }
-      entries.push_back(*entry);
-    }
-    std::sort(entries.begin(), entries.end());
-    for (std::size_t k = 0; k < entries.size(); ++k) {
-      if (k > 0 && entries[k].first == entries[k - 1].first) {
-        throw source.error(number, concat("the index ", entries[k].first, " occurs twice"));
-      }
-      rows.add(entries[k].first, entries[k].second);
-      rows.columns = std::max(rows.columns, entries[k].first + 1);
+    try {
+      entries.clear();
+      read_entries({token, tokens.end()}, entries);
+      for (const auto& [index, value] : entries) rows.add(index, value);
+      if (!entries.empty()) rows.columns = std::max(rows.columns, entries.back().first + 1);
+    } catch (const InputError& fault) {
+      table.reject(rows.rows(), source.error(number, fault.what()));
     }
     rows.end_row();
     table.lines.push_back(source.lines_before + number);
@@ -117,7 +122,7 @@ TableParser open_libsvm(OpenFile& file) {
   const std::string sizes = file.input.name() + ".query";
   return [&file, sizes, ends = read_query_ends(sizes), rows = std::size_t{0}]() mutable {
     const Source source = file.text->source();
-    Table table = parse_libsvm(source, file.text->take());
+    Table table = parse_libsvm(source, file.text->take(), file.options.keeps_faults);
     if (ends.empty() || !table.query_ids.empty()) return table;
     for (std::size_t i = 0; i < table.size(); ++i)
       table.query_ids.push_back(std::ranges::upper_bound(ends, rows++) - ends.begin());

@@ -144,10 +144,10 @@ std::optional<std::string> PairedTables::Queue::surplus() {
   return std::nullopt;
 }
 
-PairedTables::PairedTables(const std::filesystem::path& path, const ReadOptions& options,
-                           Expectation expected, const std::vector<std::string>& target_names,
-                           std::size_t piece_bytes, const Monitor& monitor)
-    : inputs_(path, options, std::move(expected), piece_bytes, monitor),
+PairedTables::PairedTables(const InputPath& file, const ReadOptions& options, Expectation expected,
+                           const std::vector<std::string>& target_names, std::size_t piece_bytes,
+                           const Monitor& monitor)
+    : inputs_(file, options, std::move(expected), piece_bytes, monitor),
       outputs_name_(options.outputs),
       whole_(piece_bytes == kWholeFile) {
   if (options.outputs.empty()) return;

@@ -9,7 +9,7 @@ namespace bary::io {
 // table alone.
 class PairedTables {
  public:
-  PairedTables(const std::filesystem::path& path, const ReadOptions& options, Expectation expected,
+  PairedTables(const InputPath& file, const ReadOptions& options, Expectation expected,
                const std::vector<std::string>& target_names, std::size_t piece_bytes, const Monitor& monitor);
 
   // Never without rows; nothing at the end.

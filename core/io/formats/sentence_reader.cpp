@@ -30,7 +30,8 @@ const FormatEntry& format_of(const TextPieces& text, const ReadOptions& options,
   const FormatEntry* entry = options.format != Format::automatic
                                  ? &entry_of(options.format)
                                  : recognise({text.text(), source.extension, expected}, holds_sentences);
-  const bool named_table = options.format == Format::automatic && source.extension == ".csv";
+  const bool named_table = options.format == Format::automatic &&
+                           (source.extension == ".csv" || is_among(source.extension, kJsonLines.extensions));
   if (holds_sentences(*entry) && !named_table) return *entry;
   throw UsageError(
       concat(source.name, " is a table, and sentences are expected",
@@ -49,14 +50,15 @@ bool begins_with_names(std::string_view text, const Expectation& expected) {
 
 }  // namespace
 
-void read_sentences(const fs::path& path, const ReadOptions& options, const Expectation& expected,
+void read_sentences(const InputPath& place, const ReadOptions& options, const Expectation& expected,
                     std::size_t piece_bytes, const Monitor& monitor,
                     const std::function<void(std::shared_ptr<const Sentences>)>& visit) {
+  const fs::path& path = place.path;
   const std::vector<fs::path> files = sentence_files(path);
   bool any = false;
   for (const fs::path& own : files) {
-    Input input(own);
-    TextPieces text(input, options, piece_bytes);
+    const std::shared_ptr<Input> input = InputPath(own, place.opened).open();
+    TextPieces text(*input, options, piece_bytes);
     const FormatEntry* format = nullptr;  // until there are sentences
     while (text.extend()) {
       const FormatEntry& entry = format != nullptr ? *format : format_of(text, options, expected);

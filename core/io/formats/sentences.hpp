@@ -73,8 +73,8 @@ struct PredictedTags {
 
 // visit(piece) for a run of whole sentences at a time, in any format. A folder is read file by file, in the
 // order of their paths. Throws if there are no sentences at all.
-void read_sentences(const std::filesystem::path& path, const ReadOptions& options,
-                    const Expectation& expected, std::size_t piece_bytes, const Monitor& monitor,
+void read_sentences(const InputPath& place, const ReadOptions& options, const Expectation& expected,
+                    std::size_t piece_bytes, const Monitor& monitor,
                     const std::function<void(std::shared_ptr<const Sentences>)>& visit);
 
 // The tokens with their tags as new last columns, which any format can be written as.

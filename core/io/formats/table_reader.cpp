@@ -2,9 +2,10 @@
 
 namespace bary::io {
 
-TableReader::TableReader(const std::filesystem::path& path, ReadOptions options, Expectation expected,
+TableReader::TableReader(const InputPath& file, ReadOptions options, Expectation expected,
                          std::size_t piece_bytes, Monitor monitor)
-    : file_{Input(path), std::move(options), std::move(expected), piece_bytes, std::move(monitor)} {
+    : input_(file.open()),
+      file_{*input_, std::move(options), std::move(expected), piece_bytes, std::move(monitor)} {
   const Clues clues{file_.input.magic(), file_.input.extension(), file_.expected};
   const Format given = file_.options.format;
   format_ = given != Format::automatic
@@ -38,9 +39,9 @@ std::optional<Table> TableReader::next() {
   return table.size() > 0 ? std::optional(std::move(table)) : std::nullopt;
 }
 
-Table read_table(const std::filesystem::path& path, const ReadOptions& options, const Expectation& expected,
+Table read_table(const InputPath& file, const ReadOptions& options, const Expectation& expected,
                  const Monitor& monitor) {
-  return TableReader(path, options, expected, kWholeFile, monitor).next().value_or(Table());
+  return TableReader(file, options, expected, kWholeFile, monitor).next().value_or(Table());
 }
 
 ReadOptions for_further_file(const ReadOptions& options) {
@@ -49,7 +50,7 @@ ReadOptions for_further_file(const ReadOptions& options) {
 
 std::string describe(const Table& table) {
   std::string text = concat(table.source, ": ", name_of(table.format));
-  if (!table.has_lines || table.indexed) return text;
+  if (!table.has_lines || table.indexed || !table.declared.empty()) return text;
   return text + (table.names.empty() ? " without a header" : " with a header");
 }
 

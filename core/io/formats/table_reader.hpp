@@ -8,8 +8,8 @@ namespace bary::io {
 class TableReader {
  public:
   // A piece has about `piece_bytes` of the file, or what a pipe has at hand.
-  TableReader(const std::filesystem::path& path, ReadOptions options, Expectation expected,
-              std::size_t piece_bytes, Monitor monitor = {});
+  TableReader(const InputPath& file, ReadOptions options, Expectation expected, std::size_t piece_bytes,
+              Monitor monitor = {});
 
   // Never without rows; nothing at the end. Throws if the file has no rows at all.
   std::optional<Table> next();
@@ -19,6 +19,7 @@ class TableReader {
  private:
   Table parse();
 
+  std::shared_ptr<Input> input_;
   OpenFile file_;
   const FormatEntry* format_ = nullptr;
   TableParser parser_;
@@ -26,8 +27,8 @@ class TableReader {
 };
 
 // The whole file. Throws if there are no rows.
-Table read_table(const std::filesystem::path& path, const ReadOptions& options = {},
-                 const Expectation& expected = {}, const Monitor& monitor = {});
+Table read_table(const InputPath& file, const ReadOptions& options = {}, const Expectation& expected = {},
+                 const Monitor& monitor = {});
 
 // The options that hold for a further file of the same command.
 ReadOptions for_further_file(const ReadOptions& options);

@@ -71,6 +71,13 @@ void require_options_apply(std::string_view applicable, const ReadOptions& optio
   }
 }
 
+Schema with_missing_codes(Schema schema, const ReadOptions& options) {
+  if (!options.missing) return schema;
+  if (!schema.missing) schema.missing.emplace();
+  std::ranges::copy(*options.missing, std::back_inserter(*schema.missing));
+  return schema;
+}
+
 Schema bare_schema(Form form, std::size_t features, const std::vector<std::string>& target_names) {
   const auto make = entry_of(form).bare_schema;
   Schema schema = make != nullptr ? make(features, target_names) : Schema();
@@ -91,13 +98,12 @@ Examples read_training(Origin origin, ReadOptions options, const Monitor& monito
 
 void read_later(const Origin& origin, const Request& request, const VisitExamples& visit) {
   require_options_apply(request.schema.form, request.options);
-  open_encoders(request.schema, request.options);
-  // A later file may have further codes.
-  Schema schema = request.schema;
-  if (const auto& codes = request.options.missing) {
-    if (!schema.missing) schema.missing.emplace();
-    schema.missing->insert(schema.missing->end(), codes->begin(), codes->end());
+  if (request.options.keeps_faults && (request.with_targets || !entry_of(request.schema.form).streams)) {
+    throw UsageError(concat("--on-error row takes JSON Lines for this model, since the lines of a file of ",
+                            name_of(request.schema.form), " are not examples one by one"));
   }
+  open_encoders(request.schema, request.options);
+  const Schema schema = with_missing_codes(request.schema, request.options);
   ReadOptions options = request.options;
   options.form = schema.form;
   options.missing = schema.missing;

@@ -11,6 +11,9 @@ namespace bary::io {
 struct Origin {
   std::filesystem::path path;
   std::optional<Table> table{};
+  std::shared_ptr<Input> opened{};  // see InputPath
+
+  InputPath file() const { return {path, opened}; }
 };
 
 // Of a file that a model is to read.
@@ -24,6 +27,9 @@ struct Request {
 
 using VisitExamples = std::function<void(Examples& piece)>;
 
+class RecordForm;
+struct RecordContext;
+
 struct FormEntry {
   Form form;
   std::string_view options;      // of those that only some forms take
@@ -31,6 +37,7 @@ struct FormEntry {
 
   Examples (*read_training)(const Origin& origin, const ReadOptions& options, const Monitor& monitor);
   void (*read)(const Origin& origin, const Request& request, const VisitExamples& visit);
+  std::unique_ptr<RecordForm> (*open_records)(const RecordContext& context);
   // For a model that a host trained on examples of its own.
   Schema (*bare_schema)(std::size_t features, const std::vector<std::string>& target_names) = nullptr;
 
@@ -48,6 +55,13 @@ struct FormEntry {
 extern const FormEntry kTableForm, kPicturesForm, kMapsForm, kSequencesForm, kTreesForm, kQueriesForm,
     kRatingsForm;
 
+// In records/, a file for each.
+std::unique_ptr<RecordForm> open_row_records(const RecordContext& context);
+std::unique_ptr<RecordForm> open_group_records(const RecordContext& context);
+std::unique_ptr<RecordForm> open_sentence_records(const RecordContext& context);
+std::unique_ptr<RecordForm> open_picture_records(const RecordContext& context);
+std::unique_ptr<RecordForm> open_user_records(const RecordContext& context);
+
 const FormEntry& entry_of(Form form);
 
 // Of the forms that the options allow, the one that the table shows.
@@ -55,6 +69,9 @@ Form form_of(const Table& table, const ReadOptions& options);
 // Throws unless `applicable` lists every such option that is given.
 void require_options_apply(std::string_view applicable, const ReadOptions& options,
                            std::string_view examples);
+
+// A later file may have further codes for what is missing.
+Schema with_missing_codes(Schema schema, const ReadOptions& options);
 
 Schema bare_schema(Form form, std::size_t features, const std::vector<std::string>& target_names);
 Examples read_training(Origin origin, ReadOptions options, const Monitor& monitor);

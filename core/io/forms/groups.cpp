@@ -186,6 +186,13 @@ ReadOptions with_token_columns(const Table& table, ReadOptions options) {
 
 }  // namespace
 
+Dataset as_one_group(const Dataset& rows) {
+  const Members members{indices(rows.size())};
+  Dataset joined{.inputs = {stack_features(plain_columns(rows.features, rows.blocks), members[0])}};
+  take_encoded(rows, members, joined);
+  return joined;
+}
+
 Examples read_training_groups(const Origin& origin, const ReadOptions& options, const Monitor& monitor) {
   Table table = whole_table(origin, options, {}, {}, monitor);
   Examples rows = training_rows(table, for_groups(with_token_columns(table, options)), monitor);
@@ -210,6 +217,7 @@ const FormEntry kQueriesForm{.form = Form::queries,
                              .predicted = "rank, score",
                              .read_training = read_training_groups,
                              .read = read_groups,
+                             .open_records = open_group_records,
                              // As LETOR files count.
                              .bare_schema =
                                  [](std::size_t features, const std::vector<std::string>& /*names*/) {

@@ -29,12 +29,14 @@ const FormEntry kPicturesForm{.form = Form::pictures,
                               .options = "outputs missing",
                               .read_training = read_pairs,
                               .read = read_pictures,
+                              .open_records = open_picture_records,
                               .list_files = list_pictures,
                               .encode = encode_prediction};
 const FormEntry kMapsForm{.form = Form::maps,
                           .options = "outputs missing",
                           .read_training = read_pairs,
                           .read = read_pictures,
+                          .open_records = open_picture_records,
                           .bare_schema =
                               [](std::size_t /*features*/, const std::vector<std::string>& /*names*/) {
                                 return Schema{.picture = {".npy", 4}};

@@ -227,7 +227,7 @@ void read_later_ratings(const Origin& origin, const Request& request, const Visi
   if (roles != kRoles && roles != kRating)
     throw InputError("the model does not say what its users have rated");
   const Expectation expected = expectation_of_ratings(schema);
-  const Table table = origin.table ? *origin.table : read_table(origin.path, options, expected, monitor);
+  const Table table = origin.table ? *origin.table : read_table(origin.file(), options, expected, monitor);
   Raters raters(schema.raters);
   const Rosters rosters{Vocabulary(raters.users(), schema.features[kUser].spelling),
                         Vocabulary(raters.items(), schema.features[kItem].spelling)};
@@ -279,6 +279,7 @@ const FormEntry kRatingsForm{
     .predicted = "item, rank, score",
     .read_training = read_training_ratings,
     .read = read_later_ratings,
+    .open_records = open_user_records,
     .is_shown_by = shows_ratings,
     .must_be_shown = true};
 

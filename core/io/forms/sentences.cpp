@@ -200,7 +200,7 @@ void read_later_sentences(const Origin& origin, const Request& request, const Vi
     encode_words(examples.data, schema, request.monitor);
     visit(examples);
   };
-  read_sentences(origin.path, options, expectation_of(schema), request.piece_bytes, request.monitor,
+  read_sentences(origin.file(), options, expectation_of(schema), request.piece_bytes, request.monitor,
                  [&](auto piece) {
                    if (!first) {
                      first = piece;
@@ -222,10 +222,12 @@ const FormEntry kSequencesForm{.form = Form::sequences,
                                    "outputs target ignore keep categorical numeric split-by weight decimal "
                                    "missing group inputs text date pictures encoder",
                                .read_training = read_training_sentences,
-                               .read = read_later_sentences};
+                               .read = read_later_sentences,
+                               .open_records = open_sentence_records};
 const FormEntry kTreesForm{.form = Form::trees,
                            .options = "inputs encoder",
                            .read_training = read_training_sentences,
-                           .read = read_later_sentences};
+                           .read = read_later_sentences,
+                           .open_records = open_sentence_records};
 
 }  // namespace bary::io

@@ -8,6 +8,7 @@
 #include <bary/io/columns/targets.hpp>
 #include <bary/io/columns/times.hpp>
 #include <bary/io/columns/weights.hpp>
+#include <bary/io/faults.hpp>
 #include <bary/io/formats/pairing.hpp>
 #include <bary/io/forms/tables.hpp>
 #include <bary/io/pictures/listing.hpp>
@@ -138,6 +139,40 @@ Examples read_training_table(const Origin& origin, const ReadOptions& given, con
   return training_rows(table, options, monitor);
 }
 
+// visit(piece, examples) for each run of its sound rows, and for each other row by itself.
+void visit_around_faults(Table piece, const Schema& schema, const ReadOptions& options,
+                         const Monitor& monitor, const std::function<void(const Table&, Examples&)>& visit) {
+  // A column that the whole file lacks is no row's fault, and other rows can show a decimal mark to be wrong.
+  piece.keeps_faults = true;
+  read_decimals(piece, schema, Purpose::prediction, options, std::nullopt);
+  Examples kept{{}, schema};
+  take_kept(piece, options, kept);
+  const auto faults = std::exchange(piece.faults, {});
+  piece.keeps_faults = false;
+  if (schema.index_base.has_value() != piece.indexed) features_of(piece, schema, monitor, {});
+
+  const auto fail = [&](std::size_t i, const InputError& fault) {
+    Examples failed{.data = {},
+                    .schema = schema,
+                    .kept_names = kept.kept_names,
+                    .kept = pick(kept.kept, {&i, 1}),
+                    .fault = fault.what()};
+    visit(piece, failed);
+  };
+  const auto read = [&](std::size_t first, std::size_t count) {
+    Table run = piece.select(indices(count, first));
+    return rows_of(run, schema, Purpose::prediction, options, monitor);
+  };
+  const auto take = [&](Examples& run) { visit(piece, run); };
+  std::size_t first = 0;
+  for (const auto& [i, fault] : faults) {
+    isolate_faults(first, i - first, read, take, fail);
+    fail(i, InputError(fault));
+    first = i + 1;
+  }
+  isolate_faults(first, piece.size() - first, read, take, fail);
+}
+
 std::string counted(std::size_t rows) { return concat(rows, rows == 1 ? " row" : " rows"); }
 
 Schema plain_numbers(std::size_t features, const std::vector<std::string>& target_names) {
@@ -161,7 +196,17 @@ Expectation expectation_of(const Schema& schema) {
   expected.second_header = schema.second_header;
   expected.one_decimal_comma =
       schema.features.size() == 1 && schema.features[0].decimal == sdk::Decimal::comma;
+  if (!schema.names.empty()) expected.needs = needs_of(schema);
   return expected;
+}
+
+std::vector<Need> needs_of(const Schema& schema) {
+  std::vector<Need> needs(schema.width, Need::none);
+  for (const Column& column : schema.features) {
+    const bool had_gaps = column.has_gaps || std::ranges::binary_search(column.categories, "");
+    needs[column.position] = had_gaps ? Need::optional : Need::required;
+  }
+  return needs;
 }
 
 Table whole_table(const Origin& origin, const ReadOptions& options, const Expectation& expected,
@@ -172,7 +217,7 @@ Table whole_table(const Origin& origin, const ReadOptions& options, const Expect
     monitor.note(concat(table.source, ": a folder for each class, ", table.size(), " pictures"));
     return table;
   }
-  Table table = PairedTables(origin.path, options, expected, target_names, kWholeFile, monitor)
+  Table table = PairedTables(origin.file(), options, expected, target_names, kWholeFile, monitor)
                     .next()
                     .value_or(Table());
   monitor.note(concat(describe(table), ", ", counted(table.size())));
@@ -253,6 +298,10 @@ void later_rows(const Origin& origin, const Request& request,
     source = piece.source;
     rows += piece.size();
     weighted = weighted || !piece.weights.empty();
+    if (options.keeps_faults) {
+      examples += piece.size();
+      return visit_around_faults(piece, request.schema, options, request.monitor, visit);
+    }
     Examples own =
         rows_of(piece, request.schema, request.with_targets ? Purpose::evaluation : Purpose::prediction,
                 options, request.monitor);
@@ -270,7 +319,7 @@ void later_rows(const Origin& origin, const Request& request,
     Table table = whole_table(origin, options, expected, schema.target_names, monitor);
     take(table);
   } else {
-    PairedTables tables(origin.path, options, expected, schema.target_names, piece_bytes, monitor);
+    PairedTables tables(origin.file(), options, expected, schema.target_names, piece_bytes, monitor);
     while (auto piece = tables.next()) take(*piece);
   }
   const std::string_view needed = weighted ? "a target and a weight above 0" : "a target";
@@ -309,6 +358,7 @@ const FormEntry kTableForm{
         [](const Origin& origin, const Request& request, const VisitExamples& visit) {
           later_rows(origin, request, [&](const Table& /*piece*/, Examples& examples) { visit(examples); });
         },
+    .open_records = open_row_records,
     .bare_schema = plain_numbers,
     .streams = true};
 

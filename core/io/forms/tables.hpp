@@ -10,6 +10,8 @@ namespace bary::io {
 
 // What a later file is expected to look like.
 Expectation expectation_of(const Schema& schema);
+// Of each column of the training table.
+std::vector<Need> needs_of(const Schema& schema);
 
 // With the rows of any second file.
 Table whole_table(const Origin& origin, const ReadOptions& options, const Expectation& expected,
@@ -32,6 +34,9 @@ void later_rows(const Origin& origin, const Request& request,
 // Each row is a token or a document. Predictions are written a row each, in the table's order.
 Examples read_training_groups(const Origin& origin, const ReadOptions& options, const Monitor& monitor);
 void read_groups(const Origin& origin, const Request& request, const VisitExamples& visit);
+
+// The one example whose tokens or documents are those rows.
+Dataset as_one_group(const Dataset& rows);
 
 // The columns of the options, or else of the schema.
 void take_kept(const Table& table, const ReadOptions& options, Examples& examples);

@@ -39,7 +39,7 @@ Raster read_indexed_bmp(std::string_view bytes, std::int64_t rows, std::size_t c
 }  // namespace
 
 // Without a palette, a picture whose pixels are all grey counts as grey.
-Raster read_bmp(std::string_view bytes) {
+Raster read_bmp(std::string_view bytes, std::size_t most_samples) {
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
   int columns = 0;
@@ -51,6 +51,8 @@ Raster read_bmp(std::string_view bytes) {
   const double line = std::ceil(1.0 * columns * bits / 8);
   const double end = number_at(bytes, 10, 4) + (std::abs(1.0 * rows) - 1) * 4 * std::ceil(line / 4) + line;
   if (line <= 0 || end > size) throw damaged_bmp();
+  admitted({std::size_t(std::abs(std::int64_t{rows})), std::size_t(columns), bits <= 8 ? 1U : 3U},
+           most_samples);
   if (bits <= 8) return read_indexed_bmp(bytes, rows, columns, bits);
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
       stbi_load_from_memory(data, size, &columns, &rows, &channels, 3), stbi_image_free);

@@ -1,6 +1,7 @@
 // One reader and one writer for each format of picture. Readers throw InputError without the file's name.
 #pragma once
 
+#include <bary/io/limits.hpp>
 #include <bary/io/pictures/picture.hpp>
 
 namespace bary::io {
@@ -16,7 +17,7 @@ struct Packed {
 };
 
 // Throws if a picture of that shape is empty, above the limit, or too large for the memory.
-Shape admitted(Shape shape);
+Shape admitted(Shape shape, std::size_t most_samples = kMostSamples);
 
 inline InputError a_stack(std::string_view format) {
   return InputError(concat("this ", format, " is a stack of pages; save each as a file, or all as channels"));
@@ -46,11 +47,11 @@ struct Raster {
 // Of a JPEG file, or of a block that begins "Exif\0\0"; 1 if it says none.
 int exif_orientation(std::string_view bytes);
 
-Raster read_png(std::string_view bytes);
-Raster read_jpeg(std::string_view bytes);
-Raster read_tiff(std::string_view bytes);
-Raster read_bmp(std::string_view bytes);
-Raster read_pnm(std::string_view bytes);
+Raster read_png(std::string_view bytes, std::size_t most_samples);
+Raster read_jpeg(std::string_view bytes, std::size_t most_samples);
+Raster read_tiff(std::string_view bytes, std::size_t most_samples);
+Raster read_bmp(std::string_view bytes, std::size_t most_samples);
+Raster read_pnm(std::string_view bytes, std::size_t most_samples);
 
 std::string write_png(Packed& picture, const std::string& palette);
 std::string write_jpeg(Packed& picture);

@@ -47,7 +47,7 @@ boolean give_few_bytes(j_decompress_ptr codec) {
 
 }  // namespace
 
-Raster read_jpeg(std::string_view bytes) {
+Raster read_jpeg(std::string_view bytes, std::size_t most_samples) {
   Session<jpeg_decompress_struct> codec;
   jpeg_create_decompress(&codec);
   jpeg_mem_src(&codec, reinterpret_cast<const unsigned char*>(bytes.data()), 1);
@@ -55,7 +55,8 @@ Raster read_jpeg(std::string_view bytes) {
   codec.client_data = &rest;
   codec.src->fill_input_buffer = give_few_bytes;
   jpeg_read_header(&codec, TRUE);
-  const Shape shape = admitted({codec.image_height, codec.image_width, codec.num_components == 1 ? 1U : 3U});
+  const Shape shape =
+      admitted({codec.image_height, codec.image_width, codec.num_components == 1 ? 1U : 3U}, most_samples);
   const bool inks = codec.num_components == 4;
   codec.out_color_space = inks ? JCS_CMYK : shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_start_decompress(&codec);

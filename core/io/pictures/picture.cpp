@@ -12,13 +12,14 @@ using namespace std::string_view_literals;
 constexpr std::array kExtensions{".png"sv, ".jpg"sv, ".jpeg"sv, ".tif"sv, ".tiff"sv, ".bmp"sv,
                                  ".pbm"sv, ".pgm"sv, ".ppm"sv,  ".pnm"sv, ".npy"sv};
 
-Raster read_array(const Source& source) {
+Raster read_array(const Source& source, std::size_t most_samples) {
   const auto [shape, rows] = read_npy(source);
   if (shape.size() != 2 && shape.size() != 3) {
     throw source.error(concat(
         "a picture has the axes rows, columns and perhaps channels, and this array has ", shape.size()));
   }
-  Raster raster = Raster::of_size({shape[0], shape[1], shape.size() == 3 ? shape[2] : 1}, 0);
+  Raster raster =
+      Raster::of_size(admitted({shape[0], shape[1], shape.size() == 3 ? shape[2] : 1}, most_samples), 0);
   double* out = raster.samples.data();
   for (std::size_t y = 0; y < rows.size(); ++y)
     rows.for_each(y, [&](std::size_t /*j*/, double value) { *out++ = value; });
@@ -26,18 +27,18 @@ Raster read_array(const Source& source) {
 }
 
 // The content decides, since extensions lie.
-std::pair<Raster, std::string_view> decode(const Source& source) {
+std::pair<Raster, std::string_view> decode(const Source& source, std::size_t most_samples) {
   const std::string_view bytes = source.bytes;
   const std::string_view magic = bytes.substr(0, 2);
-  if (looks_like_npy(bytes)) return {read_array(source), ".npy"};
+  if (looks_like_npy(bytes)) return {read_array(source, most_samples), ".npy"};
   try {
-    if (bytes.starts_with("\x89PNG")) return {read_png(bytes), ".png"};
-    if (magic == "\xff\xd8") return {read_jpeg(bytes), ".jpg"};
-    if (magic == "II" || magic == "MM") return {read_tiff(bytes), ".tif"};
-    if (magic == "BM") return {read_bmp(bytes), ".bmp"};
-    if (magic == "P1" || magic == "P4") return {read_pnm(bytes), ".pbm"};
-    if (magic == "P2" || magic == "P5") return {read_pnm(bytes), ".pgm"};
-    if (magic == "P3" || magic == "P6") return {read_pnm(bytes), ".ppm"};
+    if (bytes.starts_with("\x89PNG")) return {read_png(bytes, most_samples), ".png"};
+    if (magic == "\xff\xd8") return {read_jpeg(bytes, most_samples), ".jpg"};
+    if (magic == "II" || magic == "MM") return {read_tiff(bytes, most_samples), ".tif"};
+    if (magic == "BM") return {read_bmp(bytes, most_samples), ".bmp"};
+    if (magic == "P1" || magic == "P4") return {read_pnm(bytes, most_samples), ".pbm"};
+    if (magic == "P2" || magic == "P5") return {read_pnm(bytes, most_samples), ".pgm"};
+    if (magic == "P3" || magic == "P6") return {read_pnm(bytes, most_samples), ".ppm"};
   } catch (const InputError& fault) {
     throw source.error(fault.what());
   }
@@ -113,8 +114,15 @@ bool is_picture_extension(const std::filesystem::path& path) {
 
 Picture read_picture(const std::filesystem::path& path, Meaning meaning, bool gaps,
                      std::span<const Colour> missing) {
-  auto [raster, extension] = decode(Source::read(path));
-  PictureFormat format{lower_case(is_picture_extension(path) ? path.extension().string() : extension)};
+  Picture picture = decode_picture(Source::read(path), meaning, gaps, missing, kMostSamples);
+  if (is_picture_extension(path)) picture.format.extension = lower_case(path.extension().string());
+  return picture;
+}
+
+Picture decode_picture(const Source& file, Meaning meaning, bool gaps, std::span<const Colour> missing,
+                       std::size_t most_samples) {
+  auto [raster, extension] = decode(file, most_samples);
+  PictureFormat format{std::string(extension)};
   format.bytes_each = raster.white == 0 || raster.is_signed ? 4 : raster.white > 255 ? 2 : 1;
   if (meaning == Meaning::numbers) format.palette = raster.palette;
   raster.turn_upright();

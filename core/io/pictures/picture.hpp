@@ -34,6 +34,10 @@ bool is_picture_extension(const std::filesystem::path& path);
 Picture read_picture(const std::filesystem::path& path, Meaning meaning = Meaning::light, bool gaps = false,
                      std::span<const Colour> missing = {});
 
+// The same for the bytes of a file.
+Picture decode_picture(const Source& file, Meaning meaning, bool gaps, std::span<const Colour> missing,
+                       std::size_t most_samples);
+
 // Whole numbers are rounded and clipped.
 std::string encode_picture(ArrayView pixels, const PictureFormat& format, Meaning meaning = Meaning::light);
 

@@ -39,7 +39,7 @@ std::vector<Colour> clear_pixels(png_structp png, png_infop info, int type) {
 
 }  // namespace
 
-Raster read_png(std::string_view bytes) {
+Raster read_png(std::string_view bytes, std::size_t most_samples) {
   constexpr std::string_view kAnimation("\0\0\0\bacTL", 8);  // the length and the name of its chunk
   if (bytes.find(kAnimation) < bytes.find("IDAT")) throw a_stack("PNG");
   const Reader reader;
@@ -57,9 +57,10 @@ Raster read_png(std::string_view bytes) {
   const int passes = png_set_interlace_handling(png);
   png_read_update_info(png, info);
 
-  Packed packed{admitted({png_get_image_height(png, info), png_get_image_width(png, info),
-                          png_get_channels(png, info)}),
-                bits == 16 ? 2U : 1U, ""};
+  Packed packed{
+      admitted({png_get_image_height(png, info), png_get_image_width(png, info), png_get_channels(png, info)},
+               most_samples),
+      bits == 16 ? 2U : 1U, ""};
   constexpr std::size_t kBestRatio = 1032;  // of deflate
   if (packed.shape.size() * bits / 8 > kBestRatio * bytes.size()) fail(png, "it is truncated");
   packed.bytes.resize(packed.line() * packed.shape.rows);

@@ -27,7 +27,7 @@ std::size_t take_number(std::string_view& rest, bool one_digit = false) {
 
 }  // namespace
 
-Raster read_pnm(std::string_view bytes) {
+Raster read_pnm(std::string_view bytes, std::size_t most_samples) {
   const bool plain = bytes[1] <= '3';
   const bool bilevel = bytes[1] == '1' || bytes[1] == '4';
   const std::size_t channels = bytes[1] == '3' || bytes[1] == '6' ? 3 : 1;
@@ -39,7 +39,7 @@ Raster read_pnm(std::string_view bytes) {
   const std::size_t across = columns * channels;
   const std::size_t line = plain ? across : (across * bits + 7) / 8;  // raw rows begin at a byte
   if (white == 0 || white > 65535 || 1.0 * rows * line > bytes.size()) throw damaged_pnm();
-  Raster raster = Raster::of_size({rows, columns, channels}, white);
+  Raster raster = Raster::of_size(admitted({rows, columns, channels}, most_samples), white);
   for (std::size_t k = 0; k < raster.samples.size(); ++k) {
     const std::size_t sample =
         plain ? take_number(bytes, bilevel) : bits_at(&bytes[k / across * line], k % across, bits);

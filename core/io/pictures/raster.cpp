@@ -9,13 +9,13 @@
 
 namespace bary::io {
 
-Shape admitted(Shape shape) {
+Shape admitted(Shape shape, std::size_t most_samples) {
   static const auto memory = static_cast<double>(available_memory());
   const double samples = 1.0 * shape.rows * shape.columns * shape.channels;
   const std::string picture = concat("a picture of ", shape.text());
   if (samples == 0) throw InputError(picture + " is empty");
-  if (samples > kMostSamples)
-    throw InputError(concat(picture, " is above the limit of ", kMostSamples, " samples; cut it into tiles"));
+  if (samples > static_cast<double>(most_samples))
+    throw InputError(concat(picture, " is above the limit of ", most_samples, " samples; cut it into tiles"));
   if (2 * sizeof(double) * samples > memory) {
     throw InputError(concat(picture, " needs ", spell_bytes(2 * sizeof(double) * samples),
                             ", and the memory is ", spell_bytes(memory), "; cut it into tiles"));

@@ -177,9 +177,9 @@ void require_last_block(TIFF* tiff) {
   read_block(tiff, (tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) - 1, block.get(), size);
 }
 
-Raster read_page(TIFF* tiff) {
+Raster read_page(TIFF* tiff, std::size_t most_samples) {
   constexpr std::size_t kSmall = 1 << 20;
-  const Shape shape = admitted(shape_of_page(tiff));
+  const Shape shape = admitted(shape_of_page(tiff), most_samples);
   if (shape.size() > kSmall) require_last_block(tiff);
   const int bits = field(tiff, TIFFTAG_BITSPERSAMPLE);
   const int kind = field(tiff, TIFFTAG_SAMPLEFORMAT);
@@ -205,12 +205,12 @@ Raster read_page(TIFF* tiff) {
 
 }  // namespace
 
-Raster read_tiff(std::string_view bytes) {
+Raster read_tiff(std::string_view bytes, std::size_t most_samples) {
   const Silence silence;
   std::istringstream stream{std::string(bytes)};
   const Tiff tiff(TIFFStreamOpen("", &stream), TIFFClose);
   require_sound(tiff != nullptr);
-  Raster raster = read_page(tiff.get());
+  Raster raster = read_page(tiff.get(), most_samples);
   require_sound(!Silence::damaged);
   raster.orientation = field(tiff.get(), TIFFTAG_ORIENTATION);
   const int compression = field(tiff.get(), TIFFTAG_COMPRESSION);

@@ -1,17 +1,20 @@
-// The bytes of a file or a pipe as they arrive, unpacked if they are gzip.
+// The bytes of a file or a pipe as they arrive, unpacked if they are packed.
 #pragma once
 
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace bary::io {
 
 inline constexpr std::size_t kWholeFile = SIZE_MAX;
 
-// In lower case, before any ".gz".
+// In lower case, before any ".gz" or the like.
 std::string extension_of(const std::filesystem::path& path);
+
+class Unpacker;
 
 class Input {
  public:
@@ -38,12 +41,13 @@ class Input {
   // Whether more bytes, or the end, come within that time.
   bool is_ready(int milliseconds) const;
 
-  // All the bytes of a file that is not packed, mapped for as long as the pointer lives; otherwise none.
+  // The descriptor of a file that is not packed; nothing for a pipe.
+  std::optional<int> plain_file() const;
+  // All the bytes of such a file, mapped for as long as the pointer lives; otherwise none.
   std::shared_ptr<const std::string_view> map() const;
   void count_as_read(std::size_t mapped_bytes) { consumed_ = mapped_bytes; }
 
  private:
-  class Gzip;
   struct Descriptor {
     explicit Descriptor(int number) : number(number) {}
     Descriptor(const Descriptor&) = delete;
@@ -64,7 +68,7 @@ class Input {
   std::size_t size_ = 0;  // of a file
   std::size_t consumed_ = 0;
   bool ended_ = false;
-  std::unique_ptr<Gzip> gzip_;
+  std::unique_ptr<Unpacker> unpacker_;
   std::string magic_;
   std::string ahead_;  // read, and not yet given
 };

@@ -11,14 +11,11 @@
 namespace bary::io {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kForeign{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kForeign{
     {{"PK\x03\x04", "this is a zip archive, a spreadsheet or an .npz file; unpack it, or save it as CSV"},
      {"\xd0\xcf\x11\xe0", "this is an Excel workbook; save it as CSV"},
-     {"PAR1\x15", "this is Parquet; save it as CSV or .npy"},
+     {"PAR1\x15", "this is Parquet, which holds a table and is not text"},
      {"\x89HDF", "this is HDF5; save it as CSV or .npy"},
-     {"BZh91AY", "this is packed with bzip2; unpack it, or pipe it in from bzcat"},
-     {"\3757zXZ", "this is packed with xz; unpack it, or pipe it in from xzcat"},
-     {"\x28\xb5\x2f\xfd", "this is packed with Zstandard; unpack it, or pipe it in from zstdcat"},
      {"\211BARY", "this is a model, which goes after -m"}}};
 
 // Without byte-order marks, of which files that were joined have one each, and with "\n" line ends.
