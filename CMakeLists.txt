@@ -3,6 +3,7 @@ project(bary VERSION 0.1.0 DESCRIPTION "Structured prediction with output spaces
 
 option(BARY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BARY_WERROR "Treat warnings as errors" OFF)
+option(BARY_ARROW "Build the module for Parquet and Arrow files if Apache Arrow is found" ON)
 option(BARY_CUDA "Build the CUDA module if nvcc is found" ON)
 option(BARY_DNNL "Build the module for bfloat16 products if oneDNN is found" ON)
 option(BARY_MPI "Build the MPI module if MPI is found" ON)

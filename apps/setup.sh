@@ -57,6 +57,26 @@ fetch_onnxruntime() {
   rm -r "$scratch"
 }
 
+# Debian has no Apache Arrow, and the makers' wheel has both its headers and its libraries. The module works with
+# one major version, which pyproject.toml names.
+fetch_arrow() {
+  local folder=$PWD/build/arrow scratch=$PWD/build/arrow-download wanted
+  wanted=$(grep -o 'pyarrow==[0-9]*\.\*' pyproject.toml)
+  [[ ! -f $folder/version || $(<"$folder/version") != "$wanted" ]] || return 0
+  install_packages python3-venv
+  rm -rf "$scratch" "$folder"
+  mkdir -p "$scratch" "$folder"
+  (
+    cd "$scratch" || exit
+    "${PYTHON:-/usr/bin/python3}" -m venv venv
+    venv/bin/pip download --quiet --no-deps --only-binary :all: "$wanted"
+    cmake -E tar xf pyarrow-*.whl
+    mv pyarrow/include pyarrow/libarrow.so.* pyarrow/libparquet.so.* pyarrow-*.dist-info/licenses/* "$folder"
+  )
+  echo "$wanted" >"$folder/version"
+  rm -r "$scratch"
+}
+
 conda_program() {
   type -P micromamba || type -P mamba || type -P conda || {
     echo "Networks need the headers of ONNX Runtime from conda-forge: install micromamba, mamba or conda." >&2

@@ -60,6 +60,10 @@ add_library(bary_bary INTERFACE)
 add_library(bary::bary ALIAS bary_bary)
 target_link_libraries(bary_bary INTERFACE bary::report)
 
+if(BARY_ARROW AND NOT BARY_SANITIZE)
+  add_subdirectory(arrow)
+endif()
+
 find_library(DNNL_LIBRARY dnnl)
 find_path(DNNL_INCLUDE_DIR dnnl.hpp)
 if(BARY_DNNL AND DNNL_LIBRARY AND DNNL_INCLUDE_DIR)
