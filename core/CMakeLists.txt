@@ -30,6 +30,8 @@ function(bary_add_library name)
   add_library(bary_${name} SHARED ${sources})
   add_library(bary::${name} ALIAS bary_${name})
   bary_unite(bary_${name})
+  # A C++ host is compiled again for each release.
+  set_target_properties(bary_${name} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_include_directories(bary_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_link_libraries(bary_${name} PUBLIC bary::sdk PRIVATE Boost::headers Eigen3::Eigen)
   # Eigen would start threads of its own, beside the one budget.
@@ -56,9 +58,20 @@ target_link_libraries(bary_io PUBLIC bary::core PRIVATE FastFloat::fast_float ZL
 bary_add_library(report report)
 target_link_libraries(bary_report PUBLIC bary::io bary::select PRIVATE fmt::fmt)
 
+bary_add_library(answer answer)
+target_link_libraries(bary_answer PUBLIC bary::report)
+
 add_library(bary_bary INTERFACE)
 add_library(bary::bary ALIAS bary_bary)
-target_link_libraries(bary_bary INTERFACE bary::report)
+target_link_libraries(bary_bary INTERFACE bary::answer)
+
+# The C interface only ever gains functions, so its version outlasts the releases.
+add_library(bary_c SHARED c/interface.cpp)
+add_library(bary::c ALIAS bary_c)
+set_target_properties(bary_c PROPERTIES OUTPUT_NAME bary SOVERSION 1)
+target_include_directories(bary_c PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+target_link_libraries(bary_c PRIVATE bary::bary)
+target_link_options(bary_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 
 if(BARY_ARROW AND NOT BARY_SANITIZE)
   add_subdirectory(arrow)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <bary/algebra/machine.hpp>
+#include <bary/answer/answerer.hpp>
+#include <bary/answer/request.hpp>
 #include <bary/confidence/spans.hpp>
 #include <bary/io/attachment.hpp>
 #include <bary/io/candidates.hpp>

@@ -14,6 +14,9 @@ foreach(name IN LISTS hosts)
   target_link_libraries(bary_example_${name} PRIVATE bary::bary)
 endforeach()
 
+add_executable(bary_example_answer answer.c)
+target_link_libraries(bary_example_answer PRIVATE bary::c)
+
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/spaces)
 bary_add_plugin(rotation spaces/rotation.cpp)
 bary_add_plugin(tagger spaces/tagger.cpp)

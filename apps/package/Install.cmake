@@ -9,14 +9,17 @@ set(built_package ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/bary)
 # their rewriting, and to the loader an empty entry means the working folder.
 set(search_paths BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $ORIGIN)
 
-set(exported bary_sdk bary_core bary_learners bary_select bary_io bary_report bary_bary bary_cli)
+set(exported bary_sdk bary_core bary_learners bary_select bary_io bary_report bary_answer bary_bary bary_c bary_cli)
 foreach(target IN LISTS exported)
   string(REPLACE bary_ "" name ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} ${search_paths})
 endforeach()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(bary_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};$ORIGIN/../lib")  # installed; built
-install(TARGETS ${exported} EXPORT bary INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(SKBUILD)
+  set(links NAMELINK_SKIP)  # a wheel would hold each link as a copy
+endif()
+install(TARGETS ${exported} EXPORT bary LIBRARY ${links} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 foreach(module bary_mpi bary_cuda bary_dnnl)
   if(TARGET ${module})
     set_target_properties(${module} PROPERTIES ${search_paths})
@@ -26,7 +29,7 @@ endforeach()
 
 # The sdk, and of the core's headers those that <bary/bary.hpp> reaches.
 install(DIRECTORY sdk/include/ TYPE INCLUDE)
-set(waiting bary.hpp)
+set(waiting bary.hpp bary.h)
 while(waiting)
   list(POP_FRONT waiting header)
   if(EXISTS ${PROJECT_SOURCE_DIR}/core/${header} AND NOT header IN_LIST headers)
@@ -54,6 +57,10 @@ foreach(file baryConfig.cmake baryConfigVersion.cmake)  # so that bary_DIR may a
 endforeach()
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+get_target_property(soversion bary_core SOVERSION)
+set(libraries answer report io select learners core)
+list(TRANSFORM libraries REPLACE ".+" "-l:libbary_\\0.so.${soversion}")
+list(JOIN libraries " " libraries)
 configure_file(${here}/bary.pc.in bary.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/bary.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
@@ -61,7 +68,10 @@ add_custom_command(OUTPUT bary.1 COMMAND bary_cli --man > bary.1 DEPENDS bary_cl
 add_custom_target(bary_manual ALL DEPENDS bary.1)
 install(FILES ${PROJECT_BINARY_DIR}/bary.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES apps/cli/completion.bash RENAME bary DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(DIRECTORY docs/ TYPE DOC)
+# The pages keep their places, so that their links work.
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY apps/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/apps)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
