@@ -5,12 +5,6 @@
 namespace bary::cli {
 namespace {
 
-Questions questions_of(const Arguments& arguments) {
-  const auto count = [&](const std::string& name) { return listed_count(arguments, name); };
-  return {arguments.has("risk"), arguments.number("coverage"),   count("top"),
-          count("explain"),      arguments.has("probabilities"), arguments.number("abstain")};
-}
-
 std::string escape_bars(std::string_view text) {
   std::string escaped;
   for (const char c : text) escaped += concat(c == '|' || c == '\\' ? "\\" : "", c);
@@ -18,6 +12,12 @@ std::string escape_bars(std::string_view text) {
 }
 
 }  // namespace
+
+Questions questions_of(const Arguments& arguments) {
+  const auto count = [&](const std::string& name) { return listed_count(arguments, name); };
+  return {arguments.has("risk"), arguments.number("coverage"),   count("top"),
+          count("explain"),      arguments.has("probabilities"), arguments.number("abstain")};
+}
 
 std::size_t listed_count(const Arguments& arguments, const std::string& name) {
   constexpr std::size_t kMost = 10'000;
@@ -46,99 +46,105 @@ OptionGroup confidence_options() {
        {"explain", "K", "the K training examples that weigh most, and whether the query is far from all"}}};
 }
 
-Answers::Answers(const Context& context, const Model& model)
-    : space_(model.space()),
-      target_names_(model.record().target_names),
+AnswerTable::AnswerTable(const Context& context, const Answerer& answerer, OnError on_error)
+    : answerer_(answerer),
       formulas_(context.formulas()),
       questions_(questions_of(context.arguments)),
-      assessor_(model, questions_, context.monitor) {}
+      on_error_(on_error) {}
 
-std::string Answers::spell_output(std::span<const Cells> input, const Array& output) const {
-  if (io::entry_of(space_.traits().form).encode != nullptr) return output.shape().text() + " picture";
-  return join(io::texts_of(space_.write(input, {&output, 1})[0]), " ");
+std::string AnswerTable::spell_output(const Cells& output) const {
+  if (io::entry_of(answerer_.schema().form).encode != nullptr) return output.shape().text() + " picture";
+  return join(io::texts_of(output), " ");
 }
 
-void Answers::add_top(std::span<const Cells> input, std::span<const Decoded> top, Row& row) const {
-  Verdict verdict =
-      top.size() < questions_.top && !space_.has_runners_up() ? Verdict::heuristic : Verdict::exact;
+void AnswerTable::add_top(const Details& details, Row& row) const {
   for (std::size_t k = 0; k < questions_.top; ++k) {
-    row.emplace_back(concat("top", k + 1), k < top.size() ? spell_output(input, top[k].output) : "");
-    row.emplace_back(concat("score", k + 1), k < top.size() ? spell(top[k].objective, 8) : "");
-    if (k < top.size()) verdict = weaker(verdict, top[k].verdict);
+    const bool is_found = k < details.top.size();
+    row.emplace_back(concat("top", k + 1), is_found ? spell_output(details.top[k]) : "");
+    row.emplace_back(concat("score", k + 1), is_found ? spell(details.assessment.top[k].objective) : "");
   }
-  row.emplace_back("verdict", name_of(verdict));
+  row.emplace_back("verdict", name_of(details.verdict));
 }
 
-void Answers::add_probabilities(const Assessment& assessment, Row& row) const {
-  constexpr int kDigits = 9;  // so that they still sum to 1
-  if (sdk::has_parts(space_) && sdk::has_exclusive_labels(space_)) {
-    std::vector<std::string> tokens;
-    for (const double probability : assessor_.confidences(assessment))
-      tokens.push_back(spell(probability, 6));
-    row.emplace_back("probability", join(tokens, " "));
+void AnswerTable::add_probabilities(const Details& details, Row& row) const {
+  std::vector<std::string> cells;
+  cells.reserve(details.probabilities.size());
+  for (const double probability : details.probabilities) cells.push_back(spell(probability));
+  if (details.of_tokens) {
+    row.emplace_back("probability", join(cells, " "));
     return;
   }
-  const auto labels = assessor_.labels();
-  for (std::size_t k = 0; k < labels.size(); ++k)
-    row.emplace_back("p_" + labels[k], spell(assessment.probabilities[k], kDigits));
+  const auto labels = answerer_.labels();
+  for (std::size_t k = 0; k < labels.size(); ++k) row.emplace_back("p_" + labels[k], cells[k]);
 }
 
-void Answers::add_coverage(std::span<const Cells> input, const Assessment& assessment, Row& row) const {
-  if (!assessment.set.empty()) {
-    std::vector<std::string> members;
-    for (const Array& output : assessment.set) members.push_back(escape_bars(spell_output(input, output)));
-    row.emplace_back("set", join(members, "|"));
-    return;
-  }
-  row.emplace_back("radius", spell(assessment.radius));
-  for (const auto& [name, value] : assessment.bounds) row.emplace_back(name, spell(value));
-  const auto& intervals = assessment.intervals;
-  for (std::size_t j = 0; j < intervals.size(); ++j) {
-    const std::string prefix = intervals.size() == 1 ? "" : name_of_target(target_names_, j) + "_";
-    row.emplace_back(prefix + "lower", spell(intervals[j].lower));
-    row.emplace_back(prefix + "upper", spell(intervals[j].upper));
-  }
+void AnswerTable::add_coverage(const Details& details, Row& row) const {
+  for (const auto& [name, value] : details.ends) row.emplace_back(name, spell(value));
+  if (details.set.empty()) return;
+  std::vector<std::string> members;
+  members.reserve(details.set.size());
+  for (const Cells& output : details.set) members.push_back(escape_bars(spell_output(output)));
+  row.emplace_back("set", join(members, "|"));
 }
 
-Answers::Row Answers::row_of(std::span<const Cells> input, const Assessment& assessment) const {
+AnswerTable::Row AnswerTable::row_of(const Answer& answer) const {
   Row row;
-  if (questions_.probabilities) add_probabilities(assessment, row);
-  if (questions_.risk) row.emplace_back("expected_loss", spell(assessment.expected_loss));
-  if (questions_.coverage) add_coverage(input, assessment, row);
-  if (questions_.top > 0) add_top(input, assessment.top, row);
-  const auto& [reasons, far] = assessment.explanation;
+  if (!answer.details) return row;
+  const Details& details = *answer.details;
+  if (questions_.probabilities) add_probabilities(details, row);
+  if (questions_.risk) row.emplace_back("expected_loss", spell(details.assessment.expected_loss));
+  if (questions_.coverage) add_coverage(details, row);
+  if (questions_.top > 0) add_top(details, row);
+  const auto& [reasons, far] = details.assessment.explanation;
   for (std::size_t k = 0; k < questions_.explain; ++k) {
     row.emplace_back(concat("row", k + 1), k < reasons.size() ? reasons[k].name : "");
-    row.emplace_back(concat("weight", k + 1), k < reasons.size() ? spell(reasons[k].weight, 6) : "");
+    row.emplace_back(concat("weight", k + 1), k < reasons.size() ? spell(reasons[k].weight) : "");
   }
   if (questions_.explain > 0) row.emplace_back("far", far ? "1" : "0");
   return row;
 }
 
-std::string Answers::format(io::Examples examples, std::span<const Assessment> assessed,
-                            std::vector<Cells> predictions) const {
-  const Dataset& data = examples.data;
-  const bool table = data.inputs.empty();
-  if (!table) {
+// The first row may be a bad one, and the header cannot wait for another.
+const Answer& AnswerTable::sample() {
+  if (!sample_) sample_ = answerer_.answer_examples(answerer_.blank_row(), questions_).front();
+  return *sample_;
+}
+
+std::string AnswerTable::format(io::Examples examples, std::vector<Answer> answers) {
+  const bool has_rows = examples.data.inputs.empty();
+  if (has_rows)
+    examples.schema.target_names =
+        sdk::predicted_columns(answerer_.model().space(), examples.schema.target_names);
+  std::vector<Cells> predictions(answers.size());
+  for (std::size_t i = 0; i < answers.size(); ++i) predictions[i] = std::move(answers[i].prediction);
+  if (!questions_.any() && on_error_ == OnError::stop)
+    return io::format_predictions(examples, predictions, formulas_);
+
+  if (!has_rows) {
     examples.format = nullptr;
     examples.schema.target_names = {"prediction"};
     examples.kept_names.clear();
   }
-  std::vector<Cells> rests(assessed.size());
+  std::vector<Cells> rests(answers.size());
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < assessed.size(); ++i) {
-    const auto input =
-        std::span(data.inputs).subspan(data.inputs.empty() ? 0 : i, data.inputs.empty() ? 0 : 1);
-    Row row = row_of(input, assessed[i]);
-    if (!table) row.emplace_back("example", data.where(i));
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const bool has_failed = !answers[i].error.empty();
+    Row row = row_of(has_failed ? sample() : answers[i]);
+    for (auto& [name, cell] : row) {
+      if (has_failed) cell.clear();
+    }
+    if (!has_rows) row.emplace_back("example", examples.data.where(i));
     for (std::size_t j = 0; j < examples.kept_names.size(); ++j)
       row.emplace_back(examples.kept_names[j], examples.kept[i].text(j));
+    if (on_error_ == OnError::row) row.emplace_back("error", answers[i].error);
     for (const auto& [name, cell] : row) {
       if (i == 0) names.push_back(name);
       rests[i].add(cell, kNaN);
     }
-    if (!table) predictions[i] = {join(io::texts_of(predictions[i]), " ")};
-    if (assessed[i].abstains) predictions[i] = Cells(Array::filled(predictions[i].shape(), kNaN));
+    if (!has_rows) predictions[i] = {join(io::texts_of(predictions[i]), " ")};
+    if (has_failed) predictions[i] = sample().prediction;
+    if (has_failed || answers[i].abstains())
+      predictions[i] = Cells(Array::filled(predictions[i].shape(), kNaN));
   }
   examples.kept_names = std::move(names);
   examples.kept = std::move(rests);

@@ -1,45 +1,46 @@
-// The columns that the options of confidence add to the predictions.
+// The options of confidence, and answers as CSV.
 #pragma once
 
-#include <bary/select/assess.hpp>
+#include <bary/answer/answerer.hpp>
 
 #include "options.hpp"
 
 namespace bary::cli {
 
 OptionGroup confidence_options();
+Questions questions_of(const Arguments& arguments);
 // Of --top or --explain; 0 if it is not given.
 std::size_t listed_count(const Arguments& arguments, const std::string& name);
 // Throws if one of the others is given.
 void refuse_beside(const Arguments& arguments, std::string_view option,
                    std::initializer_list<const char*> others);
 
-class Answers {
+// Writes the pieces of one file in turn.
+class AnswerTable {
  public:
-  Answers(const Context& context, const Model& model);
+  // With OnError::row there is a last column, `error`.
+  AnswerTable(const Context& context, const Answerer& answerer, OnError on_error);
 
-  bool asked() const { return questions_.any(); }
-  std::vector<Assessment> assess(const Dataset& data) const { return assessor_.assess(data); }
-
-  // CSV with a row for each example. The rows of a table keep their columns; any other example is named by
-  // its place, and its prediction takes one cell. Where the model abstains, the prediction is empty.
-  std::string format(io::Examples examples, std::span<const Assessment> assessed,
-                     std::vector<Cells> predictions) const;
+  // Without confidence or errors, the examples come back in their own format. Otherwise it is CSV with a row
+  // for each example: the rows of a table keep their columns, and any other example is named by its place and
+  // has its prediction in one cell. Where the model abstains or fails, the prediction is empty.
+  std::string format(io::Examples examples, std::vector<Answer> answers);
 
  private:
   using Row = std::vector<std::pair<std::string, std::string>>;  // names and cells
 
-  std::string spell_output(std::span<const Cells> input, const Array& output) const;
-  void add_probabilities(const Assessment& assessment, Row& row) const;
-  void add_coverage(std::span<const Cells> input, const Assessment& assessment, Row& row) const;
-  void add_top(std::span<const Cells> input, std::span<const Decoded> top, Row& row) const;
-  Row row_of(std::span<const Cells> input, const Assessment& assessment) const;
+  std::string spell_output(const Cells& output) const;
+  void add_probabilities(const Details& details, Row& row) const;
+  void add_coverage(const Details& details, Row& row) const;
+  void add_top(const Details& details, Row& row) const;
+  Row row_of(const Answer& answer) const;
+  const Answer& sample();
 
-  const Space& space_;
-  std::vector<std::string> target_names_;
+  const Answerer& answerer_;
   io::Formulas formulas_;
   Questions questions_;
-  Assessor assessor_;
+  OnError on_error_;
+  std::optional<Answer> sample_;  // whose columns a row with an error leaves empty
 };
 
 }  // namespace bary::cli

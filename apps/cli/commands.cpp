@@ -12,6 +12,7 @@ std::vector<Command> commands() {
   const Option history{"history", "FILE", "with ratings: further ones, such as those of a new user"};
   const Option formulas{"allow-formulas", "",
                         "write text such as =A1 as it is, though a spreadsheet would run it"};
+  const Option tagger{"tagger", "MODEL", "it tags the words of raw text, for a model that takes tags too"};
   const auto own = [](std::vector<Option> options) { return OptionGroup{"Options", std::move(options)}; };
   return {
       {"train",
@@ -41,17 +42,21 @@ std::vector<Command> commands() {
         "bary predict new.csv -m wind.bary --risk --top 3 --explain 5",
         "bary predict customers.csv -m churn.bary --probabilities --abstain 0.1",
         "bary predict spectra.csv -m ms.bary --candidates molecules.csv --match formula --top 5",
+        "tail -f orders.jsonl | bary predict - -m route.bary --on-error row",
         "bary predict news.txt -m entities.bary --spans",
         "bary predict users.csv -m films.bary --recommend 10"},
        {own({model,
              draw,
              {"output,o", "PATH", "the file, by default standard output; for pictures, a folder"},
+             {"output-format", "csv|jsonl", "by default as the name of -o says, or else jsonl for jsonl"},
+             {"on-error", "stop|row", "at a bad record: fail, or answer it with an error and go on (stop)"},
              {"keep", "COLS", "copy these columns into the predictions", true},
              {"no-formulas", "", "put ' before text that a spreadsheet would run, such as =A1 (the default)"},
              formulas,
              {"spans", "", "find the entities or chunks in raw text, as a line of JSON for each line"},
              {"recommend", "N", "with ratings: the best N unseen items of each user listed"},
              history,
+             tagger,
              network_option(),
              device_option()}),
         confidence_options(), candidate_options(), file_options()},

@@ -1,6 +1,8 @@
 #include "destination.hpp"
 
 #include <bary/algebra/machine.hpp>
+#include <bary/io/columns/names.hpp>
+#include <bary/io/formats/formats.hpp>
 #include <bary/io/pictures/canvas.hpp>
 
 #include "console.hpp"
@@ -82,6 +84,11 @@ TextOutput::TextOutput(const Context& context) {
   if (path.empty() || path == "-") return;
   require_no_input(InputFiles(context, "output"), "output", path);
   require_known_packing("output", path);
+  for (const io::FormatEntry* format : {&io::kParquet, &io::kArrow}) {
+    if (io::is_among(io::extension_of(path), format->extensions))
+      throw UsageError(concat("--output ", path.string(), ": bary does not write ", format->name,
+                              "; name a .csv or a .jsonl"));
+  }
   file_.emplace(path);
 }
 
@@ -136,10 +143,18 @@ void Drawings::add(const io::Examples& examples, std::span<const Array> outputs)
   const std::size_t before = std::exchange(drawn_, drawn_ + outputs.size());
   const auto& inputs = examples.data.inputs;
   parallel_for(folder_.empty() ? 0 : outputs.size(), [&](std::size_t i) {
+    if (outputs[i].size() == 0) return;
     const Array picture = io::render(space_.draw(inputs.empty() ? CellsView() : inputs[i], outputs[i]));
     replace_file(folder_ / ((examples.stems.empty() ? concat(before + i + 1) : examples.stems[i]) + ".png"),
                  io::encode_picture(picture, {}));
   });
+}
+
+void Drawings::add(const io::Examples& examples, std::span<const Answer> answers) {
+  if (folder_.empty()) return;
+  std::vector<Array> outputs(answers.size());
+  std::ranges::transform(answers, outputs.begin(), &Answer::output);
+  add(examples, outputs);
 }
 
 }  // namespace bary::cli

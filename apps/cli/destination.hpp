@@ -1,8 +1,8 @@
 // Where predictions and drawings go. Every path is checked before the first is written.
 #pragma once
 
+#include <bary/answer/answerer.hpp>
 #include <bary/data/files.hpp>
-#include <bary/model/model.hpp>
 
 #include "options.hpp"
 
@@ -45,6 +45,8 @@ class Drawings {
 
   // As STEM.png, or for a table as the row's number.
   void add(const io::Examples& examples, std::span<const Array> outputs);
+  // An error has no drawing.
+  void add(const io::Examples& examples, std::span<const Answer> answers);
 
  private:
   std::filesystem::path folder_;

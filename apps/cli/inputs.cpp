@@ -24,7 +24,8 @@ InputFiles::InputFiles(const Context& context, const std::string& output) {
   for (const fs::path& path : context.data_files()) add_data(path);
   for (const fs::path& path : io::expand(arguments.text("outputs"))) add_data(path);
   for (const char* name : {"validation", "validation-outputs"}) add_data(arguments.text(name));
-  for (const char* name : {"model", "settings-from", "users", "history", "candidates"}) {
+  for (const char* name :
+       {"model", "settings-from", "users", "history", "candidates", "tagger", "token-file"}) {
     if (name != output) add_file(arguments.text(name));
   }
   for (const auto& [key, value] : arguments.pairs("set")) add_file(value);

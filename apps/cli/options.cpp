@@ -98,7 +98,7 @@ OptionGroup space_options() {
 
 OptionGroup file_options() {
   static const std::string formats = join(io::format_names(), ", ");
-  return {"Files (`-` is standard input; any may be gzipped)",
+  return {"Files (`-` is standard input; any may be packed, as .gz, .zst, .xz or .bz2)",
           {{"outputs", "PATH", "the targets are in this second file, or folder of pictures"},
            {"format", "NAME", formats},
            {"encoding", "NAME", "of text that is not UTF-8, such as windows-1252 or utf-16"},

@@ -260,22 +260,6 @@ std::string report_importances(const ModelRecord& record) {
   return "\n" + aligned(lines);
 }
 
-std::string json_lines_of(std::span<const std::string> texts, std::span<const io::Entities> entities) {
-  std::string lines;
-  for (std::size_t i = 0; i < texts.size(); ++i) {
-    Json found = Json::array();
-    for (const io::Entity& one : entities[i]) {
-      found.push_back({{"type", one.type},
-                       {"text", one.text},
-                       {"start", one.start},
-                       {"end", one.end},
-                       {"probability", parse_number(spell(one.probability, 6))}});
-    }
-    lines += dump({{"text", texts[i]}, {"entities", found}});
-  }
-  return lines;
-}
-
 std::string json_lines_of(const Rows& rows, const FeatureBlocks& blocks) {
   std::string text;
   for (std::size_t i = 0; i < rows.size(); ++i) {

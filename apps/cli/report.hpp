@@ -1,7 +1,6 @@
 // Results, worded for a person or as JSON.
 #pragma once
 
-#include <bary/io/passages.hpp>
 #include <bary/select/scorecard.hpp>
 #include <bary/select/train.hpp>
 #include <bary/tuning/locality.hpp>
@@ -18,8 +17,6 @@ std::string report(const ModelRecord& record, bool json);
 std::string report_importances(const ModelRecord& record);
 // An object for each row, by block: a list of a dense one's numbers, and a sparse one's by their index.
 std::string json_lines_of(const Rows& rows, const FeatureBlocks& blocks);
-// An object for each text, with its entities.
-std::string json_lines_of(std::span<const std::string> texts, std::span<const io::Entities> entities);
 std::string json_of(const Locality& locality);
 
 }  // namespace bary::cli

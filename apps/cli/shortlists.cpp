@@ -65,7 +65,7 @@ Cells Shortlists::row_of(const Shortlist& best, std::string_view key) const {
     const bool is_listed = k < best.size();
     row.add(is_listed ? join(io::texts_of(retriever_.candidates().targets[best[k].candidate]), " ") : "",
             kNaN);
-    row.add(is_listed ? spell(best[k].score, 8) : "", kNaN);
+    row.add(is_listed ? spell(best[k].score) : "", kNaN);
     add_others(k);
   }
   return row;
