@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include <bary/algebra/thread_scope.hpp>
 #include <bary/io/columns/spelling.hpp>
 
 #include "examples.hpp"
@@ -108,13 +109,38 @@ Model& Engine::model() {
   return *model_;
 }
 
+Answerer Engine::answerer() { return Answerer(model(), {.schema = schema_, .monitor = monitor_}); }
+
+py::str Engine::answer(const std::string& request, const std::vector<std::string>& encoders) {
+  // Below this size, a thread of its own would take longer than the work.
+  constexpr std::size_t kShortRequest = 1 << 12;
+  if (!for_records_) {
+    const io::ReadOptions reading{.encoders = encoders, .registry = &registry_};
+    Answerer opened(model(), {.reading = reading, .schema = schema_, .monitor = monitor_});
+    opened.describe();  // which throws if a network is not found, so that another call may name it
+    for_records_.emplace(std::move(opened));
+  }
+  std::string reply;
+  const auto work = [&] { reply = answer_request(*for_records_, request).json; };
+  if (plugin_ || request.size() > kShortRequest) {
+    run(work);
+  } else {
+    const py::gil_scoped_release release;
+    const ThreadScope threads(1);
+    work();
+  }
+  deliver();
+  return text_of(reply);
+}
+
 py::object Engine::predict(const py::handle& data) {
   Given given(data, registry_);
   std::vector<Cells> predictions;
   std::optional<std::string> text;
   run([&] {
     const io::Examples examples = given.for_prediction(schema_, monitor_);
-    predictions = model().predict(examples.data, monitor_);
+    for (Answer& answer : answerer().answer_examples(examples.data))
+      predictions.push_back(std::move(answer.prediction));
     if (examples.format) text = io::format_predictions(examples, predictions);
   });
   return text ? py::object(text_of(*text)) : batch_of(predictions);
@@ -124,9 +150,9 @@ py::tuple Engine::probabilities(const py::handle& data) {
   Given given(data, registry_);
   std::vector<Cells> tables;
   run([&] {
-    const Assessor assessor(model(), {.probabilities = true}, monitor_);
-    for (const Assessment& one : assessor.assess(given.for_prediction(schema_, monitor_).data))
-      tables.emplace_back(one.probabilities);
+    const Dataset examples = given.for_prediction(schema_, monitor_).data;
+    for (const Answer& answer : answerer().answer_examples(examples, {.probabilities = true}))
+      tables.emplace_back(answer.details->assessment.probabilities);
   });
   return batch_of(tables);
 }
@@ -173,28 +199,16 @@ Matrix<double> Engine::weights(const py::handle& data) {
 
 py::list Engine::assess(const py::handle& data, const Questions& questions) {
   Given given(data, registry_);
-  std::vector<Assessment> assessed;
-  std::vector<std::vector<Cells>> written;  // for each example: its prediction, its set, and its best outputs
-  std::vector<std::vector<double>> probabilities;  // of its labels, or of its tokens' tags
-  run([&] {
-    const Dataset examples = given.for_prediction(schema_, monitor_).data;
-    const Assessor assessor(model(), questions, monitor_);
-    assessed = assessor.assess(examples);
-    for (std::size_t i = 0; i < assessed.size(); ++i) {
-      const bool has_tokens = questions.probabilities && sdk::has_parts(space());
-      const std::span<const double> all = ArrayView(assessed[i].probabilities).span();
-      probabilities.push_back(has_tokens ? assessor.confidences(assessed[i])
-                                         : std::vector(all.begin(), all.end()));
-      std::vector outputs(1, assessed[i].prediction.output);
-      std::ranges::copy(assessed[i].set, std::back_inserter(outputs));
-      std::ranges::copy(outputs_of(assessed[i].top), std::back_inserter(outputs));
-      written.push_back(
-          model().space().write(pick(examples.inputs, std::vector(outputs.size(), i)), outputs));
-    }
-  });
+  std::vector<Answer> answers;
+  run([&] { answers = answerer().answer_examples(given.for_prediction(schema_, monitor_).data, questions); });
   py::list results;
-  for (std::size_t i = 0; i < assessed.size(); ++i) {
-    const Assessment& one = assessed[i];
+  const Details none{};
+  for (const Answer& answer : answers) {
+    const Details& details = answer.details ? *answer.details : none;
+    const Assessment& one = details.assessment;
+    std::vector outputs(1, answer.prediction);
+    std::ranges::copy(details.set, std::back_inserter(outputs));
+    std::ranges::copy(details.top, std::back_inserter(outputs));
     py::list top;
     py::list reasons;
     for (const Decoded& output : one.top)
@@ -204,10 +218,10 @@ py::list Engine::assess(const py::handle& data, const Questions& questions) {
     py::list intervals;
     for (const auto& [lower, upper] : one.intervals) intervals.append(py::make_tuple(lower, upper));
     using namespace py::literals;
-    results.append(py::dict("outputs"_a = batch_of(written[i]), "expected_loss"_a = one.expected_loss,
+    results.append(py::dict("outputs"_a = batch_of(outputs), "expected_loss"_a = one.expected_loss,
                             "radius"_a = one.radius, "bounds"_a = one.bounds, "scores"_a = top,
                             "reasons"_a = reasons, "far"_a = one.explanation.far, "intervals"_a = intervals,
-                            "probabilities"_a = probabilities[i], "abstains"_a = one.abstains));
+                            "probabilities"_a = details.probabilities, "abstains"_a = one.abstains));
   }
   return results;
 }
@@ -241,9 +255,9 @@ std::vector<io::Entities> Engine::spans(const py::handle& data, std::vector<std:
   const Given given(data, registry_);
   std::vector<io::Entities> entities;
   run([&] {
-    const SpanFinder finder(model(), monitor_);
-    const io::Passages passages = io::passages_of(std::move(texts), schema_, given.options(), monitor_);
-    entities = passages.locate(finder.find(passages.sentences));
+    const Answerer finder = answerer();
+    finder.entities({});  // which throws unless there are any
+    entities = finder.entities(io::passages_of(std::move(texts), schema_, given.options(), monitor_));
   });
   return entities;
 }

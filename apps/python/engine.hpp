@@ -45,6 +45,9 @@ class Engine {
   Matrix<double> weights(const py::handle& data);
   py::list assess(const py::handle& data, const Questions& questions);
 
+  // The reply to a request in JSON. `encoders` are the folders of the model's networks.
+  py::str answer(const std::string& request, const std::vector<std::string>& encoders);
+
   // `keys` are those of the queries; see Candidates.
   std::vector<Shortlist> retrieve(const py::handle& data, Candidates candidates,
                                   const std::vector<std::string>& keys, std::size_t wanted);
@@ -57,6 +60,8 @@ class Engine {
   void run(const std::function<void()>& work);
   void deliver();
   std::size_t thread_count() const;
+  // For examples that have been read. It shares the open encoders.
+  Answerer answerer();
 
   std::unique_ptr<PythonPlugin> plugin_;
   Registry registry_;
@@ -69,6 +74,7 @@ class Engine {
   std::optional<Space> space_;
   std::optional<Model> model_;
   io::Schema schema_;
+  std::optional<Answerer> for_records_;  // from the first that is answered
 };
 
 }  // namespace bary::python

@@ -220,6 +220,7 @@ void add_engine(py::module_& module) {
              return all.contains(name) ? all.at(name) : "";
            })
       .def("predict", &Engine::predict)
+      .def("answer", &Engine::answer)
       .def("probabilities", &Engine::probabilities)
       .def("evaluate",
            [](Engine& engine, const py::handle& data) { return scores_of({engine.evaluate(data)}); })

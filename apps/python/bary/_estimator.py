@@ -32,6 +32,7 @@ from ._parameters import (
     spelled,
     with_labelled_costs,
 )
+from ._records import answers_to
 from ._results import Assessment, Candidate, Entity, Importance, LabelScore, Reason, Report, Scored, TypeScore
 from ._targets import Style
 
@@ -355,6 +356,14 @@ class Estimator(BaseEstimator):
         """
         return self._assess(self._inputs(X), risk, coverage, top, explain, probabilities, abstain)
 
+    def answer(self, records: Any, **questions: Any) -> Any:
+        """The answer to a record, which is a dictionary of names and values; or a list of answers to many.
+
+        The `questions` are those of `assess`, and `draw=True`. A bad record raises InputError if it comes alone, and
+        among many gets `{"error": ...}` in its place. This is the quick way to predict one row at a time.
+        """
+        return answers_to(self._engine(), records, questions, encoder_choices(self.encoder))
+
     def weights(self, X: Any) -> Array:
         """α(x): a row for each query, and a column for each training example. Those not learned from weigh 0."""
         data = self._inputs(X)
@@ -435,7 +444,8 @@ class Estimator(BaseEstimator):
         self._engine().save(os.fspath(path), bool(self.keep_rows))
 
     def _engine(self) -> Engine:
-        check_is_fitted(self, "settings_")
+        if "_fitted" not in self.__dict__:  # the check takes longer than a record
+            check_is_fitted(self, "settings_")
         return self._fitted
 
     def _adopt(self, engine: Engine) -> None:
