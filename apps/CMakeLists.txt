@@ -12,6 +12,8 @@ foreach(file IN LISTS files)
 endforeach()
 file(CONFIGURE OUTPUT generated/template.hpp @ONLY CONTENT "inline constexpr std::array kTemplate{\n@entries@};\n")
 
+add_subdirectory(server)
+
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(bary_cli ${sources})
 add_executable(bary::cli ALIAS bary_cli)
@@ -20,7 +22,7 @@ target_include_directories(bary_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generate
 set_target_properties(bary_cli PROPERTIES OUTPUT_NAME bary)
 target_compile_definitions(bary_cli PRIVATE BARY_VERSION="${PROJECT_VERSION}")
 target_compile_options(bary_cli PRIVATE -O1)  # its time is spent in the libraries
-target_link_libraries(bary_cli PRIVATE bary::bary Boost::program_options fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(bary_cli PRIVATE bary::bary bary_server Boost::program_options fmt::fmt nlohmann_json::nlohmann_json)
 
 if(BARY_MPI)
   find_package(MPI QUIET COMPONENTS C)

@@ -19,6 +19,7 @@ std::vector<Command> commands();
 void run_train(const Context& context);
 void run_cv(const Context& context);
 void run_predict(const Context& context);
+void run_serve(const Context& context);
 void run_eval(const Context& context);
 void run_decode(const Context& context);
 void run_locality(const Context& context);
