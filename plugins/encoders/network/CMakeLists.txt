@@ -14,15 +14,15 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-bary_add_encoder(network folder.cpp network.cpp picture_network.cpp session.cpp text_network.cpp tokenizer.cpp)
+bary_add_encoder(network folder.cpp network.cpp picture_network.cpp runtime.cpp session.cpp text_network.cpp
+                 tokenizer.cpp)
 target_include_directories(bary_encoder_network SYSTEM PRIVATE ${headers})
-target_link_libraries(bary_encoder_network PRIVATE ${runtime} nlohmann_json::nlohmann_json OpenSSL::Crypto
+target_link_libraries(bary_encoder_network PRIVATE ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json OpenSSL::Crypto
                       PkgConfig::Utf8proc)
 
-# A library that the system does not have travels beside the plugin.
+# A library that the system does not have travels beside the plugin. A wheel leaves it to the package onnxruntime.
 cmake_path(IS_PREFIX BARY_ONNXRUNTIME ${runtime} is_private)
-if(is_private)
-  set_target_properties(bary_encoder_network PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+if(is_private AND NOT SKBUILD)
   configure_file(${runtime} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libonnxruntime.so.1 COPYONLY)
   if(BARY_INSTALL)
     install(FILES ${runtime} DESTINATION ${CMAKE_INSTALL_LIBDIR}/bary)

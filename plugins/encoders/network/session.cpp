@@ -4,10 +4,10 @@
 #include <numeric>
 #include <set>
 
-#include <onnxruntime_cxx_api.h>
-
 #include <bary/sdk/error.hpp>
 #include <bary/sdk/text.hpp>
+
+#include "runtime.hpp"
 
 namespace bary::encoders {
 namespace {
@@ -34,6 +34,7 @@ struct Session::Runtime {
 };
 
 Session::Session(const std::filesystem::path& model) {
+  load_runtime();
   try {
     runtime_ = std::make_unique<Runtime>(model);
   } catch (const Ort::Exception& fault) {
