@@ -80,7 +80,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     parser_->header_limit(limits_.head_bytes);
     parser_->body_limit(limits_.body_bytes);
     stream_.expires_after(limits_.timeout);
-    http::async_read_header(stream_, buffer_, *parser_, then(&Connection::screen));
+    parse_head(0);
   }
 
   void close_if_idle() {
@@ -128,6 +128,21 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (fault == http::error::header_limit)
       return respond(refusal(431, "the headers are larger than the limit"));
     respond(refusal(400, "this is not HTTP: " + fault.message()));
+  }
+
+  // Beast's own limit counts only what it has not parsed yet, so it would take any number of short lines.
+  void parse_head(std::size_t parsed) {
+    Fault fault = http::error::need_more;
+    const std::size_t used = buffer_.size() > 0 ? parser_->put(buffer_.data(), fault) : 0;
+    buffer_.consume(used);
+    parsed += used;
+    if (fault != http::error::need_more) return screen(fault);
+    if (parsed + buffer_.size() >= limits_.head_bytes) return screen(http::error::header_limit);
+    stream_.async_read_some(buffer_.prepare(limits_.head_bytes - parsed - buffer_.size()),
+                            [self = shared_from_this(), parsed](Fault gone, std::size_t bytes) {
+                              self->buffer_.commit(bytes);
+                              if (!gone) self->parse_head(parsed);
+                            });
   }
 
   void screen(Fault fault) {

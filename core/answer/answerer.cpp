@@ -213,6 +213,7 @@ Record Answerer::answer(std::initializer_list<Field> record, const Questions& qu
 std::vector<Record> Answerer::answer_all(std::span<const Value> records, const Questions& questions,
                                          Draw draw) const {
   prepare(questions, draw);
+  state_->form();  // an encoder that cannot be opened is no fault of a record
   std::vector<Record> answers(records.size());
   const auto answer_run = [&](std::size_t next, std::size_t count) {
     io::isolate_faults(
@@ -223,7 +224,7 @@ std::vector<Record> Answerer::answer_all(std::span<const Value> records, const Q
         [&](std::vector<Record>& run) {
           for (Record& one : run) answers[next++] = std::move(one);
         },
-        [&](std::size_t /*record*/, const InputError& fault) {
+        [&](std::size_t /*record*/, const Error& fault) {
           answers[next++].add("error", without_place(fault.what()));
         });
   };
@@ -246,7 +247,7 @@ std::vector<Answer> Answerer::answer_examples(const Dataset& data, const Questio
                                         questions);
       },
       [&](std::vector<Answer>& run) { std::ranges::move(run, std::back_inserter(answers)); },
-      [&](std::size_t /*example*/, const InputError& fault) { answers.push_back({.error = fault.what()}); });
+      [&](std::size_t /*example*/, const Error& fault) { answers.push_back({.error = fault.what()}); });
   return answers;
 }
 

@@ -14,7 +14,11 @@ void isolate_faults(std::size_t first, std::size_t count, const Make& make, cons
   std::optional<decltype(make(first, count))> made;
   try {
     made = make(first, count);
-  } catch (const InputError& fault) {
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& fault) {  // also a missing picture, or a decoder that an extreme number breaks
     if (count == 1) return fail(first, fault);
   }
   if (made) return take(*made);

@@ -151,7 +151,7 @@ void visit_around_faults(Table piece, const Schema& schema, const ReadOptions& o
   piece.keeps_faults = false;
   if (schema.index_base.has_value() != piece.indexed) features_of(piece, schema, monitor, {});
 
-  const auto fail = [&](std::size_t i, const InputError& fault) {
+  const auto fail = [&](std::size_t i, const Error& fault) {
     Examples failed{.data = {},
                     .schema = schema,
                     .kept_names = kept.kept_names,
