@@ -3,10 +3,10 @@
 
 #include <bary/algebra/machine.hpp>
 #include <bary/data/files.hpp>
+#include <bary/model/file.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "pieces.hpp"
 #include "server/service.hpp"
 
 namespace bary::cli {
@@ -40,7 +40,13 @@ server::HttpLimits limits_of(const Arguments& arguments) {
   return limits;
 }
 
-// A request may not write to the log, so its monitor only keeps the time.
+// A request may not write to the log, so the space gets no monitor, and the answerer's only keeps the time.
+Model open_silent(const Context& context, const std::string& option) {
+  Model model = load_model(context.arguments.text(option), context.registry);
+  model.use(context.device());
+  return model;
+}
+
 void open_edition(const Context& context, server::Edition& edition) {
   const Arguments& arguments = context.arguments;
   AnswerOptions options{.reading = {.registry = &context.registry},
@@ -48,10 +54,10 @@ void open_edition(const Context& context, server::Edition& edition) {
                         .monitor = {.is_cancelled = server::is_out_of_time}};
   if (arguments.has("tagger"))
     options.tagger =
-        &edition.tagger.emplace(edition.tagger_model.emplace(open_model(context, "tagger")), options);
+        &edition.tagger.emplace(edition.tagger_model.emplace(open_silent(context, "tagger")), options);
   options.reading.keep = join(arguments.all("keep"), ",");
   options.reading.encoders = arguments.all("encoder");
-  edition.answerer.emplace(edition.model.emplace(open_model(context)), options);
+  edition.answerer.emplace(edition.model.emplace(open_silent(context, "model")), options);
 }
 
 }  // namespace
