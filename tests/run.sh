@@ -7,7 +7,7 @@ source apps/setup.sh
 
 install_packages doctest-dev clang locales python3-pytest python3-pytest-xdist python3-numpy python3-pil \
   python3-sklearn time libopenmpi-dev openmpi-bin git make groff-base dpkg-dev file python3-dev python3-venv \
-  chromium chromium-driver python3-selenium python3-prometheus-client curl zstd mmdebstrap
+  chromium chromium-driver python3-selenium python3-prometheus-client curl zstd xz-utils bzip2 mmdebstrap
 python=${PYTHON:-/usr/bin/python3}
 venv=$PWD/build/venv
 [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"

@@ -13,7 +13,7 @@ from conftest import ROOT, shell
 def check_search_paths(*folders):
     """The loader looks for an empty or a relative entry of a binary's search path in the working folder."""
     files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
-    binaries = [file for file in files if file.suffix == ".so" or file.parent.name == "bin"]
+    binaries = [file for file in files if re.search(r"\.so[.\d]*$", file.name) or file.parent.name == "bin"]
     assert binaries
     for binary in binaries:
         dynamic = shell("readelf", "--dynamic", binary)
@@ -93,7 +93,7 @@ def test_fetch_content_from_a_git_url(bary):
 
 def test_the_manual_page_has_every_option(installed, prefix):
     page = shell("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/bary.1")
-    for command in ["train", "predict", "eval", "plugin"]:
+    for command in ["train", "predict", "serve", "eval", "plugin"]:
         assert all(option in page for option in re.findall(r"^  (--\S+)", installed(command, "--help"), re.MULTILINE))
 
 

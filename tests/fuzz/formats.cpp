@@ -132,6 +132,11 @@ Targets format_targets() {
         {"% c\n@relation r\n@attribute 'a b' real\n@attribute s string\n@attribute d date\n@attribute c "
          "{x,'y\\tz'}\n"
          "@data\n1,'q',?,x\n{0 2, 3 'y\\tz'}, {2}\n"}}},
+      {"jsonl",
+       {table(Format::jsonl),
+        {R"({"a": 1.5, "at": {"town": "\u00e9"}, "v": [0.5, 1], "y": ["p"]})"
+         "\n"
+         R"({"a": NaN, "at": null, "v": [2, 1e2], "y": []})"}}},
       {"npy",
        {table(Format::npy),
         {npy("<f4", "False", "(2, 3)", 24), npy(">i2", "True", "(2, 2, 2)", 16),

@@ -14,7 +14,6 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from huggingface_hub import snapshot_download
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 from tokenizers import Tokenizer
@@ -122,17 +121,6 @@ def unit(vector):
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-
-
-@pytest.fixture(scope="session")
-def minilm(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models") / "minilm"
-    files = ["onnx/model.onnx", "tokenizer.json", "config.json"]
-    try:
-        snapshot_download("Xenova/all-MiniLM-L6-v2", allow_patterns=files, local_dir=folder)
-    except Exception as cause:  # the hub's client raises many kinds
-        pytest.skip(f"MiniLM cannot be downloaded: {cause}")
-    return folder
 
 
 def check_texts_and_words(folder, tolerance):
