@@ -60,3 +60,7 @@ target_link_libraries(bary_test_plugins PRIVATE bary::bary)
 add_executable(bary_rates benchmarks/rates.cpp)
 target_link_libraries(bary_rates PRIVATE bary::core)
 target_compile_options(bary_rates PRIVATE -O1)
+
+add_executable(bary_records benchmarks/records.cpp)
+target_link_libraries(bary_records PRIVATE bary::bary)
+target_compile_options(bary_records PRIVATE -O1)

@@ -5,13 +5,14 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source apps/setup.sh
 
-install_packages doctest-dev python3-dev python3-venv time dataset-fashion-mnist liblinear-tools
+install_packages doctest-dev python3-dev python3-venv time dataset-fashion-mnist liblinear-tools wrk
 fetch_onnxruntime
 build build -DBARY_TESTS=ON >&2
 folder=$PWD/build/benchmarks
 [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
 "$folder/bin/pip" install --quiet scikit-learn matplotlib pot python-crfsuite lightgbm catboost pandas \
-  huggingface_hub onnx safetensors scikit-surprise ufal.udpipe
+  huggingface_hub onnx safetensors scikit-surprise ufal.udpipe fastapi 'uvicorn[standard]'
+CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) "$folder/bin/pip" install --quiet --config-settings build-dir=build-wheel .
 
 # They would keep each side's OpenBLAS from its best kernels.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
