@@ -118,6 +118,15 @@ ARFF = lines(["@relation songs", "@attribute u numeric", "@attribute v numeric"]
 ARFF += lines([*(f"@attribute mood{k} {{0,1}}" for k in range(6)), "@data"])
 COSTS = re.search(r"```csv\n(.*?)```", (ROOT / "docs/spaces/classes.md").read_text(), re.DOTALL)[1]
 
+HOURS = [f"{day(k // 24)} {k % 24:02}:00:00,1,{k % 7 / 9:.2f},0.5,0.1" for k in range(150)]
+RENTALS = text(
+    lines(["time,weathersit,temp,hum,windspeed,cnt", *(f"{row},{k % 24 * 9 + k % 5}" for k, row in enumerate(HOURS))])
+)
+INTENTS = dict.fromkeys(
+    ["tickets.csv", "later-tickets.csv"], text(lines(["text,category", *map(",".join, tickets(90, 0))]))
+)
+NAMES = text(test_sequences.columns([token[::2] for token in row] for row in SENTENCES))
+
 FILES = {
     **dict.fromkeys(["wind.csv", "test.csv", "huge.csv", "data.csv"], WIND),
     **dict.fromkeys(["new.csv", "live.csv"], FEATURES),
@@ -172,9 +181,16 @@ FILES = {
 
 OF_PAGE = {
     "docs/candidates.md": {f"molecules/{part}.csv.gz": MOLECULES for part in ["train", "test", "candidates"]},
-    "docs/entities.md": {
-        "entities.conll": text(test_sequences.columns([token[::2] for token in row] for row in SENTENCES))
+    "README.md": {
+        "wind.csv": text("east,north,hour,direction\n" + rows(lambda u, v: [6, (90 * u + 40 * v) % 360])),
+        "now.csv": text("east,north,hour\n0.5,0.5,6\n"),
     },
+    "docs/guides/routing.md": INTENTS,
+    "docs/guides/serving.md": INTENTS,
+    "docs/guides/forecast.md": dict.fromkeys(["rentals.csv", "tomorrow.csv", "last-month.csv"], RENTALS),
+    "docs/guides/entities.md": dict.fromkeys(["names.conll", "later-names.conll"], NAMES),
+    "docs/entities.md": {"entities.conll": NAMES},
+    "docs/records.md": {"treebank.conllu": TREEBANK},
     "docs/encoders.md": {"photos": classes_of_pictures, "poses.csv": poses},
     "docs/plugins.md": {
         "PREFIX/include": lambda path: path.symlink_to(installation() / "include"),
