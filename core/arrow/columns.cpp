@@ -27,6 +27,13 @@ std::vector<double> numbers_of(const Chunks& values) {
     for (const auto number : static_cast<const arrow::DoubleArray&>(*chunk))
       numbers.push_back(number.value_or(kNaN));
   }
+  // As CSV would have it: the float nearest to 0.1 is 0.1, which may be a label or a code for a gap.
+  for (double& number : numbers) {
+    if (values->type()->id() != arrow::Type::FLOAT || !std::isfinite(number)) continue;
+    std::array<char, 32> text{};
+    number =
+        to_number({text.data(), std::to_chars(text.begin(), text.end(), static_cast<float>(number)).ptr});
+  }
   return numbers;
 }
 
@@ -64,6 +71,24 @@ std::vector<double> seconds_of(const Chunks& values) {
   std::vector<double> seconds = numbers_of(cast(values, arrow::int64()));
   for (double& count : seconds) count /= per_second;
   return seconds;
+}
+
+// pandas stores a period as its number since 1970, and its frequency beside the column.
+std::vector<std::string> periods_of(const std::string& name, const Chunks& ordinals,
+                                    const std::string& details) {
+  const std::string frequency = parse_json(details).record()["freq"].text();
+  if (frequency == "D") return texts_of(cast(cast(ordinals, arrow::int32()), arrow::date32()));
+  if (frequency != "M") {
+    throw InputError(concat("column ", quote(name), " holds periods of ", quote(frequency),
+                            "; save them as dates, by .dt.to_timestamp()"));
+  }
+  std::vector<std::string> months;
+  for (const double ordinal : numbers_of(ordinals)) {
+    const double years = std::floor(ordinal / 12);
+    const double month = ordinal - 12 * years + 1;
+    months.push_back(std::isnan(ordinal) ? "" : concat(1970 + years, month < 10 ? "-0" : "-", month));
+  }
+  return months;
 }
 
 // Of any other type, the cells of which are no inputs that bary knows.
@@ -121,6 +146,8 @@ class ColumnConverter {
       for (int k = 0; k < type.num_fields(); ++k) add(concat(name, ".", type.field(k)->name()), fields[k]);
     } else if (arrow::is_list(id) && !arrow::is_nested(type.field(0)->type()->id())) {
       add_lists(name, values, type.field(0)->type()->id());
+    } else if (id == arrow::Type::NA && lengths_.contains(name)) {
+      add_lists(name, cast(values, arrow::list(arrow::float64())), arrow::Type::DOUBLE);
     } else if (arrow::is_integer(id) || arrow::is_floating(id)) {
       add_numbers(name, values);
     } else if (id == arrow::Type::DURATION) {
@@ -163,7 +190,7 @@ class ColumnConverter {
   }
 
   void add_lists(const std::string& name, const Chunks& lists, arrow::Type::type item) {
-    if (!arrow::is_floating(item))
+    if (!arrow::is_floating(item) && !lengths_.contains(name))
       return columns.push_back({name, Declared::text, {}, lists_of(lists, arrow::is_integer(item))});
     std::vector<std::vector<double>> rows;
     for_each_list(
@@ -197,6 +224,17 @@ std::vector<std::string> pandas_index_of(const arrow::Schema& schema) {
 
 }  // namespace
 
+VectorLengths lengths_among(const std::vector<std::string>& names) {
+  VectorLengths lengths;
+  for (const std::string& name : names) {
+    const std::string stem = name.substr(0, name.rfind('.'));
+    const std::size_t so_far = lengths.contains(stem) ? lengths[stem] : 0;
+    if (name == concat(stem, ".", so_far + 1)) lengths[stem] = so_far + 1;
+  }
+  for (const std::string& name : names) lengths.erase(name);  // pandas names the copies of x as x.1, x.2
+  return lengths;
+}
+
 std::vector<TypedColumn> columns_of(const arrow::Table& table, VectorLengths& lengths) {
   const std::vector<std::string> index = pandas_index_of(*table.schema());
   ColumnConverter converter(lengths);
@@ -204,7 +242,15 @@ std::vector<TypedColumn> columns_of(const arrow::Table& table, VectorLengths& le
     for (int j = 0; j < table.num_columns(); ++j) {
       const std::string& name = table.field(j)->name();
       if ((std::ranges::count(index, name) > 0) != of_index) continue;
-      converter.add(name.starts_with("__index_level_") ? "" : name, table.column(j));
+      const std::string heading = name.starts_with("__index_level_") ? "" : name;
+      const auto& notes = table.field(j)->metadata();
+      if (notes && notes->Get("ARROW:extension:name").ValueOr("") == "pandas.period") {
+        const std::string details = value_in(notes->Get("ARROW:extension:metadata"));
+        converter.columns.push_back(
+            {heading, Declared::date, {}, periods_of(name, table.column(j), details)});
+      } else {
+        converter.add(heading, table.column(j));
+      }
     }
   }
   return std::move(converter.columns);

@@ -20,6 +20,8 @@ T value_in(arrow::Result<T> result) {
 
 // The lengths of the lists of features, by the name of their column, as earlier rows have shown them.
 using VectorLengths = std::map<std::string, std::size_t>;
+// Those that columns such as v.1, v.2 show.
+VectorLengths lengths_among(const std::vector<std::string>& names);
 
 // A struct has a column for each field, and a list of floats one for each place. pandas' index comes first,
 // as it does in CSV.

@@ -122,7 +122,7 @@ class ColumnarFile {
   double limit_ = static_cast<double>(available_memory()) / kMemoryPerUnpackedByte;
   std::function<Batch()> read_;  // null at the end
   Batch rest_;                   // of the last that was read
-  VectorLengths lengths_;
+  VectorLengths lengths_ = lengths_among(file_.expected.names);
 };
 
 }  // namespace

@@ -49,6 +49,8 @@ def frame():
             "member": random.random(90) < 0.5,
             "price": [Decimal(int(cents)) / 100 for cents in random.integers(0, 9999, 90)],
             "day": [date(2024, 1, int(k)) for k in random.integers(1, 29, 90)],
+            "single": random.normal(size=90).astype("f4"),
+            "month": times.to_period("M"),
             "naive": times,
             "zoned": times.tz_localize("UTC").tz_convert("America/New_York"),
             "y": random.normal(size=90),
@@ -74,7 +76,7 @@ WRITERS = {
 def test_it_is_read_as_its_csv_is(frame, kind):
     frame.to_csv("a.csv", index=False)
     WRITERS[kind](frame, "typed")
-    run(f"train a.csv --space vector {RIDGE}")
+    run(f"train a.csv --space vector --date month {RIDGE}")
     expected, predictions = features("a.csv"), run("predict a.csv -m model")[0]
     assert features("typed") == expected
     assert run("predict - -m model", stdin=gzip.compress(Path("typed").read_bytes()))[0] == predictions
@@ -107,8 +109,10 @@ def test_structs_and_vectors_are_columns_and_other_lists_are_sets():
     assert "at.x, v.1, v.2" in run(f"train a.parquet --space multilabel {RIDGE}")[1]
     Path("a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
     assert json.loads(run("eval a.jsonl -m model --json")[0])["loss"] == 0
-    pq.write_table(pa.Table.from_pylist([*records, records[0] | {"v": [1.0]}]), "a.parquet")
-    assert "lists of 2 and of 1 numbers" in run("predict a.parquet -m model", status=1)[1]
+    pq.write_table(pa.Table.from_pylist([records[0] | {"v": [1.0] * 3}]), "a.parquet")
+    assert "lists of 2 and of 3 numbers" in run("predict a.parquet -m model", status=1)[1]
+    pq.write_table(pa.Table.from_pylist([records[0] | {"v": None}]), "a.parquet")
+    assert "missing values" in run("predict a.parquet -m model")[1]
 
 
 def test_a_column_of_bytes_may_hold_pictures():
