@@ -161,8 +161,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (head.count(http::field::content_encoding) > 0 && head[http::field::content_encoding] != "identity")
       return respond(refusal(415, "the request must not be compressed"));
 
-    // A body in chunks may prove to be of any size.
-    const std::size_t size = parser_->chunked() ? limits_.body_bytes : parser_->content_length().value_or(0);
+    const std::size_t size = parser_->content_length().value_or(0);
     if (size > limits_.body_bytes) return respond(too_large());
     if (server_.held_bytes + size > limits_.held_bytes) return respond(overloaded());
     hold(size);
@@ -173,12 +172,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
                       then(&Connection::read_body));
   }
 
+  // A body in chunks has no length beforehand, so it is counted as it comes.
   void read_body(Fault fault) {
-    if (!fault) http::async_read(stream_, buffer_, *parser_, then(&Connection::hand_over));
+    if (fault) return refuse(fault);
+    if (parser_->is_done()) return hand_over();
+    if (parser_->chunked()) hold(parser_->get().body().capacity());
+    if (parser_->chunked() && server_.held_bytes > limits_.held_bytes) return respond(overloaded());
+    parser_->eager(true);
+    http::async_read_some(stream_, buffer_, *parser_, then(&Connection::read_body));
   }
 
-  void hand_over(Fault fault) {
-    if (fault) return refuse(fault);
+  void hand_over() {
     request_.body = std::move(parser_->get().body());
     hold(request_.body.size());
     if (server_.waiting >= limits_.waiting + limits_.workers) return respond(overloaded());

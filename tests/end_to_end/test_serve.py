@@ -190,6 +190,14 @@ def test_overload_gets_503_and_passes(line):
         eventually(lambda: server.post(ONE)[0] == 200)
 
 
+def test_a_body_in_chunks_counts_for_what_has_arrived(server):
+    start = b"POST /predict HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n"
+    with contextlib.ExitStack() as stack:
+        for _ in range(40):
+            stack.enter_context(server.connect(start))
+        assert slope_of(server) == 2
+
+
 def test_a_full_queue_gets_503(bary):
     write_pictures("in")
     bary("train in --outputs in --space patches --time-limit 0 -m model")
