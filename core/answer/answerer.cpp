@@ -7,6 +7,7 @@
 #include <bary/io/columns/encoder_choices.hpp>
 #include <bary/io/faults.hpp>
 #include <bary/io/forms/words.hpp>
+#include <bary/io/records/layout.hpp>
 #include <bary/loader/registry.hpp>
 #include <bary/sdk/random.hpp>
 
@@ -29,6 +30,11 @@ io::RecordContext context_of(const Model& model, AnswerOptions& options) {
                             .names_files = options.names_files,
                             .has_labels = sdk::has_labels(model.space()),
                             .outputs = model.predicted_columns()};
+  if (sdk::has_exclusive_labels(model.space())) {
+    std::set<std::string> labels;
+    for (const std::string& label : sdk::label_names(model.space())) labels.insert(lower_case(label));
+    context.has_truths = labels == std::set<std::string>{"false", "true"};
+  }
   const auto own_names = split(io::entry_of(context.schema.form).predicted, ",");
   if (!own_names.empty()) context.outputs.assign(own_names.begin(), own_names.end());
   for (const std::string_view name : split(options.reading.keep, ",")) context.kept.emplace_back(name);
@@ -156,14 +162,19 @@ class Answerer::State {
   // A field that was asked for by name shows as null if it is absent.
   Record kept_of(const Value& record) const {
     Record kept;
-    for (const std::string& name : context.kept) {
-      const Value* value = record.is_record() ? record.record().find(name) : nullptr;
+    if (context.kept.empty()) return kept;
+    io::RecordLayout::Found found{std::vector<const Value*>(context.kept.size()), {}};
+    if (record.is_record()) kept_layout_.find(record.record(), found);
+    for (std::size_t k = 0; k < context.kept.size(); ++k) {
+      const Value* whole = io::given_field(record, context.kept[k]);  // which may be an object
+      const Value* value = whole != nullptr ? whole : found.cells[k];
       if (value != nullptr || !context.options.keep.empty())
-        kept.add(name, value != nullptr ? *value : Value());
+        kept.add(context.kept[k], value != nullptr ? *value : Value());
     }
     return kept;
   }
 
+  io::RecordLayout kept_layout_{context.kept, {}};
   std::optional<Registry> registry_;
   Lazy<std::unique_ptr<io::RecordForm>> form_;
   Lazy<std::vector<std::string>> labels_;

@@ -256,6 +256,41 @@ def test_nested_objects_and_vectors_are_columns_and_other_lists_are_sets(bary):
     assert "'vector' has 1 values, and training had 2" in short["error"]
 
 
+def test_the_last_field_is_the_target_whatever_the_first_line_omits(bary):
+    records = [
+        {"x": k / 3, "at": {"z": k % 2} if k else None, **({"cut": 1} if k % 3 else {}), "y": k} for k in range(30)
+    ]
+    assert "target      y" in bary.run("train", write("a.jsonl", json_lines(*records)), LINE).stderr
+
+
+def test_kept_fields_are_found_as_columns_are(plane):
+    (answer,) = answers(plane, "-m model --keep meta.id,id,meta,none", {"a": 1, "b": 1, "meta": {"id": 7}, "ID": 3})
+    assert list(answer.items())[1:] == [("meta.id", 7), ("id", 3), ("meta", {"id": 7}), ("none", None)]
+
+
+def test_truths_and_long_codes_come_back_as_json_has_them(bary):
+    for labels in [[True, False], [7, 2**53 + 1]]:
+        write("a.jsonl", json_lines(*({"x": k + 0.5, "y": label} for k, label in enumerate(labels))))
+        bary("train a.jsonl --space classes --gamma 9 --lambda 1e-9 -m model")
+        assert bary("predict a.jsonl -m model") == lines(*(f'{{"y":{json.dumps(label)}}}' for label in labels))
+
+
+def test_a_list_finds_its_category_however_it_is_spelled(bary):
+    bary(
+        "train",
+        write("a.csv", as_csv([{"kind": ["a", "b"], "y": 1}, {"kind": ["c"], "y": 5}] * 2)),
+        LINE,
+        "--categorical kind",
+    )
+    assert answers(bary, "-m model", {"kind": ["a", "b"]}) == [{"y": pytest.approx(1, abs=1e-3)}]
+
+
+def test_a_line_that_is_no_text_is_one_bad_record(plane):
+    write("a.jsonl", b'\n{"a": 1}\n{"a": "caf\xe9"}\n\0\0\n{"a": 1}\n')
+    replies = map(json.loads, plane("predict a.jsonl -m model --on-error row").splitlines())
+    assert [list(reply) for reply in replies] == [["y"], ["error"], ["error"], ["y"]]
+
+
 def test_a_streamed_file_may_not_gain_a_field(bary):
     write("0.jsonl", json_lines(*({"x": k / 7, "y": k} for k in range(30))))
     write("1.jsonl", json_lines({"y": 7, "x": 1}))
@@ -324,10 +359,11 @@ def test_users_get_what_a_file_of_them_gets(bary):
     old, new, ranked = answers(
         bary,
         "-m model",
-        {"user": "u3", "recommend": 3},
+        {"user": "u3", "recommend": 3, "items": None, "history": None},
         {"history": {"film0": 5, "film1": 1}, "recommend": 3},
         {"user": "u3", "items": [rows[1]["item"], rows[0]["item"]]},
     )
+    assert "'itmes'" in answers(bary, "-m model", {"user": "u3", "itmes": ["film0"]})[0]["error"]
     assert (old["known"], new["known"]) == (True, False)
     items = old["items"] + new["items"]
     assert [item["item"] for item in items] == [row["item"] for row in rows]

@@ -31,7 +31,7 @@ import bary, numpy as np
 
 def run(*words):
     done = subprocess.run([sys.executable, "/site/bin/bary", *words], capture_output=True, text=True)
-    return done.stdout if done.returncode == 0 else "failed: " + done.stderr
+    return done.stderr
 
 X = np.random.default_rng(0).normal(size=(200, 2))
 model = bary.Estimator("circle").fit(X, np.degrees(np.arctan2(*X.T)) % 360)

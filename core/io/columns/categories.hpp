@@ -23,6 +23,7 @@ class Categories {
   Vocabulary written_;
   Vocabulary caseless_;
   std::map<double, std::size_t> by_value_;
+  std::map<std::string, std::size_t> lists_;
   bool spelling_matters_ = false;
 };
 

@@ -68,7 +68,7 @@ std::string describe(const Survey& found, const Table& heading) {
   }
   const bool as_stored =
       categories.empty() && encoded.empty() && found.left_out.empty() && found.unlabelled == 0;
-  if (!heading.has_lines && as_stored) return "";  // an array of numbers
+  if (!heading.has_lines && heading.names.empty() && as_stored) return "";  // an array of numbers
   std::vector<Mention> left_out;
   for (const auto& [j, why] : found.left_out) left_out.push_back({j, std::string(why)});
   std::vector<Mention> targets;

@@ -1,3 +1,5 @@
+#include <list>
+
 #include <bary/algebra/machine.hpp>
 #include <bary/io/formats/typed_columns.hpp>
 #include <bary/io/records/json_lines.hpp>
@@ -87,14 +89,17 @@ TypedColumn typed(const std::string& name, std::span<const Value* const> values,
   return column;
 }
 
-// The columns are those that are expected, and then the other fields, in the order in which they first occur.
+// The columns are those that are expected, and the other fields. A new field goes after the one before it in
+// its record, so that the last column does not depend on which fields the first record leaves out.
 class JsonTableParser {
  public:
   explicit JsonTableParser(OpenFile& file) : file_(&file), layout_(file.expected.names, file.expected.needs) {
     const bool is_shard = !file.expected.trained && !file.expected.targets;
     takes_others_ = !is_shard || layout_.names().empty();
-    for (std::size_t j = 0; j < layout_.names().size(); ++j)
+    for (std::size_t j = 0; j < layout_.names().size(); ++j) {
       columns_.push_back({.name = layout_.names()[j], .is_seen = is_shard || layout_.need(j) != Need::none});
+      expected_.push_back(&columns_.back());
+    }
   }
 
   Table operator()() {
@@ -120,13 +125,14 @@ class JsonTableParser {
   void gather(const Value::List& records, std::size_t i) {
     if (records[i].is_list()) throw InputError("this is a list; JSON Lines has one object on each line");
     layout_.find(records[i].record("a line"), found_);
-    for (std::size_t j = 0; j < found_.cells.size(); ++j) put(columns_[j], i, found_.cells[j]);
+    for (std::size_t j = 0; j < found_.cells.size(); ++j) put(*expected_[j], i, found_.cells[j]);
+    auto next = expected_.empty() ? columns_.begin() : columns_.end();
     for (const auto& [name, value] : found_.others) {
       if (!takes_others_)
         throw InputError(concat("the first lines lack ", quote(name), "; give them that field, with null"));
-      const auto [entry, is_new] = others_.try_emplace(name, columns_.size());
-      if (is_new) add_column(name, records.size());
-      Gathered& column = columns_[entry->second];
+      if (!others_.contains(name)) others_[name] = columns_.insert(next, new_column(name, records.size()));
+      next = std::next(others_[name]);
+      Gathered& column = *others_[name];
       if (column.values[i] != nullptr) throw InputError(concat("the record has ", quote(name), " twice"));
       put(column, i, value);
     }
@@ -138,12 +144,12 @@ class JsonTableParser {
   }
 
   // Records that each have fields of their own would fill the memory with gaps.
-  void add_column(const std::string& name, std::size_t rows) {
+  Gathered new_column(const std::string& name, std::size_t rows) const {
     constexpr std::size_t kBytesOfCell = 4 * sizeof(double);
     if ((columns_.size() + 1) * rows * kBytesOfCell > memory_)
       throw InputError(
           concat("the records have over ", columns_.size(), " different fields, too many for the memory"));
-    columns_.push_back({name, std::vector<const Value*>(rows)});
+    return {name, std::vector<const Value*>(rows)};
   }
 
   void add_typed(const Gathered& column, Table& table, std::vector<TypedColumn>& columns) const {
@@ -167,8 +173,9 @@ class JsonTableParser {
   RecordLayout layout_;
   bool takes_others_;  // a later shard of training cannot add columns
   std::size_t memory_ = available_memory();
-  std::vector<Gathered> columns_;
-  std::unordered_map<std::string, std::size_t> others_;  // their places among the columns
+  std::list<Gathered> columns_;
+  std::vector<Gathered*> expected_;
+  std::unordered_map<std::string, std::list<Gathered>::iterator> others_;
   RecordLayout::Found found_;
 };
 
@@ -178,7 +185,10 @@ const FormatEntry kJsonLines{.format = Format::jsonl,
                              .name = "jsonl",
                              .extensions = ".jsonl .ndjson",
                              .recognises = looks_like_json,
-                             .open = [](OpenFile& file) -> TableParser { return JsonTableParser(file); }};
+                             .open = [](OpenFile& file) -> TableParser {
+                               return
+                                   [parser = std::make_shared<JsonTableParser>(file)] { return (*parser)(); };
+                             }};
 
 bool holds_json_lines(InputPath& file, const ReadOptions& options) {
   if (options.format != Format::automatic) return options.format == Format::jsonl;
@@ -193,6 +203,8 @@ void read_json_lines(const InputPath& file, const ReadOptions& options,
   constexpr std::size_t kPieceBytes = 1 << 18;
   const std::shared_ptr<Input> input = file.open();
   TextPieces text(*input, options, kPieceBytes);
+  if (options.keeps_faults && options.encoding.empty())
+    text.leave_unchecked();  // the parser checks each line
   while (text.extend()) {
     JsonLines piece = take_lines(text, options);
     if (!piece.records.empty()) visit(piece);

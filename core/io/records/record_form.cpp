@@ -9,6 +9,9 @@ Value RecordContext::value_of(CellsView prediction, std::size_t cell, std::size_
   std::string text = prediction.text(cell);
   const Column& target = schema.target_column(k);
   const bool is_word = has_labels ? target.spelling != Spelling::whole : target.kind == Column::Kind::words;
+  if (has_truths) return lower_case(text) == "true";
+  const bool is_long_code = number > 1 && text.find_first_not_of("0123456789") == text.npos && text[0] != '0';
+  if (!is_word && is_long_code) return Value::numeral(text);
   if (!is_word && std::isfinite(number) && text == spell(number)) return number;
   return text;
 }
@@ -27,6 +30,11 @@ void RecordContext::require_short(const std::string& text) const {
   if (text.size() <= limits.text_bytes) return;
   throw LimitError(concat(quote(text), " is longer than the limit, ",
                           spell_bytes(static_cast<double>(limits.text_bytes))));
+}
+
+const Value* given_field(const Value& record, std::string_view name) {
+  const Value* value = record.is_record() ? record.record().find(name) : nullptr;
+  return value != nullptr && !value->is_null() ? value : nullptr;
 }
 
 Record input_field(std::string_view name, std::string_view type, bool is_required) {

@@ -16,12 +16,13 @@ struct RecordContext {
   RecordLimits limits;
   bool names_files = false;            // see Table
   bool has_labels = false;             // the space's outputs are labels, even those that look like numbers
+  bool has_truths = false;             // and they are true and false
   std::vector<std::string> outputs{};  // the names of a prediction's cells, if they have any
   std::vector<std::string> kept{};     // the fields that are copied into an answer
   // If it is set, it gives the tag of each word of each sentence.
   std::function<std::vector<Cells>(const std::vector<Cells>& words)> tag{};
 
-  // A number where the k-th target held numbers, and otherwise a string.
+  // A number where the k-th target held numbers, a truth value where it held those, and otherwise a string.
   Value value_of(CellsView prediction, std::size_t cell, std::size_t k) const;
   // A field for each of those cells, named as the targets were if there are as many.
   Record fields_of(CellsView prediction, std::size_t first, std::size_t count) const;
@@ -49,6 +50,9 @@ class RecordForm {
   // `inputs`, which lists the fields of a record; and `example`, which is one.
   virtual Record describe() const = 0;
 };
+
+// Null unless the record has that field with a value, since many clients send null for what they leave out.
+const Value* given_field(const Value& record, std::string_view name);
 
 // An entry of `inputs`.
 Record input_field(std::string_view name, std::string_view type, bool is_required);

@@ -35,12 +35,8 @@ class SentenceRecords final : public RecordForm {
 
   Reading read(std::span<const Value> records, const Monitor& monitor) const override {
     const Value& record = records.front();
-    const Value* text = record.is_record() ? record.record().find("text")
-                        : record.is_text() ? &record
-                                           : nullptr;
-    const Value* tokens = record.is_record() ? record.record().find("tokens")
-                          : record.is_list() ? &record
-                                             : nullptr;
+    const Value* text = record.is_text() ? &record : given_field(record, "text");
+    const Value* tokens = record.is_list() ? &record : given_field(record, "tokens");
     if (text == nullptr && tokens == nullptr)
       throw InputError("a record must have a 'text', or a list of 'tokens'");
     Reading reading;

@@ -22,10 +22,9 @@ class UserRecords final : public RecordForm {
         items_(raters_.items(), schema_.features[kItem].spelling) {}
 
   Reading read(std::span<const Value> records, const Monitor& /*monitor*/) const override {
-    const Value& given = records.front();
-    const Record record = given.is_record() ? given.record() : Record{{"user", given}};
-    const Value* name = field_of(record, kUser);
-    const Value* history = record.find("history");
+    const Value& record = records.front();
+    const Value* name = record.is_record() ? field_of(record, kUser) : &record;
+    const Value* history = given_field(record, "history");
     if (name == nullptr && history == nullptr)
       throw InputError("a record must have a 'user', or a 'history'");
     sdk::User user = name != nullptr ? raters_.profile(users_.spelled(name_in(*name))) : sdk::User();
@@ -56,9 +55,21 @@ class UserRecords final : public RecordForm {
   static constexpr std::size_t kUsualCount = 10;
 
   // Under the name of its role, or of its column in training.
-  const Value* field_of(const Record& record, Role role) const {
-    const Value* found = record.find(kRoleNames.at(role));
-    return found != nullptr ? found : record.find(schema_.name_of(schema_.features[role]));
+  const Value* field_of(const Value& record, Role role) const {
+    const Value* found = given_field(record, kRoleNames.at(role));
+    return found != nullptr ? found : given_field(record, schema_.name_of(schema_.features[role]));
+  }
+
+  // Such a field may be a misspelt `items`.
+  void refuse_strange_fields(const Value& record) const {
+    if (!record.is_record()) return;
+    for (const Field& field : record.record()) {
+      const auto is_in = [&](const auto& names) { return std::ranges::count(names, field.name) > 0; };
+      if (is_among(field.name, "user history items recommend") || is_in(schema_.names) ||
+          is_in(context_.kept))
+        continue;
+      throw InputError(concat("the record has ", quote(field.name), ", and neither 'items' nor 'recommend'"));
+    }
   }
 
   std::string name_in(const Value& value) const {
@@ -90,13 +101,14 @@ class UserRecords final : public RecordForm {
     user.known.assign(known.begin(), known.end());
   }
 
-  void choose_items(const Record& record, sdk::User& user) const {
-    const Value* list = record.find("items");
+  void choose_items(const Value& record, sdk::User& user) const {
+    const Value* list = given_field(record, "items");
     const Value* one = field_of(record, kItem);
-    const Value* count = record.find("recommend");
+    const Value* count = given_field(record, "recommend");
     const std::size_t usual = context_.options.recommend;
-    if (count != nullptr || usual > 0 || (list == nullptr && one == nullptr)) {
-      if (count != nullptr && list != nullptr) throw InputError("'items' and 'recommend' do not go together");
+    if (count != nullptr && list != nullptr) throw InputError("'items' and 'recommend' do not go together");
+    if (list == nullptr && (count != nullptr || usual > 0 || one == nullptr)) {
+      if (count == nullptr && usual == 0) refuse_strange_fields(record);
       std::size_t wanted = usual > 0 ? usual : kUsualCount;
       if (count != nullptr) wanted = count->count("'recommend'", context_.limits.rows);
       if (wanted == 0) throw InputError("'recommend' must be 1 or more");

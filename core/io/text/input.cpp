@@ -45,8 +45,9 @@ Input::Input(const std::filesystem::path& path)
   unpacker_ = Unpacker::of(ahead_);
   if (unpacker_) ahead_.clear();
   // A short line from a pipe is answered without waiting for the next.
-  while (ahead_.size() < kMagic && !ended_ &&
-         (unpacker_ || ahead_.find('\n') == std::string::npos || is_ready(0)))
+  while (
+      ahead_.size() < kMagic && !ended_ &&
+      (unpacker_ || ahead_.find('\n', ahead_.find_first_not_of("\r\n")) == std::string::npos || is_ready(0)))
     advance(ahead_, kMagic);
   magic_ = ahead_.substr(0, kMagic);
 }

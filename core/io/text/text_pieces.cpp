@@ -76,7 +76,7 @@ InputError TextPieces::undecodable() const {
 
 void TextPieces::decode(std::string_view bytes) {
   const std::size_t before = arrived_.size();
-  if (encoding_ == "UTF-8" && undecoded_.empty() && is_ascii(bytes)) {
+  if (!is_checked_ || (encoding_ == "UTF-8" && undecoded_.empty() && is_ascii(bytes))) {
     arrived_ += bytes;
   } else {
     undecoded_ += bytes;
@@ -92,7 +92,7 @@ void TextPieces::decode(std::string_view bytes) {
     undecoded_.erase(0, undecoded_.size() - in_left);
   }
   const std::string_view fresh = std::string_view(arrived_).substr(before);
-  if (const std::size_t zero = fresh.find('\0'); zero != std::string_view::npos) {
+  if (const std::size_t zero = fresh.find('\0'); is_checked_ && zero != std::string_view::npos) {
     throw fault_at(before + zero, concat("this has zero bytes, so it is neither ", encoding_, " text nor a ",
                                          "format that bary reads; UTF-16 needs --encoding utf-16le"));
   }

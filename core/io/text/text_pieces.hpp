@@ -12,6 +12,9 @@ class TextPieces {
   // Of the options it takes the encoding, and the lines to skip, which it leaves blank.
   TextPieces(Input& input, const ReadOptions& options, std::size_t piece_bytes);
 
+  // For a reader that refuses bytes which are no UTF-8 by itself.
+  void leave_unchecked() { is_checked_ = false; }
+
   // Adds lines to the text. False if there are no more.
   bool extend();
   bool is_last() const { return input_.ended() && arrived_.empty(); }
@@ -39,6 +42,7 @@ class TextPieces {
   std::string arrived_;        // and not yet part of the text
   std::size_t open_line_ = 0;  // bytes since the last line end
   bool begun_ = false;
+  bool is_checked_ = true;
   std::string text_;
   std::size_t lines_before_ = 0;
 };
