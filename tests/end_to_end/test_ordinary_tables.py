@@ -112,7 +112,7 @@ def test_the_same_model_and_the_same_predictions(bary, name):
         ('x,y\n"1,234",1\n987,2\n', "saved.csv:2: in column 'x', the comma of '1,234' may mark thousands or decimals"),
         (CLEAN.encode("utf-16"), "--encoding utf-16"),
         (CLEAN.encode("utf-16-le"), "--encoding utf-16le"),
-        (b"BZh91AY&SY", "bzcat"),
+        (b"BZh91AY&SY", "the bzip2 data is truncated"),
         (b"PK\3\4", "spreadsheet"),
     ],
     ids=lambda value: value if len(value) < 80 and value.isascii() else "",
