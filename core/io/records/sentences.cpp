@@ -81,22 +81,26 @@ class SentenceRecords final : public RecordForm {
 
   Record describe() const override {
     const bool takes_text = (columns_ <= 1 && !has_attributes()) || context_.tag;
-    Value::List token(std::max<std::size_t>(columns_, 1), "word");
-    for (std::size_t k = 1; k < columns_; ++k) {
-      const std::vector<std::string>& values = schema_.features[k].categories;
-      token[k] = values.empty() ? "_" : values.back();
-    }
-    if (takes_text) {
-      return {{"inputs", Value::List(1, input_field("text", "text", true))},
-              {"example", Record{{"text", "Ada Lovelace wrote to London."}}}};
-    }
-    const Value first = has_attributes() ? Value(Record{{"w", "word"}}) : Value(token);
-    return {{"inputs", Value::List(1, input_field("tokens", "list", true))},
-            {"example", Record{{"tokens", Value::List(1, first)}}}};
+    const char* const name = takes_text ? "text" : "tokens";
+    Record example;
+    if (takes_text) example.add(name, "Ada Lovelace wrote to London.");
+    if (!takes_text) example.add(name, Value::List(1, example_token()));
+    return {{"inputs", Value::List(1, input_field(name, takes_text ? "text" : "list", true))},
+            {"example", example}};
   }
 
  private:
   bool has_attributes() const { return schema_.format == Format::crfsuite; }
+
+  Value example_token() const {
+    if (has_attributes()) return Record{{"w", "word"}};
+    Value::List token(1, "word");
+    for (std::size_t k = 1; k < columns_; ++k) {
+      const std::vector<std::string>& values = schema_.features[k].categories;
+      token.emplace_back(values.empty() ? "_" : values.back());
+    }
+    return token;
+  }
 
   Passages passages_in(const std::string& text) const {
     if (has_attributes())
