@@ -91,9 +91,8 @@ class Prediction {
       tagger_model_.emplace(open_model(context_, "tagger"));
       tagger_.emplace(*tagger_model_, AnswerOptions{.reading = {.registry = &context_.registry}});
     }
-    const bool is_quiet = form_.encode != nullptr;  // its progress is counted in files
     Monitor monitor = of_records ? io::without_repeats(context_.monitor) : context_.monitor;
-    if (is_quiet) monitor.on_progress = nullptr;
+    if (form_.encode != nullptr) monitor.on_progress = nullptr;  // it is counted in files
     answerer_.emplace(model_, AnswerOptions{.reading = options_,
                                             .names_files = true,
                                             .tagger = tagger_ ? &*tagger_ : nullptr,
@@ -124,7 +123,7 @@ class Prediction {
     if (io::is_picture_extension(arguments_.text("output")))
       throw UsageError(
           concat("--output ", arguments_.text("output"), " names a picture, and the answers are JSON Lines"));
-    if (arguments_.has("spans")) answerer_->entities({});  // which throws unless there are any
+    if (arguments_.has("spans")) answerer_->prepare_entities();
     TextOutput output(context_);
     io::read_json_lines(file_, options_, [&](const io::JsonLines& piece) {
       std::vector<Record> answers = answerer_->answer_all(piece.records, questions_);
@@ -203,7 +202,7 @@ class Prediction {
 
   void find_spans() {
     refuse_beside(arguments_, "spans", {"keep", "on-error"});
-    answerer_->entities({});  // which throws unless there are any
+    answerer_->prepare_entities();
     TextOutput output(context_);
     const auto answer = [&](const io::Passages& piece) {
       const std::vector<io::Entities> entities = answerer_->entities(piece);

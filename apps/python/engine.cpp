@@ -256,7 +256,7 @@ std::vector<io::Entities> Engine::spans(const py::handle& data, std::vector<std:
   std::vector<io::Entities> entities;
   run([&] {
     const Answerer finder = answerer();
-    finder.entities({});  // which throws unless there are any
+    finder.prepare_entities();
     entities = finder.entities(io::passages_of(std::move(texts), schema_, given.options(), monitor_));
   });
   return entities;

@@ -100,8 +100,8 @@ class Answerer::State {
     return labels_.get([this] { return sdk::label_names(model.space(), model.record().target_names); });
   }
 
-  std::vector<io::Entities> entities(const io::Passages& passages, const Dataset& sentences) const {
-    return passages.locate(finder_.get([this] { return SpanFinder(model, monitor); }).find(sentences));
+  const SpanFinder& finder() const {
+    return finder_.get([this] { return SpanFinder(model, monitor); });
   }
 
   Record record_of(const Dataset& data, std::size_t i, const Answer& answer, const Questions& questions,
@@ -134,21 +134,8 @@ class Answerer::State {
       results.push_back(
           record_of(data, i, answers[i], questions, draw, has_rows ? kept_of(records[i]) : Record()));
     if (has_rows) return results;
-
-    Record whole = std::move(reading.fields);
-    if (marks_spans && context.schema.group.empty()) {
-      const io::Passages passages = reading.passages ? *reading.passages : io::passages_of_tokens(data);
-      whole.add("entities", entities_as_values(entities(passages, data).front()));
-    }
-    if (reading.passages) {
-      whole.add("sentences",
-                Value::List(std::move_iterator(results.begin()), std::move_iterator(results.end())));
-    } else {
-      whole.append(std::move(results.front()));
-    }
-    results.clear();
-    results.push_back(joined_fields({}, std::move(whole), kept_of(records.front())));
-    return results;
+    return {
+        joined_fields({}, whole_answer(std::move(reading), std::move(results)), kept_of(records.front()))};
   }
 
   const Model& model;
@@ -159,6 +146,23 @@ class Answerer::State {
   bool marks_spans;
 
  private:
+  // From those to its examples, of which a raw text has one for each sentence.
+  Record whole_answer(io::Reading reading, std::vector<Record> answers) const {
+    Record whole = std::move(reading.fields);
+    if (marks_spans && context.schema.group.empty()) {
+      const io::Passages passages =
+          reading.passages ? *reading.passages : io::passages_of_tokens(reading.data);
+      whole.add("entities", entities_as_values(passages.locate(finder().find(reading.data)).front()));
+    }
+    if (reading.passages) {
+      whole.add("sentences",
+                Value::List(std::move_iterator(answers.begin()), std::move_iterator(answers.end())));
+    } else {
+      whole.append(std::move(answers.front()));
+    }
+    return whole;
+  }
+
   // A field that was asked for by name shows as null if it is absent.
   Record kept_of(const Value& record) const {
     Record kept;
@@ -273,8 +277,10 @@ Dataset Answerer::blank_row() const {
   return state_->form().read({&blank, 1}, {}).data;
 }
 
+void Answerer::prepare_entities() const { state_->finder(); }
+
 std::vector<io::Entities> Answerer::entities(const io::Passages& passages) const {
-  return state_->entities(passages, passages.sentences);
+  return passages.locate(state_->finder().find(passages.sentences));
 }
 
 }  // namespace bary

@@ -93,7 +93,9 @@ class Answerer {
                    Record kept = {}) const;
   // A row of a table whose every input is unknown.
   Dataset blank_row() const;
-  // Of each text. Throws UsageError unless the model's tags mark spans.
+  // Throws UsageError unless the model's tags mark spans.
+  void prepare_entities() const;
+  // Of each text.
   std::vector<io::Entities> entities(const io::Passages& passages) const;
 
  private:

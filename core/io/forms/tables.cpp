@@ -46,14 +46,18 @@ InputColumns indexed_columns(const Schema& schema, std::size_t base) {
   return std::make_shared<const std::vector<InputColumn>>(std::move(columns));
 }
 
-Encoding features_of(const Table& table, const Schema& schema, const Monitor& monitor, const Memo& memo) {
-  if (schema.index_base && table.is_matrix) return {table.numbers};
-  if (schema.index_base && table.indexed)
-    return {.rows = rebase(table, schema, *schema.index_base, monitor),
-            .columns = indexed_columns(schema, *schema.index_base)};
-  if (!schema.index_base && !table.indexed) return encode(table, schema, monitor, memo);
+void require_kind_of_training(const Table& table, const Schema& schema) {
+  if (schema.index_base ? table.indexed || table.is_matrix : !table.indexed) return;
   throw InputError(concat(table.source, ": this is ", name_of(table.format),
                           ", and the model was trained on ", schema.index_base ? "LIBSVM rows" : "a table"));
+}
+
+Encoding features_of(const Table& table, const Schema& schema, const Monitor& monitor, const Memo& memo) {
+  require_kind_of_training(table, schema);
+  if (!schema.index_base) return encode(table, schema, monitor, memo);
+  if (table.is_matrix) return {table.numbers};
+  return {.rows = rebase(table, schema, *schema.index_base, monitor),
+          .columns = indexed_columns(schema, *schema.index_base)};
 }
 
 void read_decimals(Table& table, const Schema& schema, Purpose purpose, const ReadOptions& options,
@@ -143,13 +147,13 @@ Examples read_training_table(const Origin& origin, const ReadOptions& given, con
 void visit_around_faults(Table piece, const Schema& schema, const ReadOptions& options,
                          const Monitor& monitor, const std::function<void(const Table&, Examples&)>& visit) {
   // A column that the whole file lacks is no row's fault, and other rows can show a decimal mark to be wrong.
+  require_kind_of_training(piece, schema);
   piece.keeps_faults = true;
   read_decimals(piece, schema, Purpose::prediction, options, std::nullopt);
   Examples kept{{}, schema};
   take_kept(piece, options, kept);
   const auto faults = std::exchange(piece.faults, {});
   piece.keeps_faults = false;
-  if (schema.index_base.has_value() != piece.indexed) features_of(piece, schema, monitor, {});
 
   const auto fail = [&](std::size_t i, const Error& fault) {
     Examples failed{.data = {},

@@ -102,7 +102,7 @@ class JsonTableParser {
     }
   }
 
-  Table operator()() {
+  Table next() {
     auto [records, table] = take_lines(*file_->text, file_->options);
     if (records.empty()) return {};
     for (Gathered& column : columns_) column.values.assign(records.size(), nullptr);
@@ -126,12 +126,12 @@ class JsonTableParser {
     if (records[i].is_list()) throw InputError("this is a list; JSON Lines has one object on each line");
     layout_.find(records[i].record("a line"), found_);
     for (std::size_t j = 0; j < found_.cells.size(); ++j) put(*expected_[j], i, found_.cells[j]);
-    auto next = expected_.empty() ? columns_.begin() : columns_.end();
+    auto place = expected_.empty() ? columns_.begin() : columns_.end();
     for (const auto& [name, value] : found_.others) {
       if (!takes_others_)
         throw InputError(concat("the first lines lack ", quote(name), "; give them that field, with null"));
-      if (!others_.contains(name)) others_[name] = columns_.insert(next, new_column(name, records.size()));
-      next = std::next(others_[name]);
+      if (!others_.contains(name)) others_[name] = columns_.insert(place, new_column(name, records.size()));
+      place = std::next(others_[name]);
       Gathered& column = *others_[name];
       if (column.values[i] != nullptr) throw InputError(concat("the record has ", quote(name), " twice"));
       put(column, i, value);
@@ -179,16 +179,17 @@ class JsonTableParser {
   RecordLayout::Found found_;
 };
 
+TableParser open_json_table(OpenFile& file) {
+  return std::bind_front(&JsonTableParser::next, std::make_shared<JsonTableParser>(file));
+}
+
 }  // namespace
 
 const FormatEntry kJsonLines{.format = Format::jsonl,
                              .name = "jsonl",
                              .extensions = ".jsonl .ndjson",
                              .recognises = looks_like_json,
-                             .open = [](OpenFile& file) -> TableParser {
-                               return
-                                   [parser = std::make_shared<JsonTableParser>(file)] { return (*parser)(); };
-                             }};
+                             .open = open_json_table};
 
 bool holds_json_lines(InputPath& file, const ReadOptions& options) {
   if (options.format != Format::automatic) return options.format == Format::jsonl;
